@@ -1,0 +1,1 @@
+"""One module or subpackage per outside format or system."""

@@ -1,0 +1,1 @@
+"""Where courses and their decks come from."""

@@ -1,0 +1,32 @@
+"""What every source of reading yields."""
+
+from dataclasses import dataclass
+
+from lector.scoring.reading.events import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Void:
+    """The statement with this id (16 bytes) counts as never sent."""
+
+    target: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A record that cannot be used. `reason` never quotes a learner's identity."""
+
+    source: str
+    reason: str
+    record: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class MaterialChanged:
+    """A reader says that a material was added, edited or deleted."""
+
+    material: str
+
+
+Outcome = Event | Void | Rejected | MaterialChanged
+"""A record that tells us nothing, such as one of our own statements, has no outcome."""

@@ -1,0 +1,1 @@
+"""The service: settings, store, the four stages, command line and web pages."""

@@ -1,0 +1,31 @@
+"""Finds the commands, and turns every failure into one plain message and an exit status."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from lector.connector.cli import commands
+from lector.scoring.errors import LectorError, UsageError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Turn slide reading into time per topic.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="lector")
+    except (LectorError, OSError) as error:
+        print(f"lector: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

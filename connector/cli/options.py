@@ -1,0 +1,29 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", exists=True, file_okay=False, help="A course folder.")]
+Config = Annotated[
+    Path | None,
+    typer.Option("--config", exists=True, dir_okay=False, help="Settings file; by default lector.toml."),
+]
+Database = Annotated[
+    str | None, typer.Option("--db", help="SQLite file or database URL; by default the one in the settings.")
+]
+Method = Annotated[str | None, typer.Option("--method", help="How topics are found; by default lector.")]
+CourseName = Annotated[
+    str | None, typer.Option("--course", help="The course's id or title, where the store holds several.")
+]
+Encoding = Annotated[
+    str, typer.Option("--encoding", help="Encoding of CSV files, such as cp932 (Shift_JIS).")
+]
+
+# The panels of `lector --help`.
+START = "Getting started"
+TOPICS = "Topics"
+READING = "Reading"
+ANALYSES = "Analyses"
+SERVICE = "Service"

@@ -1,0 +1,1 @@
+"""From one learner's events to the time spent on each page."""

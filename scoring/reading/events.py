@@ -1,0 +1,47 @@
+"""What a reader tells us, in the one form that every dialect is turned into."""
+
+from typing import Final
+
+import msgspec
+
+SECOND: Final = 1_000_000
+"""Times and durations are whole microseconds, so that sums are exact in any order."""
+DAY: Final = 86_400 * SECOND
+
+# Operations. Their order settles ties between events with equal times, and they are stored as numbers.
+OPEN: Final = 0
+STAY: Final = 1
+MOVE: Final = 2
+READ: Final = 3
+CLOSE: Final = 4
+OTHER: Final = 5
+
+
+class Material(msgspec.Struct, frozen=True, gc=False):
+    """A material as a statement names it, before it is matched to a deck."""
+
+    id: str
+    course: str = ""
+    revision: str = ""
+    closes: bool = True
+    """False where the reader has no closing event, so that any other activity ends the page."""
+    pages_by_id: bool = False
+    """True where pages are told by database id (a Moodle Book's chapters) and not by number."""
+
+
+class Event(msgspec.Struct, frozen=True, gc=False):
+    """One action of one learner. `left` was on display before it, and `shown` after it.
+
+    An opening leaves no page and a closing shows none. READ is stamped at its end and has a duration.
+    OTHER is a statement that is not about reading: it has a material only if it belongs to one whose
+    reader has no closing event. `id` is the 16 bytes of the statement's id, where it has one.
+    """
+
+    learner: str
+    time_us: int
+    operation: int
+    material: Material | None = None
+    left: int | None = None
+    shown: int | None = None
+    duration_us: int | None = None
+    id: bytes | None = None

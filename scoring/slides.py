@@ -1,0 +1,23 @@
+"""Slides and decks, as text."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Slide:
+    """One page as its reader sees it. In `body`, a newline ends a paragraph, bullet or cell."""
+
+    title: str
+    body: str
+
+
+@dataclass(frozen=True, slots=True)
+class Deck:
+    """A file's slides in page order: page n is `slides[n - 1]`.
+
+    `warning` says why a deck gives no text: an image-only deck has blank slides, an unreadable one none.
+    """
+
+    name: str
+    slides: tuple[Slide, ...]
+    warning: str | None = None
