@@ -1,0 +1,1 @@
+"""Kafka as a source of reading and as a sink for statements."""

@@ -1,0 +1,74 @@
+"""How to reach an LRS."""
+
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, FilePath, SecretStr, model_validator
+
+from lector.scoring.options import Options
+
+
+def _address(value: str) -> str:
+    value = value.strip()
+    parts = urlsplit(value)
+    if parts.username is not None:
+        raise ValueError("an address may not hold credentials: give them as settings of their own")
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or parts.port == 0
+        or not value.isprintable()
+    ):
+        raise ValueError("an address starts with https:// or http://, such as https://lrs.example.org/xapi")
+    return value
+
+
+def _endpoint(value: str) -> str:
+    if "?" in value or "#" in value:
+        raise ValueError("the xAPI endpoint has no query or fragment, such as https://lrs.example.org/xapi")
+    return value.rstrip("/").removesuffix("/statements")
+
+
+Address = Annotated[str, AfterValidator(_address)]
+
+
+class LrsSettings(Options):
+    url: Annotated[Address, AfterValidator(_endpoint)] | None = Field(
+        None, description="The xAPI endpoint, such as https://lrs.example.org/xapi; without it, none is used."
+    )
+    username: str | None = Field(None, description="The user name or key, for Basic authentication.")
+    password: SecretStr | None = Field(None, description="The password or secret, for Basic authentication.")
+    token_url: Address | None = Field(None, description="The token endpoint, for OAuth2 client credentials.")
+    client_id: str | None = Field(None, description="The OAuth2 client's id.")
+    client_secret: SecretStr | None = Field(None, description="The OAuth2 client's secret.")
+    scope: str | None = Field(None, description="The OAuth2 scopes to ask for, separated by spaces.")
+    ca_file: FilePath | None = Field(
+        None, description="PEM file of the authority that signed the LRS's certificate, if a private one."
+    )
+    timeout_s: float = Field(30, gt=0, description="How long to wait for the LRS's answer.")
+    batch_size: int = Field(500, ge=1, le=1000, description="The most statements in one request or page.")
+
+    @model_validator(mode="after")
+    def _one_kind_of_credentials(self) -> Self:
+        basic = [self.username, self.password]
+        oauth = [self.token_url, self.client_id, self.client_secret]
+        if basic.count(None) == 1:
+            raise ValueError("give both username and password, or neither")
+        if oauth.count(None) in (1, 2):
+            raise ValueError("OAuth2 needs all of token_url, client_id and client_secret")
+        if self.username is not None and self.token_url:
+            raise ValueError("give either username and password, or the OAuth2 settings")
+        return self
+
+
+class LrsSourceSettings(LrsSettings):
+    poll_interval_s: float = Field(30, gt=0, description="How long to wait between polls.")
+    overlap_s: float = Field(
+        300, ge=0, description="How far each poll reaches back before the last, for statements stored slowly."
+    )
+    sweep_interval_s: float = Field(
+        3600, gt=0, description="How often to look for late statements, on an LRS that filters by timestamp."
+    )
+    look_back_days: float = Field(
+        7, ge=0, le=36500, description="How far back the first poll and each look for late statements reach."
+    )
