@@ -1,0 +1,55 @@
+"""The formats that we read, and the one way to read a deck."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
+from lector.scoring.slides import Deck, Slide
+
+# Each module has `read_slides(path, limits)`, and is imported when its first file is met.
+_MODULES = {
+    ".pdf": "pdf.deck",
+    ".pptx": "powerpoint.deck",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".h5p": "h5p",
+    ".book": "book",
+}
+SUFFIXES = tuple(_MODULES)
+"""In lower case. Files match in any case."""
+
+_Reader = Callable[[Path, DeckLimits], list[Slide]]
+_NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
+
+
+def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
+    """The file's slides. Never raises for a bad file: the deck then has a warning that names the file.
+
+    Parses in this process, with no limit on time: `isolated.read_decks` guards against crashes and hangs.
+    """
+    module = _MODULES.get(path.suffix.lower())
+    if module is None:
+        return unreadable(path, f"is in no format that is read; save it as one of {', '.join(SUFFIXES)}")
+    read_slides: _Reader = import_module(f"{__package__}.{module}").read_slides
+    try:
+        limits.check_bytes(path.stat().st_size)
+        slides = tuple(read_slides(path, limits))
+    except Exception as error:  # A parser fed a damaged file may raise anything.
+        return unreadable(path, _cause(path, error))
+    has_text = any(slide.title or slide.body for slide in slides)
+    return Deck(path.name, slides, None if has_text else f"{path.name} {_NO_TEXT}")
+
+
+def unreadable(path: Path, cause: str) -> Deck:
+    return Deck(path.name, (), f"{path.name} {cause}")
+
+
+def _cause(path: Path, error: Exception) -> str:
+    if isinstance(error, UnreadableDeck):
+        return str(error)
+    if isinstance(error, UnicodeDecodeError):
+        return "is not UTF-8 text; save it as UTF-8"
+    if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):
+        return f"cannot be opened ({error.strerror}); check the path and its permissions"
+    return f"is damaged or not a {path.suffix.lower()} file ({type(error).__name__}); export it again"

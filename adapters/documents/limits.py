@@ -1,0 +1,45 @@
+"""How large a deck may be, and the refusal of one that cannot be read."""
+
+from pydantic import Field
+
+from lector.scoring.errors import LectorError
+from lector.scoring.options import Options
+
+MEGABYTE = 1_000_000
+
+
+class UnreadableDeck(LectorError):
+    """A file gives no slides. The message is the deck's warning: cause and remedy, without its name."""
+
+
+class DeckLimits(Options):
+    """A deck past one of these gives no slides and a warning."""
+
+    max_megabytes: float = Field(500, gt=0, description="The largest slide file that is read.")
+    max_pages: int = Field(3000, gt=0, description="The most pages that a deck may have.")
+    max_unpacked_megabytes: float = Field(
+        1000, gt=0, description="The most that a .pptx or .h5p file may unpack to."
+    )
+    max_parsing_seconds: float = Field(
+        120, gt=0, le=86_400, description="How long one deck may take to parse before it is given up."
+    )
+
+    def check_bytes(self, size: int) -> None:
+        if size > self.max_megabytes * MEGABYTE:
+            raise UnreadableDeck(
+                f"is {size / MEGABYTE:.4g} MB, over the limit of {self.max_megabytes:g}; "
+                "compress its pictures or raise max_megabytes"
+            )
+
+    def check_pages(self, pages: int) -> None:
+        if pages > self.max_pages:
+            raise UnreadableDeck(
+                f"has {pages} pages, over the limit of {self.max_pages}; split it or raise max_pages"
+            )
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.max_unpacked_megabytes * MEGABYTE:
+            raise UnreadableDeck(
+                f"unpacks to {size / MEGABYTE:.4g} MB, over the limit of {self.max_unpacked_megabytes:g}; "
+                "remove its media or raise max_unpacked_megabytes"
+            )

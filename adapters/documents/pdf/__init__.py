@@ -1,0 +1,1 @@
+"""PDF: glyphs into lines, lines into paragraphs."""

@@ -1,0 +1,1 @@
+"""PowerPoint: shapes into paragraphs."""

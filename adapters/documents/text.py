@@ -1,0 +1,57 @@
+"""Extracted characters into the text that a reader sees."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from lector.scoring.slides import Slide
+
+GAP = "…"
+"""Stands where mathematics or garbled text was dropped, so that its neighbours make no false phrase."""
+
+JAPANESE = "々〆ぁ-ゖァ-ヺー㐀-䶿一-鿿"
+
+# NFKC mends the Kangxi radicals, but not those of the supplement that look like a whole kanji.
+_RADICALS = str.maketrans(
+    "⺁⺇⺋⺎⺏⺐⺒⺓⺔⺕⺛⺞⺠⺦⺫⺯⺱⺲⺼⺽⺾⻁⻂⻃⻄⻅⻆⻉⻋⻑⻒⻓⻔⻖⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+    "厂几㔾兀尣尢巳幺彑彐旡歺民丬罒糹罓罒月臼艹虎衤覀西见角贝车長镸长门阝青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
+)
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
+_BULLET = re.compile(r"^(?:\s*(?:[•‣⁃∙·・■-◿★☆✓✔❖➔-➾\ue000-\uf8ff]|[-–—*](?=\s)))+\s*")
+# Mathematical letters, private-use and control characters.
+_DEBRIS = re.compile(
+    "[\U0001d400-\U0001d7ffℎ\ue000-\uf8ff\U000f0000-\U0010ffff\ud800-\udfff\ufffc-\uffff"
+    "\x00-\x08\x0e-\x1f\x7f-\x9f]+"
+)
+_GAPS = re.compile(rf"{GAP}(?:[\W\d_α-ωΑ-Ω]*{GAP})+")
+_WORD = re.compile(r"[^\W\d_α-ωΑ-Ω]")
+# Office's equations come out of a PDF as letters of the scripts from Syriac to Ethiopic.
+_MISMAPPED = re.compile("[\u0700-\u10ff\u1200-\u137f]+")
+
+
+def has_bullet(line: str) -> bool:
+    return bool(_BULLET.match(line))
+
+
+def clean(paragraph: str) -> str:
+    """One line of plain text, without its bullet; empty if nothing but debris was there."""
+    text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)
+    text = _MISMAPPED.sub(GAP, _DEBRIS.sub(GAP, text))
+    # NFKC would spell the gap as three full stops.
+    text = f" {GAP} ".join(unicodedata.normalize("NFKC", part) for part in text.split(GAP))
+    text = " ".join(_GAPS.sub(GAP, text).split())
+    if GAP in text and not _WORD.search(text):
+        return ""
+    return text.strip(f"{GAP} ") if any(map(str.isalnum, text)) else ""
+
+
+def join_lines(first: str, second: str) -> str:
+    """Two lines of one sentence. Japanese has no space at a wrap."""
+    first, second = first.rstrip(), second.lstrip()
+    ends = first[-1:] + second[:1]
+    wide = any(unicodedata.east_asian_width(end) in "WF" for end in ends)
+    return first + second if wide or len(ends) < 2 else f"{first} {second}"
+
+
+def make_slide(title: str, paragraphs: Iterable[str]) -> Slide:
+    return Slide(clean(title), "\n".join(filter(None, map(clean, paragraphs))))
