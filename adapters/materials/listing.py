@@ -1,6 +1,7 @@
 """What every source of materials tells about a course."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Protocol
 
@@ -69,6 +70,10 @@ class CourseSource(Protocol):
     @property
     def origin(self) -> str:
         """A stable name for this place, free of secrets: a folder's path, a course's address."""
+
+    @property
+    def last_day(self) -> date | None:
+        """The course's last day, as far as it is known without listing. Never raises."""
 
     def listing(self) -> Listing:
         """Look now. May block. Raises LectorError rather than list too few decks."""

@@ -1,0 +1,116 @@
+"""A course as a folder of decks."""
+
+import os
+from datetime import date
+from pathlib import Path
+
+from lector.adapters.materials.course_file import read_course_file
+from lector.adapters.materials.described import describe_course, describe_decks
+from lector.adapters.materials.description import CourseDescription
+from lector.adapters.materials.lectures import merged, read_lectures
+from lector.adapters.materials.listing import Course, DeckFile, Listing
+from lector.adapters.materials.names import (
+    default_course_id,
+    fingerprint,
+    is_deck,
+    is_hidden,
+    natural_order,
+    shown,
+    unread_format,
+)
+from lector.scoring.calendar import Calendar
+from lector.scoring.errors import LectorError
+
+__all__ = ["FolderSource", "course_folders", "read_lectures"]
+
+_COURSE_FILE = "course.toml"
+
+
+class FolderSource:
+    """Decks lie directly in the folder. While nothing changes, a listing opens no file."""
+
+    def __init__(self, path: Path, time_zone: str = "UTC", encoding: str = "utf-8") -> None:
+        self._path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+        self._time_zone = time_zone
+        self._encoding = encoding
+        self._known: tuple[dict[str, tuple[str, int]], Listing] | None = None
+
+    @property
+    def origin(self) -> str:
+        return shown(str(self._path))
+
+    @property
+    def last_day(self) -> date | None:
+        # A folder is cheap to look at, and its course.toml may move the last day at any time.
+        try:
+            return self.listing().course.calendar.last_day
+        except LectorError:
+            return None
+
+    def listing(self) -> Listing:
+        files = self._files()
+        if self._known is None or self._known[0] != files:
+            self._known = files, self._read(files)
+        return self._known[1]
+
+    def _files(self) -> dict[str, tuple[str, int]]:
+        """The fingerprint and modification time of each file that bears on the course."""
+        try:
+            with os.scandir(self._path) as entries:
+                return {e.name: fingerprint(e) for e in entries if _matters(e.name) and not e.is_dir()}
+        except OSError as error:
+            raise _unreachable(error) from None
+
+    def _read(self, files: dict[str, tuple[str, int]]) -> Listing:
+        names = sorted(files, key=natural_order)
+        course_file = next((self._path / name for name in names if name.lower() == _COURSE_FILE), None)
+        description = read_course_file(course_file) if course_file else CourseDescription()
+        course = describe_course(self._course(names, description), description, str(course_file))
+        decks = tuple(self._deck(name, *files[name]) for name in names if is_deck(name))
+        warnings = tuple(filter(None, (_left_out(name, names) for name in names)))
+        return describe_decks(Listing(course, decks, warnings=warnings), description, str(course_file))
+
+    def _course(self, names: list[str], description: CourseDescription) -> Course:
+        zone = description.time_zone or self._time_zone
+        tables = [self._path / name for name in names if _is_lecture_table(name)]
+        lectures = merged(span for table in tables for span in read_lectures(table, zone, self._encoding))
+        title = shown(self._path.name)
+        return Course(default_course_id(title), title, Calendar(zone, lectures=lectures))
+
+    def _deck(self, name: str, mark: str, modified_us: int) -> DeckFile:
+        return DeckFile(shown(name), shown(name), self._path / name, modified_us, mark)
+
+
+def course_folders(root: Path) -> list[Path]:
+    """Every visible subfolder, in natural order. Raises LectorError."""
+    try:
+        with os.scandir(root) as entries:
+            # A link that leads nowhere is a course that cannot be reached, not one that is gone.
+            names = [e.name for e in entries if e.is_dir() or (e.is_symlink() and not e.is_file())]
+    except OSError as error:
+        raise _unreachable(error) from None
+    return [root / name for name in sorted(names, key=natural_order) if not is_hidden(name)]
+
+
+def _matters(name: str) -> bool:
+    return bool(
+        is_deck(name) or name.lower() == _COURSE_FILE or _is_lecture_table(name) or unread_format(name)
+    )
+
+
+def _is_lecture_table(name: str) -> bool:
+    return name.lower().endswith("lecturetime.csv") and not is_hidden(name)
+
+
+def _left_out(name: str, names: list[str]) -> str | None:
+    """A Keynote file beside its PDF export needs no warning."""
+    warning = unread_format(shown(name))
+    if warning and any(is_deck(other) and Path(other).stem == Path(name).stem for other in names):
+        return None
+    return warning
+
+
+def _unreachable(error: OSError) -> LectorError:
+    return LectorError(
+        f"{shown(str(error.filename))} cannot be read: {error.strerror}. Check the path and its permissions."
+    )

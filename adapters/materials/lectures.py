@@ -1,0 +1,72 @@
+"""Lecture times, from tables and from a course's description."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from lector.adapters.materials.description import WEEKDAYS, WeeklyLecture
+from lector.adapters.tables import Row, read_table
+from lector.adapters.times import parse_time
+from lector.scoring.calendar import to_us
+from lector.scoring.errors import LectorError
+from lector.scoring.reading.events import SECOND
+
+Span = tuple[int, int]
+"""A lecture's start and end, in microseconds."""
+
+SYNONYMS = {"start": ("starttime", "starts"), "end": ("endtime", "ends"), "day": ("date",)}
+_LONGEST_LECTURE = 24 * 3600 * SECOND
+
+
+def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Span, ...]:
+    """The lectures of a table such as BookRoll's `lecture,starttime,endtime`, ready for a Calendar.
+
+    Raises LectorError for a row that cannot be read: without it, reading in class would count as outside.
+    """
+    rows = read_table(path, ("start", "end"), ("day",), encoding=encoding, synonyms=SYNONYMS)
+    return merged(span_of_row(path, row, zone) for row in rows)
+
+
+def span_of_row(path: Path, row: Row, zone: str) -> Span:
+    """`start` and `end` hold a day and a time, or a time alone beside a `day`."""
+    try:
+        if row.problem:
+            raise ValueError(row.problem)
+        return span(_dated(row["day"], row["start"]), _dated(row["day"], row["end"]), zone)
+    except ValueError as error:
+        raise LectorError(f"{path}, line {row.line}: {error}.") from None
+
+
+def _dated(day: str, moment: str) -> str:
+    return f"{day} {moment}" if day and re.match(r"(午.)?\d\d?[:：時]", moment) else moment
+
+
+def span(start: str, end: str, zone: str) -> Span:
+    """Raises ValueError, naming the cause."""
+    start_us, end_us = parse_time(start, zone), parse_time(end, zone)
+    if not 0 < end_us - start_us <= _LONGEST_LECTURE:
+        raise ValueError(f"the lecture at {start} must end after it starts, and within 24 hours")
+    return start_us, end_us
+
+
+def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: str) -> Iterator[Span]:
+    """At the same local time each week, whatever summer time does."""
+    day = first_day + timedelta(days=(WEEKDAYS.index(lecture.day) - first_day.weekday()) % 7)
+    while day <= last_day:
+        if day not in lecture.skip:
+            start, end = (datetime.combine(day, at, ZoneInfo(zone)) for at in (lecture.start, lecture.end))
+            yield to_us(start), to_us(end)
+        day += timedelta(weeks=1)
+
+
+def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """In order, with those that overlap joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        elif start < end:
+            joined.append((start, end))
+    return tuple(joined)

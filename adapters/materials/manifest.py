@@ -1,0 +1,100 @@
+"""One table of decks for a whole site, for readers such as BookRoll that keep decks under opaque ids."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from lector.adapters.materials.listing import Course, DeckFile, Listing
+from lector.adapters.materials.names import course_id, fingerprint, natural_order, shown
+from lector.adapters.materials.watched import WatchedFile
+from lector.adapters.tables import Row, read_table
+from lector.scoring.calendar import Calendar
+from lector.scoring.errors import LectorError
+
+_SYNONYMS = {
+    "course": ("course_id", "context_id"),
+    "contents_id": ("content_id",),
+    "file": ("path", "file_name"),
+}
+
+
+class Manifest:
+    """Columns `course`, `contents_id`, `file` and, optionally, `version`."""
+
+    def __init__(self, path: Path, time_zone: str = "UTC", encoding: str = "utf-8") -> None:
+        self.path = path.absolute()
+        self.time_zone = time_zone
+        self._rows = WatchedFile(self.path, lambda: _rows_by_course(self.path, encoding))
+
+    def courses(self) -> list["ManifestSource"]:
+        """Raises LectorError if a row's course cannot be told, as any course might then lack a deck."""
+        return [ManifestSource(self, name) for name in self._rows.content()]
+
+    def rows(self, course: str) -> list[Row]:
+        if rows := self._rows.content().get(course):
+            return rows
+        raise LectorError(f"{self.path} no longer lists the course {course}.")
+
+
+@dataclass(frozen=True, slots=True)
+class ManifestSource:
+    """One course of a manifest. Its decks come in the order of their first rows."""
+
+    manifest: Manifest
+    name: str
+
+    @property
+    def origin(self) -> str:
+        return f"{self.manifest.path}#{self.name}"
+
+    @property
+    def last_day(self) -> date | None:
+        return None
+
+    def listing(self) -> Listing:
+        versions: dict[str, dict[str, Row]] = defaultdict(dict)
+        for row in self.manifest.rows(self.name):
+            if empty := [column for column in ("contents_id", "file") if not row[column]]:
+                raise self._fault(row, f"{empty[0]} is empty")
+            earlier = versions[row["contents_id"]].setdefault(row["version"], row)
+            if earlier["file"] != row["file"]:
+                raise self._fault(row, f"line {earlier.line} gives another file for this id and version")
+        iri = course_id(self.name)
+        ids = () if iri == self.name else (self.name,)
+        course = Course(iri, self.name, Calendar(self.manifest.time_zone), ids=ids)
+        return Listing(course, tuple(self._deck(key, rows) for key, rows in versions.items()))
+
+    def _deck(self, contents_id: str, versions: dict[str, Row]) -> DeckFile:
+        labels = sorted(versions, key=natural_order)
+        paths, marks, times = zip(*(self._file(versions[label]) for label in labels), strict=True)
+        return DeckFile(
+            key=contents_id,
+            name=shown(paths[-1].name),
+            path=paths[-1],
+            modified_us=times[-1],
+            fingerprint=" ".join(f"{label}={mark}" for label, mark in zip(labels, marks, strict=True)),
+            ids=(contents_id,),
+            revisions=tuple(zip(labels, paths, strict=True)) if any(labels) else (),
+        )
+
+    def _file(self, row: Row) -> tuple[Path, str, int]:
+        path = self.manifest.path.parent / row["file"].replace("\\", "/")
+        try:
+            return path, *fingerprint(path)
+        except (OSError, ValueError) as error:
+            cause = f"{path} cannot be read: {getattr(error, 'strerror', error)}"
+            raise self._fault(row, f"{cause}. Paths start from the manifest's folder") from None
+
+    def _fault(self, row: Row, cause: str) -> LectorError:
+        return LectorError(f"{self.manifest.path}, line {row.line}: {cause}.")
+
+
+def _rows_by_course(path: Path, encoding: str) -> dict[str, list[Row]]:
+    by_course = defaultdict(list)
+    required = ("course", "contents_id", "file")
+    for row in read_table(path, required, ("version",), encoding=encoding, synonyms=_SYNONYMS):
+        if not row["course"]:
+            raise LectorError(f"{path}, line {row.line}: {row.problem or 'the course is empty'}.")
+        by_course[row["course"]].append(row)
+    return by_course

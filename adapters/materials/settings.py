@@ -1,0 +1,26 @@
+"""The `[materials]` group of settings."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from lector.adapters.materials.description import CourseDescription
+from lector.scoring.options import Options
+
+
+class MaterialSettings(Options):
+    """Where courses come from, besides Moodle, and what holds for all of them."""
+
+    folders: tuple[Path, ...] = Field((), description="Course folders, each holding one course's decks.")
+    roots: tuple[Path, ...] = Field((), description="Folders in which every subfolder is a course folder.")
+    manifest: Path | None = Field(
+        None, description="A CSV file of decks for the whole site: course, contents_id, version, file."
+    )
+    timetable: Path | None = Field(
+        None, description="A CSV file of lectures for the whole site: course, start, end."
+    )
+    encoding: str = Field("utf-8", description="The encoding of CSV files, such as cp932 for Shift_JIS.")
+    refresh_s: float = Field(300, gt=0, description="Seconds between looks for changed materials.")
+    overrides: dict[str, CourseDescription] = Field(
+        {}, description="Whatever course.toml can say, by course id, for courses that have no folder."
+    )

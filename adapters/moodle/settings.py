@@ -1,0 +1,50 @@
+"""The `[moodle]` group of settings."""
+
+from typing import Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from lector.scoring.options import Options
+
+
+class MoodleSettings(Options):
+    """A Moodle site whose courses are followed."""
+
+    url: str | None = Field(None, description="The site's address, such as https://moodle.example.org.")
+    token: SecretStr | None = Field(None, description="A web service token.")
+    courses: tuple[int, ...] = Field(
+        (), description="Ids of the courses to follow; with no courses and no categories, all are followed."
+    )
+    categories: tuple[int, ...] = Field(
+        (), description="Ids of the categories whose courses are followed, without their subcategories."
+    )
+    student_roles: tuple[str, ...] = Field(
+        ("student",), description="Short names of the roles that make a member a student."
+    )
+    teacher_roles: tuple[str, ...] = Field(
+        ("editingteacher", "teacher", "manager"),
+        description="Short names of the roles whose reading is left out, unless they are students too.",
+    )
+    requests_per_s: float = Field(10, gt=0, description="The most requests sent to Moodle in a second.")
+    timeout_s: float = Field(60, gt=0, description="Seconds to wait for Moodle to answer.")
+    roster_refresh_s: float = Field(3600, ge=0, description="Seconds between fetches of a course's roster.")
+    grades: bool = Field(True, description="Whether course totals are fetched from the gradebook.")
+    grades_refresh_s: float = Field(86_400, ge=0, description="Seconds between fetches of a course's grades.")
+
+    @field_validator("url")
+    @classmethod
+    def _site_address(cls, url: str | None) -> str | None:
+        if not url:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or parts.query:
+            raise ValueError("must be the site's address alone, such as https://moodle.example.org")
+        path = parts.path.removesuffix("/webservice/rest/server.php").rstrip("/")
+        return f"{parts.scheme}://{parts.netloc}{path}"
+
+    @model_validator(mode="after")
+    def _url_for_courses(self) -> Self:
+        if not self.url and (self.courses or self.categories):
+            raise ValueError("`url` is needed to follow courses or categories")
+        return self
