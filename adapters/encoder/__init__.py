@@ -1,0 +1,1 @@
+"""Pretrained encoders: loading, running, caching and fine-tuning them."""

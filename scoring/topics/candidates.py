@@ -1,0 +1,52 @@
+"""The spans of a passage that could be terms."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from lector.scoring.topics.words import Passage, Tag, Word
+
+Span = tuple[int, int]
+"""The first word, and the one after the last."""
+
+Candidates = Callable[[Passage], Iterator[Span]]
+
+_LONGEST = 4
+_HEADS = (Tag.NOUN, Tag.SUFFIX, Tag.GERUND)
+
+
+def nouns_and_pairs(passage: Passage) -> Iterator[Span]:
+    """The paper's candidates: single nouns and pairs of adjacent nouns."""
+    nouns = {index for index, word in enumerate(passage.words) if word.tag == Tag.NOUN}
+    for index in sorted(nouns):
+        yield index, index + 1
+        if index + 1 in nouns:
+            yield index, index + 2
+
+
+def noun_phrases(passage: Passage) -> Iterator[Span]:
+    """Whole runs of modifiers and nouns that end in a noun."""
+    first = end = 0
+    for index, word in enumerate(passage.words):
+        if word.tag > Tag.GERUND or (word.tag == Tag.SUFFIX and index == first):
+            if end > first and fits(passage.words[first:end]):
+                yield first, end
+            first = index + 1
+        elif word.tag in _HEADS:
+            end = index + 1
+
+
+def fits(words: Sequence[Word]) -> bool:
+    """Whether a span is short enough for a term. A Japanese affix is half a word."""
+    return len(words) <= _LONGEST or sum(1 if len(word.key) > 1 else 0.5 for word in words) <= _LONGEST
+
+
+def keys_of(candidates: Candidates) -> Callable[[Sequence[Passage]], list[tuple[str]]]:
+    """Every candidate of a course as a term of its own."""
+
+    def find(passages: Sequence[Passage]) -> list[tuple[str]]:
+        return [(key,) for key in sorted({span_key(p, span) for p in passages for span in candidates(p)})]
+
+    return find
+
+
+def span_key(passage: Passage, span: Span) -> str:
+    return "".join([word.key for word in passage.words[span[0] : span[1]]])

@@ -1,0 +1,45 @@
+"""What every method is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from lector.scoring.topics.encoding import Encoder
+from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.vocabulary import Occurrence, Term
+from lector.scoring.topics.words import Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """A course's slides, numbered through all decks. `decks` holds each deck's slide numbers."""
+
+    passages: Sequence[Passage]
+    decks: Sequence[range]
+    terms: Sequence[Term]
+    occurrences: Sequence[Sequence[Occurrence]]
+    language: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Each slide's best terms with their positive shares of it, in any unit, and each term's course score."""
+
+    slides: Sequence[Mapping[int, float]]
+    course: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """`find` gives the keys of a course's terms, in groups that mean the same; `score` scores those terms."""
+
+    find: Callable[[Sequence[Passage]], Iterable[Sequence[str]]]
+    score: Callable[[Corpus, ModelOptions, Encoder], Scores]
+
+
+def column_sums(corpus: Corpus, slides: Sequence[Mapping[int, float]]) -> Scores:
+    """Rank the course's terms by their scores summed over slides."""
+    totals = [0.0] * len(corpus.terms)
+    for row in slides:
+        for term, score in row.items():
+            totals[term] += score
+    return Scores(slides, totals)

@@ -1,0 +1,95 @@
+"""Turns slides into passages of tagged words, in whichever script each word is written."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from lector.scoring.progress import Progress, silent
+from lector.scoring.slides import Slide
+from lector.scoring.topics.cache import Cache, remembered
+from lector.scoring.topics.english import tag_english
+from lector.scoring.topics.japanese import tag_japanese
+from lector.scoring.topics.keys import JAPANESE, LETTERS, is_japanese, topic_key
+from lector.scoring.topics.words import Passage, Tag, Word
+
+VERSION = "words 1"
+"""Part of every cache key: change it whenever the same slide would give other words."""
+
+_TOKEN = re.compile(
+    r"(?P<address>https?://[!-~]+|www\.[!-~]+|(?<![!-~])[!-?A-~]+@[!-~]+)"
+    rf"|(?P<japanese>[{JAPANESE}]{{1,400}})"
+    rf"|(?P<word>(?:(?<![!-~])\.(?=[a-z]{{3}}))?{LETTERS}(?:[-‐–.'’_]{LETTERS})*(?:\+\+|[#*](?!\w))?)"
+    r"|(?P<joiner>(?<=[ァ-ヺー])[・=](?=[ァ-ヺ])|(?<=s)['’](?= ))"
+    r"|\S"
+)
+# Letters of mathematics, which NFKC would pass off as words: 𝑑𝑡 is not "dt".
+_MATHEMATICS = re.compile("[\U0001d400-\U0001d7ffℎℓ]+")
+_DEBRIS = re.compile(r"(\w)\1+|[a-zA-Z][a-z]?\d*|\w{1,2}_.*|.*\d[.\d]\d.*|\d+[a-z]{1,2}|[Ͱ-Ͽ].{0,2}|.{40,}")
+_TAGS = tuple(Tag)
+
+Splitter = Callable[[str], list[tuple[str, Tag]]]
+
+
+def tag_slides(slides: Sequence[Slide], store: Cache, progress: Progress = silent) -> list[Passage]:
+    """One passage for each slide."""
+    split = cache(tag_japanese)
+
+    def compute(missing: list[Slide]) -> Iterator[bytes]:
+        for done, slide in enumerate(missing, 1):
+            passage = tag_slide(slide, split)
+            yield json.dumps([passage.text, passage.words, passage.title_length]).encode()
+            progress("Reading words", done, len(missing))
+
+    return [
+        Passage(text, tuple(Word(start, end, _TAGS[tag], key) for start, end, tag, key in words), length)
+        for text, words, length in map(json.loads, remembered(store, VERSION, slides, compute))
+    ]
+
+
+def tag_slide(slide: Slide, split: Splitter = tag_japanese) -> Passage:
+    title = " ".join(_clean(slide.title).split())
+    lines = [title, *filter(None, (" ".join(line.split()) for line in _clean(slide.body).splitlines()))]
+    words: list[Word] = []
+    offset = 0
+    for line in lines:
+        words += _line_words(line, offset, split)
+        offset += len(line) + 1
+        words.append(Word(offset - 1, offset - 1, Tag.BREAK, ""))
+    return Passage("\n".join(lines), tuple(words), sum(word.start < len(title) for word in words))
+
+
+def _clean(text: str) -> str:
+    readable = text.encode(errors="replace").decode()
+    return unicodedata.normalize("NFKC", _MATHEMATICS.sub("∙", readable))
+
+
+def _line_words(line: str, offset: int, split: Splitter) -> Iterator[Word]:
+    tokens = [token for token in _TOKEN.finditer(line) if token.lastgroup != "joiner"]
+    english = tag_english([token[0].lstrip(".") or "." for token in tokens], borrowed=is_japanese(line))
+    for token, tag in zip(tokens, english, strict=True):
+        start = offset + token.start()
+        pieces = split(token[0]) if token.lastgroup == "japanese" else [(token[0], _role(token, tag))]
+        for text, role in pieces:
+            key = topic_key(text) if token.lastgroup in ("word", "japanese") else ""
+            yield Word(start, start + len(text), role, key)
+            start += len(text)
+
+
+def _role(token: re.Match[str], tag: Tag) -> Tag:
+    word, following = token[0], token.string[token.end() : token.end() + 3].lstrip()
+    if token.lastgroup != "word":
+        return Tag.SYMBOL
+    if word.isdigit():
+        # 2進数 and 1次元 are terms; a number before an English word only counts it.
+        return Tag.MODIFIER if len(word) == 1 and re.match("[一-鿿]{2}", following) else Tag.SYMBOL
+    if tag in (Tag.OTHER, Tag.LINK) or not _DEBRIS.fullmatch(word):
+        return tag if re.search(r"[^\W\d]", word) else Tag.SYMBOL
+    if len(word) == 1 and re.match("[ァ-ヺ一-鿿]", following):
+        return Tag.MODIFIER
+    return (
+        tag
+        if re.fullmatch(r"[a-z]{2}", word) and is_japanese(token.string) and word[0] != word[1]
+        else Tag.SYMBOL
+    )

@@ -1,0 +1,110 @@
+"""A course's terms, and where each is written."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lector.scoring.choices import TopicChoices
+from lector.scoring.topics.keys import topic_key
+from lector.scoring.topics.mentions import KeyIndex
+from lector.scoring.topics.words import Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A possible topic. A `given` one comes from the teacher, and is a topic whatever it scores."""
+
+    phrase: str
+    spellings: tuple[str, ...]
+    given: bool
+
+
+class Occurrence(NamedTuple):
+    """`terms[term]` is written as a passage's `words[first:end]`."""
+
+    term: int
+    first: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """`occurrences[slide]` are in reading order, and include terms that are nested in longer ones."""
+
+    terms: tuple[Term, ...]
+    occurrences: tuple[tuple[Occurrence, ...], ...]
+
+
+def build_vocabulary(
+    passages: Sequence[Passage],
+    groups: Iterable[Sequence[str]],
+    choices: TopicChoices,
+    fixed: Sequence[Sequence[str]] | None,
+) -> Vocabulary:
+    """Terms from `groups` of keys that mean the same, or only the `fixed` ones, with the teacher's say."""
+    named = [*choices.merge, *(fixed or ()), *((phrase,) for phrase in choices.pin)]
+    named = [kept for group in named if (kept := [phrase.strip() for phrase in group if topic_key(phrase)])]
+    given = {topic_key(phrase) for group in (*(fixed or ()), choices.pin) for phrase in group}
+    name_keys = [[topic_key(phrase) for phrase in group] for group in named]
+    head_of = _heads(name_keys, groups if fixed is None else ())
+    hidden = {head_of.get(topic_key(phrase)) for phrase in choices.hide}
+    wanted = {head_of[key] for key in given if key}
+    head_of = {k: h for k, h in head_of.items() if h not in hidden and (fixed is None or h in wanted)}
+
+    index = KeyIndex(head_of)
+    spans = [list(index.spans([word.key for word in passage.words])) for passage in passages]
+    written = _spellings(passages, spans, head_of)
+    names: dict[str, list[str]] = defaultdict(list)
+    for phrase in (phrase for group in named for phrase in group if topic_key(phrase) in head_of):
+        names[head_of[topic_key(phrase)]].append(phrase)
+    heads = sorted({*written, *(wanted - hidden)})
+    number = {head: position for position, head in enumerate(heads)}
+    return Vocabulary(
+        tuple(_term(names[head], written[head], head in wanted) for head in heads),
+        tuple(tuple(Occurrence(number[head_of[key]], a, b) for a, b, key in found) for found in spans),
+    )
+
+
+def _heads(named: Iterable[Sequence[str]], found: Iterable[Sequence[str]]) -> dict[str, str]:
+    """Each key's representative. The teacher's groups join when they overlap; found ones never join them."""
+    head_of: dict[str, str] = {}
+    for group in named:
+        met = [head_of[key] for key in group if key in head_of]
+        head = met[0] if met else group[0]
+        if len(set(met)) > 1:
+            head_of = {key: head if old in met else old for key, old in head_of.items()}
+        head_of.update(dict.fromkeys(group, head))
+    for group in found:
+        head = next((head_of[key] for key in group if key in head_of), group[0])
+        for key in group:
+            head_of.setdefault(key, head)
+    return head_of
+
+
+def _spellings(
+    passages: Sequence[Passage], spans: Sequence[Sequence[tuple[int, int, str]]], head_of: Mapping[str, str]
+) -> dict[str, Counter[str]]:
+    written: dict[str, Counter[str]] = defaultdict(Counter)
+    for passage, found in zip(passages, spans, strict=True):
+        for first, end, key in found:
+            written[head_of[key]][passage.phrase(first, end)] += 1
+    return written
+
+
+def _term(names: Sequence[str], written: Counter[str], given: bool) -> Term:
+    phrase = names[0] if names else _usual(written)
+    return Term(phrase, tuple(sorted({*names, *written} - {phrase})), given)
+
+
+def _usual(written: Counter[str]) -> str:
+    """The commonest form, as an index would print it: singular and in lower case, if it is ever so written."""
+    if len(written) == 1:
+        return next(iter(written))
+    uses: Counter[str] = Counter()
+    for spelling, count in written.items():
+        uses[topic_key(spelling)] += count
+    key = max(uses, key=lambda key: (uses[key], len(key), key))
+    forms = [spelling for spelling in written if topic_key(spelling) == key]
+    common = [form for form in forms if written[form] * 10 >= uses[key]] or forms
+    return min(common, key=lambda form: (form.endswith("s"), form[0].isupper(), -written[form], form))
