@@ -1,0 +1,1 @@
+"""BookRoll's operations, and its event log as CSV."""

@@ -1,0 +1,49 @@
+"""What BookRoll's operations do to the page on display."""
+
+from lector.adapters.records import MaterialChanged
+from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.statement import Unusable
+from lector.adapters.xapi.values import page
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
+
+_CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
+
+
+def action(
+    name: str, contents: Material, number: object, settings: ReaderSettings
+) -> Action | MaterialChanged:
+    """`number` is the page on which the operation was done. Raises Unusable."""
+    name = "_".join(name.upper().split())
+    if not name:
+        raise Unusable("no operation name")
+    if name in _CHANGES:
+        return MaterialChanged(contents.id)
+    operation, left, shown = _pages(name, page(number, "the page number"), settings)
+    return operation, contents, left, shown, None
+
+
+def _pages(name: str, on: int, settings: ReaderSettings) -> tuple[int, int | None, int | None]:
+    if name == "OPEN":
+        return OPEN, None, on
+    if name == "CLOSE":
+        return CLOSE, on, None
+    if name == "NEXT":
+        return MOVE, on, on + 1
+    if name == "PREV":
+        return MOVE, on, max(on - 1, 1)
+    if name.endswith("_JUMP"):
+        return (MOVE, on, None) if settings.jump_page == "left" else (MOVE, None, on)
+    return STAY, on, on
+
+
+def operation_of(event: Event) -> tuple[str, int | None]:
+    """The name and page under which BookRoll would log this event."""
+    if event.operation == OPEN:
+        return "OPEN", event.shown
+    if event.operation == CLOSE:
+        return "CLOSE", event.left
+    if event.operation == STAY:
+        return "ADD MARKER", event.left
+    step = event.shown - event.left if event.shown and event.left else 0
+    return {1: "NEXT", -1: "PREV"}.get(step, "PAGE_JUMP"), event.left

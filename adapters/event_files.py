@@ -1,0 +1,120 @@
+"""Files of reading: JSON, JSON Lines and BookRoll CSV, gzipped or not, streamed at any size."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+
+from lector.adapters.bookroll.event_log import rows
+from lector.adapters.bookroll.rows import read_row
+from lector.adapters.records import Outcome, Rejected
+from lector.adapters.xapi.envelopes import UNDECODABLE
+from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.splitting import split
+from lector.adapters.xapi.statement import Unusable
+from lector.scoring.errors import LectorError
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
+_CHUNK_BYTES = 65_536
+_LIST_START = re.compile(rb'\s*(\[|\{[^\[]{0,4096}"statements"\s*:\s*\[)')
+_ONLY_AN_OPENING = re.compile(rb'[\s\[{]*("statements"\s*:[\s\[{]*)?')
+
+
+def read_events(
+    path: Path,
+    reader: StatementReader,
+    *,
+    now_us: int,
+    time_zone: str,
+    home_page: str,
+    encoding: str = "utf-8",
+) -> Iterator[Outcome]:
+    """`time_zone`, `home_page` and `encoding` apply to CSV. Raises LectorError for an unreadable file."""
+    if not is_table(path):
+        for line, record in _json_records(path, reader.settings.max_record_bytes):
+            yield from reader.read(record, f"{path}:{line}", now_us)
+        return
+    for line, row in rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding):
+        try:
+            yield read_row(row, reader.settings, now_us)
+        except Unusable as error:
+            yield Rejected(f"{path}:{line}", str(error), msgspec.json.encode(row))
+
+
+def raw_records(
+    path: Path,
+    *,
+    time_zone: str = "UTC",
+    home_page: str = "https://bookroll.invalid",
+    encoding: str = "utf-8",
+) -> Iterator[bytes]:
+    """The file's records, each as StatementReader takes it."""
+    if is_table(path):
+        table = rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding)
+        return (msgspec.json.encode(row) for _, row in table)
+    return (record for _, record in _json_records(path, ReaderSettings().max_record_bytes))
+
+
+def is_table(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(_TABLE_SUFFIXES)
+
+
+def _json_records(path: Path, max_bytes: int) -> Iterator[tuple[int, bytes]]:
+    try:
+        with path.open("rb") as stored:
+            file = gzip.GzipFile(fileobj=stored) if stored.peek().startswith(b"\x1f\x8b") else stored
+            yield from _records(path, file, max_bytes)
+    except (OSError, EOFError, zlib.error) as error:
+        raise LectorError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _records(path: Path, file: io.BufferedIOBase, max_bytes: int) -> Iterator[tuple[int, bytes]]:
+    head = (file.read(_CHUNK_BYTES) + file.readline(max_bytes)).removeprefix(codecs.BOM_UTF8)
+    if b"\0" in head[:16] or (head.strip() and not re.search(rb"[\[{]", head) and b"," in head):
+        raise LectorError(f"{path} is not JSON in UTF-8. A BookRoll log's name must end in .csv or .csv.gz.")
+    if _spans_lines(head):
+        return split(chain([head], iter(partial(file.read, _CHUNK_BYTES), b"")), max_bytes)
+    return _lines(chain(io.BytesIO(head), iter(partial(file.readline, _CHUNK_BYTES), b"")), max_bytes)
+
+
+def _spans_lines(head: bytes) -> bool:
+    """Tells an indented document from JSON Lines, whose first lines may well be broken."""
+    first, *following = [line for line in head.split(b"\n", 50)[:50] if line.strip()] or [b""]
+    if not first.lstrip().startswith((b"[", b"{")) or _is_json(first):
+        return False
+    if _ONLY_AN_OPENING.fullmatch(first) and following and not _is_json(following[0]):
+        return True
+    return not any(line.startswith((b"{", b"[")) and _is_json(line) for line in following[:3]) or (
+        _LIST_START.match(first) is not None and first.rstrip().endswith((b"[", b","))
+    )
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line, type=msgspec.Raw)
+    except UNDECODABLE:
+        return False
+    return True
+
+
+def _lines(parts: Iterator[bytes], max_bytes: int) -> Iterator[tuple[int, bytes]]:
+    """`parts` are lines, of which the long ones come in pieces."""
+    for number, part in enumerate(parts, 1):
+        if part.endswith(b"\n") and len(part) < _CHUNK_BYTES:
+            yield number, part.rstrip(b"\r\n")
+        else:
+            yield from split(_rest_of_line(part, parts), max_bytes, number)
+
+
+def _rest_of_line(part: bytes, parts: Iterator[bytes]) -> Iterator[bytes]:
+    yield part
+    while not part.endswith(b"\n") and (part := next(parts, b"")):
+        yield part

@@ -1,0 +1,1 @@
+"""xAPI: statements in, through `reader`, and statements out, through `outgoing`."""

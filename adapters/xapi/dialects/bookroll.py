@@ -1,0 +1,29 @@
+"""BookRoll's statements as LEAF stores them. The verbs are not known, so the operation's name decides."""
+
+from lector.adapters.bookroll.operations import action
+from lector.adapters.records import MaterialChanged
+from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.statement import Extensions, Statement
+from lector.adapters.xapi.values import by_last_segment, label, material
+
+
+def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | MaterialChanged | None:
+    if not statement.object.definition.extensions:
+        return None
+    told = _flattened(statement.object.definition.extensions)
+    if "operationname" not in told:
+        return None
+    contents = material(
+        label(told.get("contentsid")) or statement.object.id,
+        label(_flattened(statement.context.extensions).get("contextid")),
+        label(told.get("version")),
+    )
+    return action(label(told["operationname"]), contents, told.get("pageno"), settings)
+
+
+def _flattened(extensions: Extensions | None) -> Extensions:
+    """The keys may lie one level down."""
+    outer = by_last_segment(extensions)
+    groups = (by_last_segment(value) for value in outer.values() if isinstance(value, dict))
+    return {key: value for group in (*groups, outer) for key, value in group.items()}

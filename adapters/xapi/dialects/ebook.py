@@ -1,0 +1,63 @@
+"""The xAPI e-book profile, in its earlier and later drafts."""
+
+import re
+
+from lector.adapters.xapi.activities import surroundings
+from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.statement import Statement
+from lector.adapters.xapi.values import by_last_segment, duration_us, material, page
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, STAY
+
+EXTENSIONS = "https://w3id.org/xapi/ebook/extensions/"
+VERBS = {
+    "http://activitystrea.ms/schema/1.0/open": OPEN,
+    "http://adlnet.gov/expapi/verbs/progressed": MOVE,
+    "http://activitystrea.ms/schema/1.0/read": READ,
+    "http://activitystrea.ms/schema/1.0/close": CLOSE,
+    "https://w3id.org/xapi/adb/verbs/bookmarked": STAY,
+    "https://w3id.org/xapi/adb/verbs/noted": STAY,
+    "https://w3id.org/xapi/adb/verbs/highlighted": STAY,
+}
+_BOOK_TYPE = re.compile("book|document|slide|pdf", re.I)
+_FOREIGN_TYPE = re.compile(
+    "/(video|audio|assessment|question|cmi.interaction|quiz|course|forum|discussion|application|meeting)$",
+    re.I,
+)
+
+
+def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
+    operation = VERBS.get(statement.verb.id)
+    if operation is None:
+        return None
+    told = by_last_segment(statement.context.extensions) | by_last_segment(statement.result.extensions)
+    start, end, on = told.get("startposition"), told.get("endposition"), told.get("pagenumber")
+    if start is None and end is None and on is None and not _is_about_a_book(statement, operation, told):
+        return None
+    book = material(statement.object.id, surroundings(statement).likely_course)
+    if operation == MOVE:
+        return MOVE, book, _optional(start, "startPosition"), page(end, "endPosition"), None
+    if operation == OPEN:
+        return OPEN, book, None, None, None
+    if operation == CLOSE:
+        return CLOSE, book, _optional(end, "endPosition"), None, None
+    if operation == STAY:
+        return STAY, book, page(on, "pageNumber"), page(on, "pageNumber"), None
+    left, dwell = _optional(start, "startPosition"), duration_us(statement.result.duration)
+    shown = _optional(end, "endPosition") if left else page(end, "endPosition")
+    return MOVE if dwell is None else READ, book, left, shown, dwell
+
+
+def _optional(value: object, name: str) -> int | None:
+    return None if value is None else page(value, name)
+
+
+def _is_about_a_book(statement: Statement, operation: int, told: dict[str, object]) -> bool:
+    """For a statement with no page: videos, quizzes and courses are opened and progressed through too."""
+    kind = statement.object.definition.type
+    if operation in (OPEN, CLOSE):
+        return not _FOREIGN_TYPE.search(kind)
+    if kind:
+        return bool(_BOOK_TYPE.search(kind))
+    own_keys = any("/ebook/" in key for key in statement.result.extensions or ())
+    return own_keys or not (statement.result.extensions or "endingpoint" in told)

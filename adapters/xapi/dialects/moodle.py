@@ -1,0 +1,33 @@
+"""Moodle's xAPI log store, 4.7 and later: the chapters of a Book."""
+
+import re
+from urllib.parse import parse_qsl
+
+from lector.adapters.xapi.activities import surroundings
+from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.statement import Statement
+from lector.adapters.xapi.values import material, page
+from lector.scoring.reading.events import MOVE, OTHER
+
+VIEWED = "http://id.tincanapi.com/verb/viewed"
+_BOOK = re.compile(r"/mod/book/(view|edit|tool/print/index)\.php\?([^#]*)")
+
+
+def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
+    address = statement.object.id
+    if "/mod/book/" not in address or not (script := _BOOK.search(address)):
+        return None
+    query = dict(parse_qsl(script[2].replace("&amp;", "&"), keep_blank_values=True))
+    if "id" not in query:
+        return None
+    book_id = f"{address[: script.start()]}/mod/book/view.php?id={query['id']}"
+    book = material(book_id, surroundings(statement).course, "", False, True)
+    if statement.verb.id == VIEWED and script[1] == "view" and "chapterid" in query:
+        return MOVE, book, None, page(query["chapterid"], "chapterid"), None
+    return OTHER, book, None, None, None
+
+
+def is_file_view(statement: Statement) -> bool:
+    """All that Moodle says of reading a PDF: no page, no duration, no closing."""
+    return statement.verb.id == VIEWED and "/mod/resource/view.php" in statement.object.id

@@ -1,0 +1,105 @@
+"""Takes statements out of what forwarders and change capture wrap them in."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from lector.adapters.bookroll.rows import ROW_MARK
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.splitting import nests_deeper, split
+from lector.adapters.xapi.statement import Statement, decode, decode_loosely
+
+_WRAPPERS = ("statement", "statements", "after", "payload", "_source")
+_MAX_WRAPPERS = 8
+_KEPT_OF_OVERSIZED_BYTES = 65_536
+_decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+UNDECODABLE = (ValueError, msgspec.DecodeError, RecursionError)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """One thing in a record: a statement (with a `fault` if in part malformed), a CSV row, or a fault."""
+
+    raw: bytes
+    statement: Statement | None = None
+    row: dict[str, Any] | None = None
+    fault: str | None = None
+
+
+def unwrap(value: bytes, settings: ReaderSettings) -> Iterator[Found]:
+    """Never raises. A tombstone or a deleted row holds nothing."""
+    if len(value) > settings.max_record_bytes:
+        fault = f"larger than {settings.max_record_bytes} bytes (max_record_bytes); only its start is kept"
+        yield Found(value[:_KEPT_OF_OVERSIZED_BYTES], fault=fault)
+    elif value.startswith(b"\0"):
+        yield Found(value, fault="Avro, not JSON (first byte 0): set the producer's converter to JSON")
+    else:
+        yield from _open(value.removeprefix(codecs.BOM_UTF8), settings, _MAX_WRAPPERS)
+
+
+def _open(value: bytes, settings: ReaderSettings, wrappers_left: int) -> Iterator[Found]:
+    try:
+        found = _look_inside(value, settings)
+    except UNDECODABLE as error:
+        found = _salvage(value, error, settings) if wrappers_left == _MAX_WRAPPERS else _broken(value, error)
+    if isinstance(found, Found):
+        yield found
+    elif not wrappers_left:
+        yield Found(value, fault=f"nested in more than {_MAX_WRAPPERS} envelopes")
+    else:
+        for inner in found:
+            yield from _open(inner, settings, wrappers_left - 1)
+
+
+def _look_inside(value: bytes, settings: ReaderSettings) -> Found | list[bytes]:
+    text = value.strip()
+    if text in (b"", b"null"):
+        return []
+    if text.startswith(b"["):
+        items = [bytes(item) for item in _decode_items(text)]
+        # Otherwise an array of a million numbers would be a million rejects.
+        is_list = not items or any(item.startswith((b"{", b"[", b'"{')) for item in items)
+        return items if is_list else Found(value, fault="not an xAPI statement")
+    if text.startswith(b'"{'):
+        return [msgspec.json.decode(text, type=str).encode()]
+    members = _decode_members(text)
+    if "verb" not in members and (wrapper := next((key for key in _WRAPPERS if key in members), None)):
+        # MongoDB takes no dots in keys, so Learning Locker escapes them.
+        inner = bytes(members[wrapper])
+        return [inner.replace(b"&46;", b".") if wrapper == "statement" else inner]
+    if nests_deeper(text, settings.max_nesting):
+        raise RecursionError
+    return Found(value, row=msgspec.json.decode(text)) if ROW_MARK in members else _statement(text)
+
+
+def _statement(text: bytes) -> Found:
+    try:
+        statement, fault = decode(text), None
+    except msgspec.ValidationError:
+        statement, fault = decode_loosely(msgspec.json.decode(text))
+    if not statement.verb.id:
+        return Found(text, fault=fault or "not an xAPI statement: it has no verb")
+    return Found(text, statement, fault=fault)
+
+
+def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> Found | list[bytes]:
+    """The items of a list that cannot be decoded as a whole, if there are statements among them."""
+    if value.count(b'"verb"') > 1 and value.count(b"[") + value.count(b"{") < 200 * value.count(b'"verb"'):
+        pieces = [piece for _, piece in split([value], settings.max_record_bytes)]
+        if len(pieces) > 1:
+            return pieces
+    return _broken(value, error)
+
+
+def _broken(value: bytes, error: Exception) -> Found:
+    if isinstance(error, RecursionError):
+        return Found(value, fault="nested too deeply (max_nesting)")
+    if isinstance(error, UnicodeError):
+        return Found(value, fault="not JSON: the text is not UTF-8")
+    kind = "not an xAPI statement" if isinstance(error, msgspec.ValidationError) else "not JSON"
+    return Found(value, fault=f"{kind}: {error}")

@@ -1,0 +1,67 @@
+"""How incoming statements are read."""
+
+import re
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator
+
+from lector.scoring.options import Options
+
+
+class DescribedReader(Options):
+    """A reader that has no dialect of its own. A place is the list of keys that leads to a value."""
+
+    name: str = Field(min_length=1, description="The name under which `lector doctor` counts its statements.")
+    verbs: dict[str, Literal["open", "move", "stay", "close"]] = Field(
+        min_length=1, description="What each of its verb IRIs does: open, move, stay or close."
+    )
+    page: tuple[str, ...] = Field(min_length=1, description="The place of the page number.")
+    page_is: Literal["left", "shown"] = Field(description="Whether a move tells the page left or shown.")
+    page_pattern: str | None = Field(
+        None, description="A regular expression whose first group cuts the page number out of its value."
+    )
+    first_page: Literal[0, 1] = Field(1, description="The number that the reader gives the first page.")
+    material: tuple[str, ...] = Field(("object", "id"), description="The place of the material's id.")
+    material_pattern: str | None = Field(
+        None,
+        description="A regular expression that this reader's materials match; its first group is the id.",
+    )
+    course: tuple[str, ...] = Field(
+        (), description="The place of the course's id; by default, the course among the context activities."
+    )
+
+    @field_validator("page_pattern", "material_pattern")
+    @classmethod
+    def _has_a_group(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is not None and not re.compile(pattern).groups:
+                raise ValueError("must put the wanted part in parentheses, as in 'page=([0-9]+)'")
+        except re.error as error:
+            raise ValueError(f"must be a regular expression: {error}") from error
+        return pattern
+
+
+class ReaderSettings(Options):
+    """Limits on a record, what statements leave unsaid, and further readers."""
+
+    max_record_bytes: int = Field(
+        8 * 2**20, ge=1024, description="A larger Kafka value, or statement in a file, is rejected."
+    )
+    max_nesting: int = Field(64, ge=8, le=200, description="A statement nested more deeply is rejected.")
+    jump_page: Literal["left", "shown"] = Field(
+        "left", description="Whether the page of BookRoll's *_JUMP operations is the page left or shown."
+    )
+    assumed_time_zone: str = Field("UTC", description="The zone of statement time stamps that have none.")
+    described: tuple[DescribedReader, ...] = Field(
+        (), description="Further readers, tried before the built-in dialects."
+    )
+
+    @field_validator("assumed_time_zone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError) as error:
+            raise ValueError("must be an IANA time zone, such as Asia/Tokyo") from error
+        return name

@@ -1,0 +1,121 @@
+"""A statement's values, checked so that any database can store them. Each raises Unusable."""
+
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from lector.adapters.xapi import agents
+from lector.adapters.xapi.statement import Actor, Extensions, Unusable
+from lector.scoring.reading.events import DAY, SECOND, Material
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_MAX_ID_BYTES = 1000
+_MAX_PAGE = 2**31 - 2
+_PAGE = re.compile(r"\s*(\d{1,10})(?:[.,]0*)?\s*")
+_AMOUNT = r"(?:(-?[0-9]{1,15}(?:\.[0-9]{1,30})?)%s)?"
+# The T is optional because some readers write P12.5S.
+_DURATION = re.compile(f"(-?)P{''.join(_AMOUNT % u for u in 'YMWD')}T?{''.join(_AMOUNT % u for u in 'HMS')}")
+_UNITS_US = (365 * DAY, 30 * DAY, 7 * DAY, DAY, 3600 * SECOND, 60 * SECOND, SECOND)
+
+
+@lru_cache(maxsize=65_536)
+def learner_of(actor: Actor | None) -> str:
+    """Failures are not cached, so the cache holds identifiers of bounded length only."""
+    if actor is None or actor.object_type == "Group":
+        raise Unusable(f"no usable learner: {'the actor is a group' if actor else 'there is no actor'}")
+    if len(repr(actor)) > 4 * _MAX_ID_BYTES:
+        raise Unusable(f"no usable learner: the identifier is longer than {_MAX_ID_BYTES} bytes")
+    try:
+        return _identifier(actor)
+    except agents.InvalidAgent as error:
+        raise Unusable(f"no usable learner: {error}") from None
+
+
+def _identifier(actor: Actor) -> str:
+    if actor.account:
+        return agents.account(actor.account.home_page, str(actor.account.name))
+    if actor.mbox:
+        return agents.mbox(actor.mbox)
+    if actor.mbox_sha1sum:
+        return agents.sha1(actor.mbox_sha1sum)
+    if actor.openid:
+        return agents.openid(actor.openid)
+    raise agents.InvalidAgent("the actor has no account, mbox, mbox_sha1sum or openid")
+
+
+@lru_cache(maxsize=16_384)
+def material(
+    id: str, course: str = "", revision: str = "", closes: bool = True, pages_by_id: bool = False
+) -> Material:
+    if not id.strip():
+        raise Unusable("no material id")
+    for name, part in (("material id", id), ("course id", course), ("version", revision)):
+        if "\0" in part or len(part.encode()) > _MAX_ID_BYTES:
+            raise Unusable(f"the {name} holds a NUL or is longer than {_MAX_ID_BYTES} bytes")
+    return Material(id, course, revision, closes, pages_by_id)
+
+
+def label(value: object) -> str:
+    """An id or a version, which readers send as text or as a number."""
+    return str(value).strip() if type(value) in (str, int, float) else ""
+
+
+def page(value: object, name: str, first: int = 1) -> int:
+    """A page number counted from 1, out of a number or text counted from `first`."""
+    if type(value) is not int:
+        if value is None or value == "":
+            raise Unusable(f"no page: {name} is missing")
+        digits = _PAGE.fullmatch(label(value))
+        value = int(digits[1]) if digits else -1
+    if not first <= value <= _MAX_PAGE:
+        raise Unusable(f"no page: {name} is not a whole number from {first} to {_MAX_PAGE}")
+    return value + 1 - first
+
+
+def time_us(stamp: Any, zone: tzinfo) -> int:
+    """An ISO 8601 time stamp; `zone` applies if it has none."""
+    try:
+        # A date alone would pass for midnight.
+        moment = datetime.fromisoformat(stamp.upper() if len(stamp) > 10 else "")
+    except (ValueError, TypeError, AttributeError):
+        raise Unusable("no usable time: the time stamp is not an ISO 8601 date and time") from None
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH) // _MICROSECOND
+
+
+def plausible(moment_us: int, now_us: int) -> int:
+    if moment_us > now_us + DAY:
+        raise Unusable("dated more than a day ahead")
+    if moment_us < 0:
+        raise Unusable("no usable time: dated before 1970")
+    return moment_us
+
+
+def duration_us(value: object) -> int | None:
+    """An ISO 8601 duration, from zero to a year, or None if it is none."""
+    parts = _DURATION.fullmatch(value.replace(",", ".")) if isinstance(value, str) else None
+    if not parts or not any(amounts := parts.groups()[1:]):
+        return None
+    total = sum(Decimal(amount) * unit for amount, unit in zip(amounts, _UNITS_US, strict=True) if amount)
+    return 0 if parts[1] else max(0, min(round(total), _UNITS_US[0]))
+
+
+def uuid_bytes(value: Any) -> bytes | None:
+    """None for what is not a UUID: ids such as "1" are not unique across readers."""
+    try:
+        digits = bytes.fromhex(value.replace("-", ""))
+    except (ValueError, AttributeError):
+        return None
+    return digits if len(digits) == 16 else None
+
+
+def by_last_segment(extensions: Extensions | None) -> Extensions:
+    """Keyed so that `…/endPosition`, `…/end-position` and `end_position` are all `endposition`."""
+    return {_segment(key[-64:]): value for key, value in extensions.items()} if extensions else {}
+
+
+@lru_cache(maxsize=4096)
+def _segment(key: str) -> str:
+    return re.split("[/#:]", key.rstrip("/"))[-1].replace("-", "").replace("_", "").lower()
