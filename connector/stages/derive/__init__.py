@@ -1,0 +1,1 @@
+"""Derive: dirty learner-days become slide times and topic times, and their changes become statements."""

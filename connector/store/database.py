@@ -1,0 +1,132 @@
+"""Opens the store, and owns its transactions and locks."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from lector.scoring.errors import LectorError, UsageError
+
+# PostgreSQL drops a client that holds locks and falls silent for this long, so that others can go on.
+FROZEN_AFTER_S = 30
+_LAYOUT_LOCK = 0x4C454354
+
+
+class StoreError(LectorError):
+    """The database failed, and the transaction was rolled back. Trying again is safe."""
+
+
+def is_postgres(db: Connection | Engine) -> bool:
+    return db.dialect.name == "postgresql"
+
+
+class Store:
+    """A SQLite file or a PostgreSQL database. Threads may share it."""
+
+    def __init__(self, location: str) -> None:
+        self.url = _url(location)
+        self.engine = _sqlite(self.url) if self.path else _postgres(self.url)
+        # SQLite's own wait for the write lock polls, which would starve one of our threads.
+        self._writer = threading.Lock() if self.path else nullcontext()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    def __str__(self) -> str:
+        return str(self.path or self.url.set(drivername="postgresql", query={}).render_as_string())
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.url.database or "") if self.url.drivername == "sqlite" else None
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A consistent view, which holds up no writer."""
+        with self.connect() as db:
+            if self.path:
+                db.exec_driver_sql("BEGIN")
+            else:
+                db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            yield db
+
+    @contextmanager
+    def write(self, *, alone: bool = False) -> Iterator[Connection]:
+        """A transaction, committed unless its block raises.
+
+        With `alone`, no other writer runs meanwhile. Changes to what ingest and derive build on (decks,
+        aliases, rules) need that, or work in flight would miss both the change and its dirty marks.
+        """
+        with self._writer, self.connect() as db:
+            lock = f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({_LAYOUT_LOCK})"
+            db.exec_driver_sql("BEGIN IMMEDIATE" if self.path else lock)
+            yield db
+            db.commit()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A bare connection, whose failures are raised as StoreError."""
+        try:
+            with self.engine.connect() as db:
+                yield db
+        except (DBAPIError, sqlite3.Error) as error:
+            # Only the first line: PostgreSQL's further lines quote the values of a row.
+            words = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+            raise StoreError(f"the store {self} failed: {words}") from error
+
+
+def _url(location: str) -> URL:
+    if "://" not in location:
+        return URL.create("sqlite", database=str(Path(location).absolute()))
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database:
+        return _url(url.database)
+    raise UsageError("the database must be a SQLite file's path, or postgresql://USER:PASSWORD@HOST/NAME")
+
+
+def _sqlite(url: URL) -> Engine:
+    arguments = {"timeout": 120, "isolation_level": None}
+    engine = create_engine(
+        url, connect_args=arguments, hide_parameters=True, max_overflow=-1, pool_use_lifo=True
+    )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: sqlite3.Connection, _: Any) -> None:
+        # FULL, because a row that was sent must not vanish in a power cut: it would be sent again as new.
+        for pragma in (
+            "journal_mode=WAL",
+            "synchronous=FULL",
+            "cache_size=-24000",
+            "wal_autocheckpoint=16000",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgres(url: URL) -> Engine:
+    arguments = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+    engine = create_engine(
+        url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True, max_overflow=20
+    )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: Any) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{FROZEN_AFTER_S}s'")
+        connection.execute("SET jit = off")
+        connection.commit()
+
+    return engine

@@ -1,0 +1,86 @@
+"""Which identifiers are one learner."""
+
+import json
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, delete, exists, select, update
+
+from lector.adapters.xapi import agents
+from lector.connector.store import bulk, days, names
+from lector.connector.store.database import Store
+from lector.connector.store.schema.courses import members
+from lector.connector.store.schema.events import aliases, learners
+from lector.connector.store.state import Counter, Fact, advance, fact, set_fact
+
+_BATCH = 5000
+
+
+def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str, str]) -> None:
+    """Make these the aliases and equivalent home pages. Any change has every identifier linked again."""
+    plain = {
+        agents.with_home_page(alias, home_pages): agents.with_home_page(learner, home_pages)
+        for alias, learner in table.items()
+    }
+    hashes = {agents.hashed(key): plain.get(key, key) for key in (*plain, *plain.values())}
+    wanted = {alias: learner for alias, learner in hashes.items() if alias} | plain
+    pages = json.dumps(home_pages, sort_keys=True)
+    with store.read() as db:
+        stored = {alias: learner for alias, learner in db.execute(select(aliases))}  # noqa: C416
+        if stored == wanted and (fact(db, Fact.HOME_PAGES) or "{}") == pages:
+            return
+    with store.write(alone=True) as db:
+        db.execute(delete(aliases))
+        bulk.insert(db, aliases, list(wanted.items()))
+        set_fact(db, Fact.HOME_PAGES, pages)
+        db.execute(update(learners).values(linked=False))
+
+
+def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
+    """Each identifier's canonical one: by home page, then the alias table, then an address for its hash."""
+    home_pages = json.loads(fact(db, Fact.HOME_PAGES) or "{}")
+    moved = {key: agents.with_home_page(key, home_pages) for key in keys}
+    hashes = [(key,) for key in moved.values() if key.startswith("sha1 ")]
+    addresses = dict(bulk.select(db, learners, "hashed", hashes, columns="hashed key"))
+    listed = dict(bulk.select(db, aliases, "alias", [(key,) for key in moved.values()]))
+    return {key: listed.get(at) or addresses.get(at, at) for key, at in moved.items()}
+
+
+def link(store: Store) -> bool:
+    """Link a batch of identifiers to their learners, and mark what that changes. False if none waited."""
+    with store.read() as db:
+        if not db.scalar(select(exists().where(~learners.c.linked))):
+            return False
+    with store.write(alone=True) as db:
+        columns = select(learners.c.key, learners.c.id, learners.c.canonical, learners.c.hashed)
+        batch = db.execute(columns.where(~learners.c.linked).limit(_BATCH)).all()
+        hashes = [(row.hashed,) for row in batch if row.hashed]
+        twins = bulk.select(db, learners, "key", hashes, columns="key id canonical hashed")
+        before = {key: (number, canonical, hashed) for key, number, canonical, hashed in (*batch, *twins)}
+        canonical = canonical_keys(db, before)
+        numbers = names.learner_numbers(db, set(canonical.values()))
+        after = {key: numbers[canonical[key]] for key in canonical if canonical[key] in numbers}
+        bulk.upsert(
+            db, learners, [(before[key][0], key, before[key][2], to, True) for key, to in after.items()]
+        )
+        _mark_moves(
+            db, {before[key][0]: (before[key][1], to) for key, to in after.items() if to != before[key][1]}
+        )
+    return True
+
+
+def identifiers(db: Connection, canonical: Collection[int]) -> list[tuple[int, int]]:
+    """(identifier, learner) for every identifier of these learners."""
+    return bulk.select(db, learners, "canonical", [(number,) for number in canonical], columns="id canonical")
+
+
+def _mark_moves(db: Connection, moves: Mapping[int, tuple[int | None, int]]) -> None:
+    """An identifier's days change for the learner that it left, and for the one that it joined."""
+    left = {number: old for number, (old, _) in moves.items() if old is not None}
+    marks = [(who, day) for number, day in days.days_of(db, left) for who in (number, left[number])]
+    # Where the roster names a teacher by this identifier, all reading of both learners is affected.
+    roles = bulk.select(db, members, "learner", [(number,) for number in moves], columns="learner teacher")
+    teachers = {who for number, teacher in roles if teacher for who in moves[number] if who is not None}
+    marks += days.days_of(db, [number for number, _ in identifiers(db, teachers)])
+    days.mark(db, marks)
+    if left:
+        advance(db, Counter.GENERATION)

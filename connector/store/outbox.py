@@ -1,0 +1,89 @@
+"""Frozen statements, and their delivery to each sink."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, insert, literal, select
+
+from lector.adapters.sinks import Outgoing
+from lector.connector.store import bulk
+from lector.connector.store.database import Store, is_postgres
+from lector.connector.store.schema.events import learners
+from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.state import now_us
+
+
+class Frozen(NamedTuple):
+    """A new row of `statements`. `read_us` is the time of the last reading that it tells of."""
+
+    uuid: str
+    body: bytes
+    course: int
+    day: int
+    learner: int
+    topic: int
+    in_class: int
+    live: int
+    made_us: int
+    read_us: int
+
+
+class Queued(NamedTuple):
+    number: int
+    read_us: int
+    statement: Outgoing
+
+
+def enqueue(db: Connection, frozen: Sequence[Frozen]) -> None:
+    """Add statements, to go to every sink in this order."""
+    if not frozen:
+        return
+    columns = " ".join(Frozen._fields)
+    if is_postgres(db):
+        # Other workers add rows meanwhile, so ours are known only by numbers that we take beforehand.
+        take = select(func.nextval("statements_id_seq")).select_from(func.generate_series(1, len(frozen)))
+        numbers: Sequence[int] = sorted(db.scalars(take))
+        bulk.insert(
+            db,
+            statements,
+            [(n, *row) for n, row in zip(numbers, frozen, strict=True)],
+            columns=f"id {columns}",
+        )
+    else:
+        bulk.insert(db, statements, frozen, columns=columns)
+        last = db.execute(select(func.max(statements.c.id))).scalar_one()
+        numbers = range(last - len(frozen) + 1, last + 1)
+    bulk.insert(
+        db, deliveries, [(sink, n) for sink in db.scalars(select(sinks.c.name)).all() for n in numbers]
+    )
+
+
+def register_sinks(store: Store, names: Collection[str]) -> None:
+    """A sink that is new gets every statement whose body is still kept."""
+    with store.write(alone=True) as db:
+        for name in set(names) - set(db.scalars(select(sinks.c.name))):
+            db.execute(insert(sinks).values(name=name))
+            kept = select(literal(name), statements.c.id).where(statements.c.body.is_not(None))
+            db.execute(insert(deliveries).from_select(["sink", "statement"], kept))
+
+
+def queued(db: Connection, sink: str, limit: int) -> list[Queued]:
+    first = select(deliveries.c.statement).filter_by(sink=sink).order_by(deliveries.c.statement).limit(limit)
+    query = (
+        select(statements.c.id, statements.c.read_us, statements.c.uuid, learners.c.key, statements.c.body)
+        .outerjoin(learners, learners.c.id == statements.c.learner)
+        .where(statements.c.id.in_(first.scalar_subquery()))
+        .order_by(statements.c.id)
+    )
+    return [
+        Queued(n, read_us, Outgoing(uuid, key or "", body))
+        for n, read_us, uuid, key, body in db.execute(query)
+    ]
+
+
+def settle(db: Connection, sink: str, batch: Sequence[Queued], refused: Mapping[str, str]) -> None:
+    """Note that the sink has answered for this batch."""
+    bulk.delete(db, deliveries, "sink statement", [(sink, row.number) for row in batch])
+    reasons = [(row.number, refused[row.statement.id]) for row in batch if row.statement.id in refused]
+    bulk.upsert(db, refusals, [(sink, number, reason.replace("\0", "")) for number, reason in reasons])
+    bulk.upsert(db, sinks, [(sink, None, now_us())])

@@ -1,0 +1,96 @@
+"""Courses, their decks, and the versions of their matrices. Written by the refresh stage."""
+
+from sqlalchemy import JSON, Boolean, Float, Index, Integer, LargeBinary, Table, Text
+
+from lector.connector.store.schema.base import key, keyed, metadata, numbered, optional, required
+
+courses = numbered(
+    "courses",
+    required("iri", Text),
+    required("title", Text),
+    optional("language", Text),
+    required("ids", JSON),
+    required("calendar", LargeBinary),
+    # The choices in the course's own settings, and those made on the teacher's page.
+    required("choices", JSON),
+    optional("teacher_choices", JSON),
+    # The newest version, and the one whose topics and calendar were applied to all before it.
+    required("version", Integer),
+    required("restated", Integer),
+    Index("courses_iri", "iri", unique=True),
+)
+
+# One row for each place that is polled. `seen_us` is the last look that found `fingerprint`.
+origins = keyed(
+    "origins",
+    key("origin", Text),
+    optional("course"),
+    optional("fingerprint", Text),
+    optional("seen_us"),
+    optional("error", Text),
+    required("warnings", JSON),
+)
+
+# A deleted deck keeps its row, without a position. `last_slide` is the highest slide number given out.
+decks = numbered(
+    "decks",
+    required("course"),
+    required("key", Text),
+    required("name", Text),
+    required("ids", JSON),
+    optional("position", Integer),
+    required("path", Text),
+    required("fingerprint", Text),
+    required("withheld", Boolean),
+    optional("warning", Text),
+    required("last_slide", Integer),
+    Index("decks_course", "course", "key", unique=True),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    key("course"),
+    key("number", Integer),
+    required("start_us"),
+    required("built_us"),
+    required("calendar", LargeBinary),
+    required("holdings", LargeBinary),
+    # Digests of the slides, and of the settings that turn them into a matrix.
+    required("content", Text),
+    required("recipe", Text),
+    required("method", Text),
+    # [topic, score, spellings], best first.
+    required("topics", JSON),
+)
+
+editions = Table(
+    "editions",
+    metadata,
+    key("deck"),
+    key("version", Integer),
+    required("text", Text),
+    required("edition", LargeBinary),
+)
+
+texts = Table("texts", metadata, key("digest", Text), required("revisions", LargeBinary))
+
+topics = numbered(
+    "topics",
+    required("course"),
+    required("key", Text),
+    required("phrase", Text),
+    required("language", Text),
+    Index("topics_course", "course", "key", unique=True),
+)
+
+members = keyed(
+    "members",
+    key("course"),
+    key("learner"),
+    required("teacher", Boolean),
+    required("name", Text),
+    required("groups", JSON),
+    optional("score", Float),
+    Index("members_learner", "learner"),
+)

@@ -1,0 +1,81 @@
+"""What came in. Written by the ingest stage."""
+
+from sqlalchemy import Boolean, Index, Integer, LargeBinary, SmallInteger, Text
+
+from lector.connector.store.schema.base import key, keyed, numbered, optional, required
+
+# One row for each identifier. `canonical` is the row of the learner that it belongs to; it is up to
+# date where `linked` is true. `hashed` is the mbox_sha1sum form of an e-mail address.
+learners = numbered(
+    "learners",
+    required("key", Text),
+    optional("hashed", Text),
+    optional("canonical"),
+    required("linked", Boolean),
+    Index("learners_key", "key", unique=True),
+    Index("learners_hashed", "hashed"),
+    Index("learners_canonical", "canonical"),
+    Index("learners_linked", "linked", "id"),
+)
+
+aliases = keyed("aliases", key("alias", Text), required("learner", Text))
+
+materials = numbered(
+    "materials",
+    required("digest", LargeBinary),
+    required("iri", Text),
+    required("course", Text),
+    required("revision", Text),
+    required("closes", Boolean),
+    required("pages_by_id", Boolean),
+    required("name", Text),
+    Index("materials_digest", "digest", unique=True),
+    Index("materials_iri", "iri"),
+    Index("materials_name", "name"),
+)
+
+# The day leads the key, so that new events land together however long the history is.
+# A void that comes before its target leaves a voided row with learner 0.
+events = keyed(
+    "events",
+    key("utc_day", Integer),
+    key("learner"),
+    key("time_us"),
+    key("id", LargeBinary),
+    required("operation", SmallInteger),
+    optional("material"),
+    optional("page_left"),
+    optional("page_shown"),
+    optional("duration_us"),
+    required("voided", SmallInteger),
+    Index("events_id", "id", unique=True),
+)
+
+# Learner-days to derive again: since when, and when a closing event last arrived for them.
+dirty = keyed("dirty", key("learner"), key("utc_day", Integer), required("since_us"), optional("closed_us"))
+
+rejects = numbered(
+    "rejects",
+    required("digest", LargeBinary),
+    required("received_us"),
+    required("source", Text),
+    required("reason", Text),
+    required("record", LargeBinary),
+    # The time that stands in for a missing time stamp when the record is tried again.
+    optional("fallback_us"),
+    Index("rejects_digest", "digest", unique=True),
+)
+
+offsets = keyed("offsets", key("topic", Text), key("part", Integer), required("next"))
+
+# `caught_up_us` is when the source last had nothing more; `newest_us` is its newest event.
+feeds = keyed(
+    "feeds",
+    key("name", Text),
+    optional("cursor", Text),
+    required("polled_us"),
+    optional("caught_up_us"),
+    optional("newest_us"),
+)
+
+workers = keyed("workers", key("name", Text), required("seen_us"), required("lag"))

@@ -1,0 +1,42 @@
+"""The statements that we write, and which sinks still lack them."""
+
+from sqlalchemy import Index, Integer, LargeBinary, SmallInteger, Text
+
+from lector.connector.store.schema.base import key, keyed, numbered, optional, required
+
+# What has been told of each series, in hundredths of a second: its last total, and the sum of the
+# durations of its statements that are not voided.
+series = keyed(
+    "series",
+    key("course"),
+    key("day", Integer),
+    key("learner"),
+    key("topic"),
+    key("in_class", SmallInteger),
+    required("revision", Integer),
+    required("total_cs"),
+    required("durations_cs"),
+)
+
+# `live` is 1 for a topic statement that has not been voided. An old row may have lost its body.
+statements = numbered(
+    "statements",
+    required("uuid", Text),
+    required("course"),
+    required("day", Integer),
+    required("learner"),
+    required("topic"),
+    required("in_class", SmallInteger),
+    required("live", SmallInteger),
+    required("made_us"),
+    required("read_us"),
+    optional("body", LargeBinary),
+    Index("statements_series", "course", "day", "learner"),
+)
+
+sinks = keyed("sinks", key("name", Text), optional("error", Text), optional("sent_us"))
+
+# A row goes when its sink has the statement. A cursor would skip rows that were committed late.
+deliveries = keyed("deliveries", key("sink", Text), key("statement"))
+
+refusals = keyed("refusals", key("sink", Text), key("statement"), required("reason", Text))

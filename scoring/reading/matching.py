@@ -1,0 +1,102 @@
+"""Finds the deck that a statement's material is."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from lector.scoring.calendar import Calendar
+from lector.scoring.reading.events import Material
+from lector.scoring.reading.history import NEVER, History, Version
+
+
+@dataclass(frozen=True, slots=True)
+class KnownCourse:
+    number: int
+    ids: tuple[str, ...]
+    calendar: Calendar
+
+
+@dataclass(frozen=True, slots=True)
+class KnownDeck:
+    number: int
+    course: KnownCourse
+    name: str
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`version` maps pages to slides. `named` says that the statement named the deck's course."""
+
+    deck: KnownDeck
+    version: Version
+    named: bool
+
+
+def material_name(material_id: str) -> str:
+    """The last path segment, percent-decoded."""
+    path = material_id.partition("#")[0].partition("?")[0] if "://" in material_id else material_id
+    name = unquote(path.rstrip("/").rpartition("/")[2]).replace("\0", "")
+    return unicodedata.normalize("NFC", name)
+
+
+def deck_names(file_name: str) -> set[str]:
+    """A file's name with and without its extension."""
+    name = unicodedata.normalize("NFC", file_name)
+    return {name, name.removesuffix(PurePosixPath(name).suffix)}
+
+
+class DeckIndex:
+    def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], History]) -> None:
+        self._history = history
+        self._by_id: dict[str, list[KnownDeck]] = defaultdict(list)
+        self._by_name: dict[str, list[KnownDeck]] = defaultdict(list)
+        for deck in decks:
+            for deck_id in set(deck.ids):
+                self._by_id[deck_id].append(deck)
+            for name in deck_names(deck.name):
+                self._by_name[name].append(deck)
+
+    def candidates(self, material: Material) -> tuple[list[KnownDeck], list[KnownDeck]]:
+        """The decks with this material's id, and those with its name, in any course and at any time."""
+        return self._by_id.get(material.id, []), self._by_name.get(material_name(material.id), [])
+
+    def match(self, material: Material, time_us: int) -> tuple[list[Match], int]:
+        """The decks that this may be at this moment, and the time up to which that answer holds."""
+        until = NEVER
+        for decks, named in self._scopes(material):
+            if not named:
+                until = min([until, *(deck.course.calendar.period(time_us)[2] for deck in decks)])
+                decks = [deck for deck in decks if deck.course.calendar.runs_at(time_us)]
+            matches, changes = self._held(decks, material, time_us, named)
+            until = min(until, changes)
+            if matches:
+                return matches, until
+        return [], until
+
+    def _scopes(self, material: Material) -> Iterator[tuple[list[KnownDeck], bool]]:
+        candidates = self.candidates(material)
+        if material.course:
+            for decks in candidates:
+                yield [deck for deck in decks if material.course in deck.course.ids], True
+        for decks in candidates:
+            yield decks, False
+
+    def _held(
+        self, decks: list[KnownDeck], material: Material, time_us: int, named: bool
+    ) -> tuple[list[Match], int]:
+        """Within a course, the deck held soonest wins: a file that replaced another takes over from it."""
+        until = NEVER
+        soonest: dict[int, int] = {}
+        matches = []
+        for deck in decks:
+            history = self._history(deck.course.number)
+            current, changes = history.in_force(time_us)
+            until = min(until, changes)
+            if version := history.holder(deck.number, material, current):
+                matches.append(Match(deck, version, named))
+                soonest[deck.course.number] = min(version.number, soonest.get(deck.course.number, NEVER))
+        return [m for m in matches if m.version.number == soonest[m.deck.course.number]], until

@@ -1,0 +1,28 @@
+"""What to tell next about a series' total, so that its last total and its summed durations are both right."""
+
+import msgspec
+
+
+class Told(msgspec.Struct, frozen=True, gc=False):
+    """In hundredths of a second: the last total told, and the sum of the durations not voided."""
+
+    revision: int = 0
+    total_cs: int = 0
+    durations_cs: int = 0
+
+
+class Step(msgspec.Struct, frozen=True, gc=False):
+    told: Told
+    duration_cs: int
+    voids_earlier: bool
+
+
+def next_step(told: Told, total_us: int, *, voiding: bool) -> Step | None:
+    """None where the total has been told already."""
+    total = (total_us + 5000) // 10_000
+    if total == told.total_cs:
+        return None
+    if voiding and total < told.durations_cs:
+        return Step(Told(told.revision + 1, total, total), total, voids_earlier=True)
+    increase = max(0, total - told.durations_cs)
+    return Step(Told(told.revision + 1, total, told.durations_cs + increase), increase, voids_earlier=False)
