@@ -47,3 +47,19 @@ def unit(vectors: Floats) -> Floats:
 def softmax(scores: Floats, axis: int = -1) -> Floats:
     powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
     return np.asarray(powers / powers.sum(axis=axis, keepdims=True))
+
+
+def slide_vector(deck_title: Floats, title: Floats, body: Floats, phi: float) -> Floats:
+    """The paper's slide vector, from the word vectors of the deck's first title, and of this title and body.
+
+    The deck's title weighs the title's words, and these weigh the body's. A slide with no words has zeros.
+    """
+    if not len(title):
+        title, body = body, title
+    if not len(title):
+        return np.zeros(title.shape[1], dtype=title.dtype)
+    affinity = (deck_title if len(deck_title) else title) @ title.T / phi
+    weights = softmax(affinity, axis=0).mean(axis=1) @ softmax(affinity, axis=1)
+    if not len(body):
+        return np.asarray(weights @ title)
+    return np.asarray(weights @ softmax(title @ body.T / phi) @ body)

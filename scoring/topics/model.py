@@ -11,7 +11,7 @@ from lector.scoring.topics.cache import Cache, NoCache
 from lector.scoring.topics.candidates import keys_of, noun_phrases, nouns_and_pairs
 from lector.scoring.topics.corpus import Corpus, Method
 from lector.scoring.topics.encoding import Encoder, NoEncoder
-from lector.scoring.topics.methods import counts
+from lector.scoring.topics.methods import attentionrank, counts, paper
 from lector.scoring.topics.options import MethodName, ModelOptions
 from lector.scoring.topics.tagging import tag_slides
 from lector.scoring.topics.vocabulary import build_vocabulary
@@ -19,6 +19,8 @@ from lector.scoring.topics.weights import to_matrix
 
 METHODS: dict[MethodName, Method] = {
     "lector": Method(keys_of(noun_phrases), counts.titles),
+    "paper": Method(keys_of(nouns_and_pairs), paper.score),
+    "attentionrank": Method(keys_of(nouns_and_pairs), attentionrank.score),
     "titles": Method(keys_of(noun_phrases), counts.titles),
     "tfidf": Method(keys_of(nouns_and_pairs), counts.tfidf),
     "binary": Method(keys_of(nouns_and_pairs), counts.binary),

@@ -98,7 +98,7 @@ def _term(names: Sequence[str], written: Counter[str], given: bool) -> Term:
 
 
 def _usual(written: Counter[str]) -> str:
-    """The commonest form, as an index would print it: singular and in lower case, if it is ever so written."""
+    """The commonest form, as an index prints it: singular and in lower case, if often so written."""
     if len(written) == 1:
         return next(iter(written))
     uses: Counter[str] = Counter()

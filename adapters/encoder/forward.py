@@ -1,0 +1,75 @@
+"""Runs the network, and pools its tokens' vectors and attention into words'. Importing this imports torch."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from lector.adapters.encoder.loading import Model
+from lector.adapters.encoder.windows import Window, batches, cut_windows, overlap, padded
+from lector.scoring.progress import Progress
+from lector.scoring.topics.words import Passage
+
+Table = NDArray[np.float32]
+"""One row a word: the attention that it receives in the upper layers and in the last, then its vector."""
+
+
+def encode_passages(
+    model: Model, passages: Sequence[Passage], layers: int | None, progress: Progress
+) -> list[Table]:
+    width = model.network.config.hidden_size
+    tables = [np.zeros((len(passage.words), 2 + width), dtype=np.float32) for passage in passages]
+    tokens = [np.zeros(len(passage.words)) for passage in passages]
+    windows = list(cut_windows([passage.text for passage in passages], model.tokenizer, model.window))
+    for done, (window, vectors, attention) in enumerate(_run(model, windows, layers), 1):
+        words, shared = overlap(passages[window.passage], window)
+        tables[window.passage][words, :2] += received(attention, shared).T
+        tables[window.passage][words, 2:] += _product(shared, vectors)
+        tokens[window.passage][words] += shared.sum(axis=1)
+        progress("Encoding slides", done, len(windows))
+    for table, counts in zip(tables, tokens, strict=True):
+        table[:, 2:] /= np.maximum(counts, 1)[:, None]
+    return tables
+
+
+def received(attention: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What each word receives from the others: summed over its own tokens, averaged over the giver's."""
+    given = _product(shared / np.maximum(shared.sum(axis=1, keepdims=True), 1), attention)
+    return np.asarray(((given.sum(axis=-2, keepdims=True) - given) * shared).sum(axis=-1))
+
+
+def _product(left: NDArray[np.float32], right: NDArray[np.float32]) -> NDArray[np.float32]:
+    # NumPy's own threads would fight torch's for the cores.
+    return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
+
+
+def _run(
+    model: Model, windows: Sequence[Window], layers: int | None
+) -> Iterator[tuple[Window, NDArray[np.float32], NDArray[np.float32]]]:
+    for batch in batches(windows):
+        ids, mask = (torch.from_numpy(a).to(model.network.device) for a in padded(batch, model.tokenizer))
+        with torch.inference_mode(), _first_layers(model.network, layers):
+            output = model.network(input_ids=ids, attention_mask=mask, output_attentions=True)
+            means = [layer.float().mean(dim=1) for layer in output.attentions[len(output.attentions) // 2 :]]
+            attention = torch.stack([torch.stack(means).mean(dim=0), means[-1]], dim=1).cpu().numpy()
+            vectors = output.last_hidden_state.float().cpu().numpy()
+        for row, window in enumerate(batch):
+            text = slice(1, len(window.ids) + 1)
+            yield window, vectors[row, text], attention[row, :, text, text]
+
+
+@contextmanager
+def _first_layers(network: Any, count: int | None) -> Iterator[None]:
+    """Run only the lower layers for a while. Architectures name their stack differently: find it by length."""
+    depth = network.config.num_hidden_layers
+    stacks = (m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == depth)
+    stack = next(stacks, torch.nn.ModuleList())
+    upper = list(stack)[count:] if count else []
+    del stack[len(stack) - len(upper) :]
+    try:
+        yield
+    finally:
+        stack.extend(upper)
