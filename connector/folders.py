@@ -28,7 +28,7 @@ def read_folder(folder: Path, config: Path | None = None) -> tuple[Course, list[
     ]
     for deck in decks:
         if deck.warning:
-            say(f"Warning: {deck.name}: {deck.warning.removeprefix(deck.name).lstrip(': ')}")
+            say(f"Warning: {deck.warning}")
     return listing.course, decks
 
 

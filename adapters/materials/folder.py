@@ -41,11 +41,15 @@ class FolderSource:
 
     @property
     def last_day(self) -> date | None:
-        # A folder is cheap to look at, and its course.toml may move the last day at any time.
-        try:
-            return self.listing().course.calendar.last_day
-        except LectorError:
+        """As last listed, unless course.toml has changed since."""
+        if self._known is None:
             return None
+        files, listing = self._known
+        try:
+            fresh = all(fingerprint(self._path / n) == files[n] for n in files if n.lower() == _COURSE_FILE)
+        except OSError:
+            return None
+        return listing.course.calendar.last_day if fresh else None
 
     def listing(self) -> Listing:
         files = self._files()

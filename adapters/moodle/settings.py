@@ -26,6 +26,11 @@ class MoodleSettings(Options):
         ("editingteacher", "teacher", "manager"),
         description="Short names of the roles whose reading is left out, unless they are students too.",
     )
+    assume_unrestricted: bool = Field(
+        False,
+        description="Let the reader show decks whose availability rules the token cannot see; "
+        "only for a site that does not use restricted access.",
+    )
     requests_per_s: float = Field(10, gt=0, description="The most requests sent to Moodle in a second.")
     timeout_s: float = Field(60, gt=0, description="Seconds to wait for Moodle to answer.")
     roster_refresh_s: float = Field(3600, ge=0, description="Seconds between fetches of a course's roster.")

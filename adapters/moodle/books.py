@@ -1,0 +1,94 @@
+"""A Moodle Book as a `.book` file, a chapter to a slide."""
+
+import hashlib
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from lector.adapters.documents.limits import MEGABYTE, DeckLimits
+from lector.adapters.materials.names import shown
+from lector.adapters.moodle.client import MoodleClient
+from lector.adapters.moodle.failures import MoodleError, web_page
+from lector.adapters.moodle.replies import Chapter, File, Module
+from lector.adapters.moodle.shelf import Copy, Shelf
+
+# Moodle puts numbered titles above the text. They repeat the title, and change when a chapter is inserted.
+_ADDED_TITLES = re.compile(r"\A(?:<h[34]>[^\n]*?</h[34]>){1,2}(?=<div|\Z)")
+_WHOLE_PAGE = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
+
+
+class _Page(msgspec.Struct, frozen=True):
+    title: str
+    html: str
+
+
+@dataclass(frozen=True, slots=True)
+class BookFetcher:
+    client: MoodleClient
+    shelf: Shelf
+    limits: DeckLimits
+
+    def fetch(self, module: Module) -> Copy:
+        """A current copy, for which only changed chapters are fetched. Raises UnreadableDeck past a limit."""
+        name = f"{shown(html.unescape(module.name))}.book"
+        chapters = _chapters(module, name)
+        self.limits.check_pages(len(chapters))
+        marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
+        known = next((copy for copy in self.shelf.copies(module.id) if self.shelf.holds(copy)), None)
+        if known and known.chapters == marks:
+            return self.shelf.record(msgspec.structs.replace(known, name=name))
+        kept, pages, size = self._pages(known), [], 0
+        for mark, (_, title, file) in zip(marks, chapters, strict=True):
+            pages.append(kept.get(mark) or _Page(title, self._download(file, f"a chapter of {name}")))
+            size += len(pages[-1].html.encode())
+            self.limits.check_bytes(size)
+        digest = _digest([number for number, _ in marks], pages)
+        stored = self.shelf.store(self.shelf.receive([msgspec.json.encode(pages)]), digest, name)
+        modified_s = max((file.timemodified or 0 for file in module.contents or ()), default=0)
+        copy = Copy(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
+        return self.shelf.record(copy)
+
+    def _pages(self, known: Copy | None) -> dict[tuple[int, str], _Page]:
+        if known is None:
+            return {}
+        pages = msgspec.json.decode((self.shelf.folder / known.file).read_bytes(), type=list[_Page])
+        return dict(zip(known.chapters, pages, strict=True))
+
+    def _download(self, file: File, what: str) -> str:
+        with self.client.download(file.fileurl or "", what) as response:
+            body = b"".join(self.client.chunks(response, self.limits.max_megabytes * MEGABYTE, what))
+        text = body.decode(errors="replace")
+        if _WHOLE_PAGE.match(text):
+            raise web_page(what)
+        return _ADDED_TITLES.sub("", text)
+
+
+def _chapters(module: Module, name: str) -> list[tuple[int, str, File]]:
+    """The id, title and file of each chapter that students see, in reading order."""
+    files = {f"{file.filepath}{file.filename}": file for file in module.contents or ()}
+    try:
+        structure = msgspec.json.decode(files["/structure"].content or "[]", type=list[Chapter])
+        return [
+            (int(chapter.href.partition("/")[0]), html.unescape(chapter.title), files[f"/{chapter.href}"])
+            for chapter in _flattened(structure)
+            if chapter.hidden in (0, "0")
+        ]
+    except (KeyError, ValueError, RecursionError):
+        raise MoodleError(
+            f"Moodle did not list the chapters of {name}. Allow mod/book:read in the token's role."
+        ) from None
+
+
+def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
+    for chapter in chapters:
+        yield chapter
+        yield from _flattened(chapter.subitems)
+
+
+def _digest(ids: list[int], pages: list[_Page]) -> str:
+    """Of the text alone: Moodle disguises e-mail addresses afresh, at random, for every fetch."""
+    texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
+    return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()

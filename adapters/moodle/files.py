@@ -1,0 +1,103 @@
+"""The slide files of a resource, a folder or an H5P activity, fetched when they change."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from itertools import count
+from urllib.parse import quote
+
+import httpx
+from msgspec.structs import replace
+
+from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.materials.names import is_hidden, natural_order, shown, unread_format
+from lector.adapters.moodle.client import MoodleClient
+from lector.adapters.moodle.failures import MoodleError, web_page
+from lector.adapters.moodle.replies import File, Module
+from lector.adapters.moodle.shelf import Copy, Shelf
+
+_SUFFIXES = (".pdf", ".pptx", ".h5p")
+_MAIN = ""
+"""The place of the file that a resource or an activity opens with, whatever it is called."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileFetcher:
+    client: MoodleClient
+    shelf: Shelf
+    limits: DeckLimits
+
+    def fetch(self, module: Module, files: list[File]) -> tuple[list[Copy], list[str]]:
+        """Current copies of the decks among these files, and warnings about the files left out."""
+        places = _places(module, files)
+        copies, warnings = [], [w for file in files if (w := unread_format(file.filename or ""))]
+        for place, file in places.items():
+            known = self.shelf.copies(module.id)
+            same = next((copy for copy in known if copy.place == place), None)
+            gone = [copy for copy in known if copy.place not in places]
+            try:
+                copies.append(self.shelf.record(self._current(module.id, place, file, same, gone)))
+            except UnreadableDeck as error:
+                warnings.append(f"{file.filename} {error}.")
+            except MoodleError as error:
+                # One broken upload must not hold up the course, but a deck that we had is never dropped so.
+                if same or gone or error.code not in ("filenotfound", "toolarge"):
+                    raise
+                warnings.append(str(error))
+        return copies, warnings
+
+    def _current(self, module: int, place: str, file: File, same: Copy | None, gone: list[Copy]) -> Copy:
+        mark = f"{file.filesize}:{file.timemodified}:{file.fileurl}"
+        if same and same.mark == mark and self.shelf.holds(same):
+            return same
+        self.limits.check_bytes(file.filesize)
+        name = shown(file.filename or "")
+        likely = same or next((copy for copy in gone if copy.size == file.filesize), None)
+        digest, stored = self._download(file, name, likely if likely and self.shelf.holds(likely) else None)
+        earlier = same or next((copy for copy in gone if copy.digest == digest), None)
+        key = earlier.key if earlier else self._new_key(module, place)
+        copy = Copy(module, key, place, name, mark, digest, file.filesize, file.timemodified or 0, stored)
+        return replace(copy, modified_s=earlier.modified_s) if earlier and earlier.digest == digest else copy
+
+    def _new_key(self, module: int, place: str) -> str:
+        """The rest of the deck's address. A renamed file keeps its key, so its first name may be taken."""
+        key = f"{module}&file={quote(place)}" if place else str(module)
+        taken = {copy.key for copy in self.shelf.copies(module)}
+        return next(free for n in count(1) if (free := key if n == 1 else f"{key}&n={n}") not in taken)
+
+    def _download(self, file: File, name: str, likely: Copy | None) -> tuple[str, str]:
+        """The file's SHA-1 and its name on the shelf."""
+        with self.client.download(file.fileurl or "", name, likely.digest if likely else None) as response:
+            if likely and response.status_code == 304:
+                return likely.digest, likely.file
+            if "html" in response.headers.get("content-type", ""):
+                raise web_page(name)
+            chunks = self.client.chunks(response, self.limits.max_megabytes * MEGABYTE, name)
+            received = self.shelf.receive(chunks)
+        with received.open("rb") as opened:
+            digest = hashlib.file_digest(opened, "sha1").hexdigest()
+        if not _is_whole(file, response, received.stat().st_size, digest):
+            received.unlink()
+            raise MoodleError(
+                f"What Moodle sent is not the {name} that it lists. If this lasts, check any proxy in front "
+                "of the site."
+            )
+        return digest, self.shelf.store(received, digest, name)
+
+
+def _is_whole(file: File, response: httpx.Response, size: int, digest: str) -> bool:
+    if file.isexternalfile:  # It lives in a repository, and Moodle's facts about it may be stale.
+        return True
+    etag = re.fullmatch(r'(?:W/)?"([0-9a-f]{40})"', response.headers.get("etag", ""))
+    return etag[1] == digest if etag else size == file.filesize
+
+
+def _places(module: Module, files: list[File]) -> dict[str, File]:
+    """The decks by place: the main file first, then the others in natural order."""
+    main = None if module.modname == "folder" else max(files, key=lambda f: f.sortorder or 0, default=None)
+    places = {
+        _MAIN if file is main else f"{file.filepath or '/'}{name}": file
+        for file in files
+        if (name := file.filename or "").lower().endswith(_SUFFIXES) and not is_hidden(name)
+    }
+    return {place: places[place] for place in sorted(places, key=natural_order)}

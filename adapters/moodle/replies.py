@@ -1,0 +1,131 @@
+"""The parts of Moodle's replies that we use. Names in them are HTML-escaped."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+
+class Function(Struct, frozen=True):
+    name: str
+
+
+class SiteInfo(Struct, frozen=True):
+    siteurl: str
+    functions: list[Function]
+    release: str = ""
+    downloadfiles: int = 0
+
+
+class CourseInfo(Struct, frozen=True):
+    """Of a course that the token may not enter, only the names are given."""
+
+    id: int
+    fullname: str = ""
+    shortname: str = ""
+    idnumber: str | None = None
+    format: str | None = None
+    startdate: int | None = None
+    enddate: int | None = None
+    visible: int | None = None
+    lang: str | None = None
+
+
+class Courses(Struct, frozen=True):
+    courses: list[CourseInfo]
+
+
+class File(Struct, frozen=True):
+    filename: str | None = None
+    filepath: str | None = None
+    filesize: int = 0
+    fileurl: str | None = None
+    timemodified: int | None = None
+    sortorder: int | None = None
+    isexternalfile: bool = False
+    content: str | None = None
+
+
+class Module(Struct, frozen=True):
+    id: int
+    modname: str
+    name: str = ""
+    instance: int | None = None
+    contextid: int | None = None
+    visible: int = 0
+    uservisible: bool = False
+    availability: str | UnsetType | None = UNSET
+    availabilityinfo: str | None = None
+    contents: list[File] | None = None
+
+
+class Section(Struct, frozen=True):
+    id: int
+    modules: list[Module]
+    visible: int = 0
+    uservisible: bool = False
+    hiddenbynumsections: int = 0
+    availabilityinfo: str | None = None
+    component: str | None = None
+    itemid: int | None = None
+
+
+class SectionState(Struct, frozen=True):
+    id: int | str
+    hasrestrictions: bool = True
+
+
+class CourseState(Struct, frozen=True):
+    section: list[SectionState]
+
+
+class Chapter(Struct, frozen=True):
+    title: str
+    href: str
+    hidden: int | str = 0
+    subitems: list["Chapter"] = []
+
+
+class H5pActivity(Struct, frozen=True):
+    coursemodule: int
+    package: list[File]
+
+
+class H5pActivities(Struct, frozen=True):
+    h5pactivities: list[H5pActivity]
+
+
+class Role(Struct, frozen=True):
+    shortname: str
+
+
+class Group(Struct, frozen=True):
+    name: str
+
+
+class User(Struct, frozen=True):
+    id: int
+    fullname: str = ""
+    roles: list[Role] = []
+    groups: list[Group] = []
+
+
+class GradeItem(Struct, frozen=True):
+    itemtype: str
+    graderaw: float | None = None
+    grademin: float | None = None
+    grademax: float | None = None
+
+
+class UserGrades(Struct, frozen=True):
+    userid: int
+    gradeitems: list[GradeItem]
+
+
+class Grades(Struct, frozen=True):
+    usergrades: list[UserGrades]
+
+
+class Refusal(Struct, frozen=True):
+    """An error, which comes with status 200. Functions fill `message`, downloads `error`."""
+
+    errorcode: str
+    message: str = ""
+    error: str = ""
