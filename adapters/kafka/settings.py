@@ -41,7 +41,7 @@ class KafkaSettings(Options):
         description="Brokers as host:port, in a list or separated by commas; with none, Kafka is not used.",
     )
     topics: Annotated[list[Topic], NoDecode, BeforeValidator(_split)] = Field(
-        ["xapi"], description="Topics that carry the reading statements."
+        ["xapi"], min_length=1, description="Topics that carry the reading statements."
     )
     group: str = Field("lector", min_length=1, description="The consumer group that all workers share.")
     output_topic: Topic | None = Field(

@@ -1,0 +1,72 @@
+"""Looks at the input topics without joining the group. Every call blocks, and raises LectorError."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from kafka import KafkaConsumer, TopicPartition
+from kafka.errors import KafkaTimeoutError
+
+from lector.adapters.kafka.connection import client_options, explained, missing_topic, partition_counts
+from lector.adapters.kafka.settings import KafkaSettings
+from lector.scoring.errors import LectorError
+
+
+def check(settings: KafkaSettings) -> None:
+    """Returns if the brokers take our credentials and have every topic that the settings name."""
+    _partitions(settings, [*settings.topics, *filter(None, [settings.output_topic])])
+
+
+def end_offsets(settings: KafkaSettings) -> dict[tuple[str, int], int]:
+    with _reader(settings) as (consumer, partitions):
+        return {(one.topic, one.partition): end for one, end in consumer.end_offsets(partitions).items()}
+
+
+def offsets_at(settings: KafkaSettings, time_us: int) -> dict[tuple[str, int], int]:
+    """For each partition, the first record that Kafka stamped at or after the time; else the end."""
+    with _reader(settings) as (consumer, partitions):
+        ends = consumer.end_offsets(partitions)
+        found = consumer.offsets_for_times(dict.fromkeys(partitions, max(0, time_us // 1000)))
+        return {
+            (one.topic, one.partition): found[one].offset if found.get(one) else ends[one] for one in ends
+        }
+
+
+def sample(settings: KafkaSettings, count: int) -> list[bytes]:
+    """The last records of every partition, `count` at most in all, oldest first."""
+    with _reader(settings) as (consumer, partitions):
+        starts, ends = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
+        # Short partitions come first, and leave what they cannot fill to the longer ones.
+        for place, one in enumerate(sorted(partitions, key=lambda one: ends[one] - starts[one])):
+            share = min(ends[one] - starts[one], count // (len(partitions) - place))
+            consumer.seek(one, ends[one] - share)
+            count -= share
+        records = []
+        deadline = time.monotonic() + settings.timeout_s
+        while any(consumer.position(one) < end for one, end in ends.items()):
+            for one, some in consumer.poll(timeout_ms=200, max_records=5000).items():
+                records += [
+                    record for record in some if record.offset < ends[one] and record.value is not None
+                ]
+            if time.monotonic() > deadline:
+                raise KafkaTimeoutError
+        return [record.value for record in sorted(records, key=lambda record: record.timestamp)]
+
+
+def _partitions(settings: KafkaSettings, topics: list[str]) -> list[TopicPartition]:
+    counts = partition_counts(settings)
+    if missing := [name for name in topics if name not in counts]:
+        raise LectorError(missing_topic(", ".join(missing)))
+    return [TopicPartition(name, number) for name in dict.fromkeys(topics) for number in range(counts[name])]
+
+
+@contextmanager
+def _reader(settings: KafkaSettings) -> Iterator[tuple[KafkaConsumer, list[TopicPartition]]]:
+    partitions = _partitions(settings, settings.topics)
+    options = client_options(settings) | {
+        "isolation_level": "read_committed",
+        "auto_offset_reset": "earliest",
+    }
+    with explained(settings), closing(KafkaConsumer(**options)) as consumer:
+        consumer.assign(partitions)
+        yield consumer, partitions

@@ -1,0 +1,144 @@
+"""Authenticated requests to an LRS, and what their failures mean."""
+
+import ssl
+import time
+from collections.abc import Collection
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote_plus
+
+import httpx
+import msgspec
+import stamina
+
+from lector.adapters.lrs.settings import LrsSettings
+from lector.adapters.sinks import SinkUnavailable
+from lector.scoring.errors import UsageError
+
+_MAX_RETRY_AFTER_S = 3600.0
+_CHECK_URL = "Check that url is the xAPI endpoint: the address to which /statements is added."
+_REMEDIES = {
+    401: "Check the user name and password, or the OAuth2 settings.",
+    403: "Give these credentials the right to write and read statements.",
+    429: "It limits our rate; the request will be repeated later.",
+}
+
+
+class _Passing(SinkUnavailable):
+    """A failure that may be over in a moment."""
+
+
+class _Token(msgspec.Struct):
+    access_token: str
+
+
+class Connection:
+    """Messages never quote a reply's body, which may name a learner."""
+
+    def __init__(self, settings: LrsSettings) -> None:
+        if settings.url is None:
+            raise UsageError("No LRS is set. Set its url to the xAPI endpoint.")
+        self._settings = settings
+        self._token: str | None = None
+        self.url = settings.url
+        self.statements_url = httpx.URL(f"{settings.url}/statements")
+
+    def request(
+        self, url: httpx.URL, body: bytes | None = None, *, expect: Collection[int] = ()
+    ) -> httpx.Response:
+        """POSTs a body, or else GETs. Raises SinkUnavailable unless the status is a success or expected."""
+        for attempt in stamina.retry_context(on=_Passing, attempts=3, timeout=5, wait_jitter=0.1):
+            with attempt:
+                reply = self._authenticated(url, body)
+                if not reply.is_success and reply.status_code not in expect:
+                    remedy = _REMEDIES.get(reply.status_code, _CHECK_URL)
+                    raise _failure(f"The LRS at {self.url}", reply, remedy)
+        return reply
+
+    def not_xapi(self) -> SinkUnavailable:
+        return SinkUnavailable(f"The answer from {self.url} is not an LRS's. {_CHECK_URL}")
+
+    def close(self) -> None:
+        if client := self.__dict__.pop("_http", None):
+            client.close()
+
+    @cached_property
+    def _http(self) -> httpx.Client:
+        ca_file = self._settings.ca_file
+        try:
+            verify = ssl.create_default_context(cafile=ca_file) if ca_file else True
+        except OSError as error:
+            raise SinkUnavailable(f"The LRS's ca_file {ca_file} cannot be read as PEM: {error}") from error
+        return httpx.Client(verify=verify, timeout=self._settings.timeout_s)
+
+    def _authenticated(self, url: httpx.URL, body: bytes | None) -> httpx.Response:
+        settings = self._settings
+        method = "GET" if body is None else "POST"
+        headers = {"X-Experience-API-Version": "1.0.3", "Content-Type": "application/json"}
+        if settings.token_url is None:
+            basic = (settings.username, settings.password.get_secret_value()) if settings.password else None
+            return self._send(method, url, content=body, headers=headers, auth=basic)
+        is_fresh = self._token is None
+        self._token = self._token or self._new_token(settings.token_url)
+        reply = self._send(
+            method, url, content=body, headers=headers | {"Authorization": f"Bearer {self._token}"}
+        )
+        if reply.status_code not in (401, 403):
+            return reply
+        self._token = None  # It may have expired.
+        return reply if is_fresh else self._authenticated(url, body)
+
+    def _new_token(self, token_url: str) -> str:
+        settings = self._settings
+        assert settings.client_id is not None and settings.client_secret is not None
+        form = {"grant_type": "client_credentials"} | ({"scope": settings.scope} if settings.scope else {})
+        client = (quote_plus(settings.client_id), quote_plus(settings.client_secret.get_secret_value()))
+        reply = self._send("POST", httpx.URL(token_url), data=form, auth=client)
+        if not reply.is_success:
+            raise _failure(
+                "The token endpoint", reply, "Check token_url, client_id, client_secret and scope."
+            )
+        try:
+            return msgspec.json.decode(reply.content, type=_Token).access_token
+        except msgspec.DecodeError:
+            raise SinkUnavailable("The token endpoint gave no access token. Check token_url.") from None
+
+    def _send(self, method: str, url: httpx.URL, **options: Any) -> httpx.Response:
+        try:
+            return self._http.request(method, url, **options)
+        except httpx.RequestError as error:
+            where = url.netloc.decode()
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise SinkUnavailable(
+                    f"The certificate of {where} is not trusted: {error}. "
+                    "If a private authority signed it, set ca_file."
+                ) from error
+            # Only a failure to connect is quoted: other errors can hold a header, and so a secret.
+            cause = error if isinstance(error, httpx.ConnectError) else type(error).__name__
+            raise _Passing(
+                f"No answer from {where} ({cause}). Check the address, and that it is up."
+            ) from None
+
+
+def _failure(server: str, reply: httpx.Response, remedy: str) -> SinkUnavailable:
+    answered = f"{server} answered {reply.status_code} {httpx.codes.get_reason_phrase(reply.status_code)}."
+    wait_s = _retry_after_s(reply.headers.get("Retry-After"))
+    if reply.is_redirect:
+        return SinkUnavailable(f"{answered} Redirects are not followed: set the final address.")
+    if reply.is_server_error or reply.status_code == 408:
+        kind = _Passing if wait_s is None else SinkUnavailable
+        return kind(f"{answered} If this lasts, see its own log.", wait_s)
+    return SinkUnavailable(f"{answered} {remedy}", wait_s)
+
+
+def _retry_after_s(header: str | None) -> float | None:
+    if header is None:
+        return None
+    try:
+        seconds = (
+            float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        )
+    except ValueError:
+        return None
+    return min(max(seconds, 0.0), _MAX_RETRY_AFTER_S)

@@ -1,0 +1,81 @@
+"""Sends statements to an LRS, each once, however that LRS treats a repeat."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import httpx
+import msgspec
+
+from lector.adapters.lrs.connection import Connection
+from lector.adapters.lrs.settings import LrsSettings
+from lector.adapters.sinks import Outgoing
+
+_REFUSALS = (400, 409, 413, 422)
+_MAX_WORDS = 1000
+
+
+class LrsSink:
+    """LRSs differ in which ids they return, so only the status counts. One bad or repeated statement
+    can fail a whole batch, so a refused batch is halved until the statement stands alone.
+    """
+
+    name = "lrs"
+
+    def __init__(self, settings: LrsSettings) -> None:
+        self._connection = Connection(settings)
+        self._batch_size = settings.batch_size
+
+    def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+        refused: dict[str, str] = {}
+        for start in range(0, len(batch), self._batch_size):
+            refused |= self._deliver(batch[start : start + self._batch_size])
+        return refused
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _deliver(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+        body = b"[%b]" % b",".join(statement.body for statement in batch)
+        reply = self._connection.request(self._connection.statements_url, body, expect=_REFUSALS)
+        if reply.is_success:
+            # A sign-in page before the LRS also answers 200, and has stored nothing.
+            if reply.status_code != 204 and not isinstance(self._json(reply), list):
+                raise self._connection.not_xapi()
+            return {}
+        if half := len(batch) // 2:
+            return self._deliver(batch[:half]) | self._deliver(batch[half:])
+        if self._holds(batch[0]):
+            return {}
+        return {batch[0].id: f"{reply.status_code}: {reply.text[:_MAX_WORDS]}".replace("\0", "")}
+
+    def _holds(self, statement: Outgoing) -> bool:
+        """Whether the LRS has it already. Credentials that may only write cannot tell."""
+        # A 400 for a plain look-up means that the LRS refuses everything, which is no statement's fault.
+        held = self._look_up("statementId", statement.id, (401, 403, 404))
+        held = held or self._look_up("voidedStatementId", statement.id, (400, 401, 403, 404, 501))
+        return held is not None and _gist(held) == _gist(msgspec.json.decode(statement.body))
+
+    def _look_up(self, parameter: str, statement_id: str, absent: tuple[int, ...]) -> dict[str, Any] | None:
+        url = self._connection.statements_url.copy_set_param(parameter, statement_id)
+        reply = self._connection.request(url, expect=absent)
+        if not reply.is_success:
+            return None
+        if not isinstance(found := self._json(reply), dict):
+            raise self._connection.not_xapi()
+        # Ralph answers with a list, and for a voided id with unrelated statements.
+        return next((one for one in found.get("statements", [found]) if one.get("id") == statement_id), None)
+
+    def _json(self, reply: httpx.Response) -> Any:
+        try:
+            return msgspec.json.decode(reply.content)
+        except msgspec.DecodeError:
+            raise self._connection.not_xapi() from None
+
+
+def _gist(statement: dict[str, Any]) -> tuple[object, ...]:
+    """The parts that no LRS respells."""
+    return (
+        statement.get("verb", {}).get("id"),
+        statement.get("object", {}).get("id"),
+        statement.get("result", {}).get("extensions"),
+    )
