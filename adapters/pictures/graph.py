@@ -1,0 +1,105 @@
+"""A prerequisite graph as SVG, to be read from left to right."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from html import escape
+from itertools import pairwise
+
+from lector.adapters.pictures.layers import Layout, Node, lay_out
+from lector.scoring.prerequisites.graph import Prerequisite
+
+_BOX, _GAP, _MARGIN, _LINE, _LANE, _CAPTION = 144, 52, 16, 16, 12, 30
+_TEXT_EMS, _MOST_LINES = 10.2, 4
+_INK = "#1f2933"
+_NOT_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites") -> str:
+    """One `<svg>` element, fit for a file or a page: no script, style sheet, id or outside resource.
+
+    Its description lists every edge in words. Raises ValueError if the edges have a cycle.
+    """
+    pairs = [(edge.prerequisite, edge.topic) for edge in edges]
+    lines = {name: _wrap(name) for pair in pairs for name in pair}
+    layout = lay_out(pairs, {name: _height(text) + 14 for name, text in lines.items()}, _LANE)
+    width = max(_left(max(layout.layer.values(), default=0)) + _BOX + _MARGIN, 420)
+    lowest = max((y + _height(lines.get(str(node), ())) / 2 for node, y in layout.middle.items()), default=0)
+    height = round(_CAPTION + lowest + 2 * _MARGIN)
+    caption = "An arrow leads to a topic that builds on it." if edges else "No prerequisites were found."
+    described = " ".join(f"{second} builds on {first}." for first, second in pairs) or caption
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="{_INK}">',
+            f"<title>{_text(title)}</title><desc>{_text(described)}</desc>",
+            '<rect width="100%" height="100%" fill="#fff"/>',
+            f'<text x="{_MARGIN}" y="{_MARGIN + 10}">{caption}</text>',
+            f'<g transform="translate(0 {_MARGIN + _CAPTION})">',
+            *(_arrow(route, layout) for route in layout.routes),
+            *(_box(name, lines, layout) for name in lines),
+            "</g></svg>\n",
+        ]
+    )
+
+
+def _arrow(route: Sequence[Node], layout: Layout) -> str:
+    path = [f"M{_left(layout.layer[route[0]]) + _BOX} {layout.middle[route[0]]:.1f}"]
+    for start, end in pairwise(route):
+        x, y, before = _left(layout.layer[end]), round(layout.middle[end], 1), round(layout.middle[start], 1)
+        bend = x - _GAP // 2 - 4
+        path.append(f"C{bend} {before} {bend} {y} {x - 8} {y}")
+        if end != route[-1]:
+            path.append(f"H{x + _BOX}")
+    return (
+        f"<g><title>{_text(f'{route[0]} → {route[-1]}')}</title>"
+        f'<path d="{" ".join(path)}" fill="none" stroke="{_INK}" stroke-width="1.2"/>'
+        f'<path d="M{x} {y}l-9 -4v8z"/></g>'
+    )
+
+
+def _box(name: str, lines: Mapping[str, Sequence[str]], layout: Layout) -> str:
+    x, height = _left(layout.layer[name]), _height(lines[name])
+    top = layout.middle[name] - height / 2
+    label = "".join(
+        f'<text x="{x + _BOX // 2}" y="{top + 2 + _LINE * n:.1f}" text-anchor="middle">{_text(line)}</text>'
+        for n, line in enumerate(lines[name], 1)
+    )
+    return (
+        f'<g><title>{_text(name)}</title><rect x="{x}" y="{top:.1f}" width="{_BOX}" height="{height}" '
+        f'rx="6" fill="#eef3f8" stroke="{_INK}"/>{label}</g>'
+    )
+
+
+def _wrap(name: str) -> list[str]:
+    """Lines that fit a box, broken at spaces where there are some. The box's title has the whole name."""
+    lines = [""]
+    for word in _NOT_XML.sub(" ", name[:200]).split():
+        if lines[-1] and _ems(f"{lines[-1]} {word}") > _TEXT_EMS:
+            lines.append("")
+        for letter in f" {word}" if lines[-1] else word:
+            if _ems(lines[-1] + letter) > _TEXT_EMS:
+                lines.append("")
+            lines[-1] += letter
+    return (
+        lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], lines[_MOST_LINES - 1][:-1] + "…"]
+    )
+
+
+def _ems(text: str) -> float:
+    """An estimate of the width: the reader's font is unknown."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@" for letter in text)
+    capitals = sum(letter.isupper() for letter in text)
+    return wide + 0.56 * (len(text) - wide) + 0.14 * capitals
+
+
+def _left(layer: int) -> int:
+    return _MARGIN + layer * (_BOX + _GAP)
+
+
+def _height(lines: Sequence[str]) -> int:
+    return _LINE * len(lines) + 12
+
+
+def _text(text: str) -> str:
+    return escape(_NOT_XML.sub(" ", text))

@@ -1,0 +1,39 @@
+"""The methods by name, and every ordered pair of a ready graph."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from lector.scoring.errors import UsageError
+from lector.scoring.prerequisites import breadth, poincare
+from lector.scoring.prerequisites.graph import Floats, Graph, Prerequisite
+from lector.scoring.prerequisites.pruning import prune
+
+DEFAULT = "breadth"
+METHODS: dict[str, Callable[[Graph], Floats]] = {
+    "breadth": breadth.score_pairs,
+    "poincare": poincare.score_pairs,
+}
+
+
+def check_method(method: str) -> None:
+    """Raises UsageError for an unknown name."""
+    if method not in METHODS:
+        raise UsageError(f"--method: {method!r} is unknown. Choose from {', '.join(METHODS)}.")
+
+
+def ranked_pairs(ids: tuple[str, ...], scores: Floats) -> Iterator[Prerequisite]:
+    """Every ordered pair of two topics, best first. Ties keep the order of `ids`."""
+    topics, prerequisites = np.divmod(np.argsort(-scores, axis=None, kind="stable"), len(ids))
+    for topic, prerequisite in zip(topics, prerequisites, strict=True):
+        if topic != prerequisite:
+            yield Prerequisite(ids[prerequisite], ids[topic], float(scores[topic, prerequisite]))
+
+
+def small_graph(graph: Graph, scores: Floats, top: int) -> list[Prerequisite]:
+    """The pruned graph of the `top` most frequent topics, by label where the labels tell them apart."""
+    kept = np.argsort(-graph.counts.sum(axis=1), kind="stable")[:top]
+    names = [(graph.labels or graph.ids)[n] for n in kept]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({graph.ids[n]})" for name, n in zip(names, kept, strict=True)]
+    return prune(names, (scores * (graph.counts > 0))[np.ix_(kept, kept)])
