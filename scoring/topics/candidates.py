@@ -10,7 +10,6 @@ Span = tuple[int, int]
 Candidates = Callable[[Passage], Iterator[Span]]
 
 _LONGEST = 4
-_HEADS = (Tag.NOUN, Tag.SUFFIX, Tag.GERUND)
 
 
 def nouns_and_pairs(passage: Passage) -> Iterator[Span]:
@@ -23,14 +22,19 @@ def nouns_and_pairs(passage: Passage) -> Iterator[Span]:
 
 
 def noun_phrases(passage: Passage) -> Iterator[Span]:
+    """Whole noun phrases of up to four words."""
+    return (run for run in noun_runs(passage) if fits(passage.words[run[0] : run[1]]))
+
+
+def noun_runs(passage: Passage) -> Iterator[Span]:
     """Whole runs of modifiers and nouns that end in a noun."""
     first = end = 0
-    for index, word in enumerate(passage.words):
-        if word.tag > Tag.GERUND or (word.tag == Tag.SUFFIX and index == first):
-            if end > first and fits(passage.words[first:end]):
+    for index, (_, _, tag, _) in enumerate(passage.words):
+        if tag > Tag.GERUND or (tag == Tag.SUFFIX and index == first):
+            if end > first:
                 yield first, end
             first = index + 1
-        elif word.tag in _HEADS:
+        elif tag != Tag.MODIFIER:
             end = index + 1
 
 

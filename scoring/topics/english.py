@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 
 from lector.scoring.topics.words import Tag
 
+_HEADING_WORDS = 3
 _VERBS = ("VB", "VBP", "VBZ")
 _TAGS = {
     **dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "FW"), Tag.NOUN),
@@ -36,6 +37,9 @@ def tag_english(words: Sequence[str], *, borrowed: bool = False) -> list[Tag]:
     parts = [_part_of_speech(word) for word in words]
     if borrowed:
         return [_borrowed(word, part) for word, part in zip(words, parts, strict=True)]
+    if len(words) <= _HEADING_WORDS and all(part in _TAGS or part in ("VB", "VBP") for part in parts):
+        # A short line without grammar is a name, whatever its words mostly are: "Merge Sort", "Git commit".
+        parts = ["NN" if part in _VERBS else part for part in parts]
     lower = ["", *(word.lower() for word in words), ""]
     around = ["", *parts, ""]
     return [

@@ -14,7 +14,7 @@ from lector.scoring.topics.japanese import tag_japanese
 from lector.scoring.topics.keys import JAPANESE, LETTERS, is_japanese, topic_key
 from lector.scoring.topics.words import Passage, Tag, Word
 
-VERSION = "words 1"
+VERSION = "words 2"
 """Part of every cache key: change it whenever the same slide would give other words."""
 
 _TOKEN = re.compile(
@@ -52,9 +52,9 @@ def tag_slide(slide: Slide, split: Splitter = tag_japanese) -> Passage:
     title = " ".join(_clean(slide.title).split())
     lines = [title, *filter(None, (" ".join(line.split()) for line in _clean(slide.body).splitlines()))]
     words: list[Word] = []
-    offset = 0
+    offset, japanese = 0, any(map(is_japanese, lines))
     for line in lines:
-        words += _line_words(line, offset, split)
+        words += _line_words(line, offset, split, japanese)
         offset += len(line) + 1
         words.append(Word(offset - 1, offset - 1, Tag.BREAK, ""))
     return Passage("\n".join(lines), tuple(words), sum(word.start < len(title) for word in words))
@@ -65,9 +65,9 @@ def _clean(text: str) -> str:
     return unicodedata.normalize("NFKC", _MATHEMATICS.sub("∙", readable))
 
 
-def _line_words(line: str, offset: int, split: Splitter) -> Iterator[Word]:
+def _line_words(line: str, offset: int, split: Splitter, japanese: bool) -> Iterator[Word]:
     tokens = [token for token in _TOKEN.finditer(line) if token.lastgroup != "joiner"]
-    english = tag_english([token[0].lstrip(".") or "." for token in tokens], borrowed=is_japanese(line))
+    english = tag_english([token[0].lstrip(".") or "." for token in tokens], borrowed=japanese)
     for token, tag in zip(tokens, english, strict=True):
         start = offset + token.start()
         pieces = split(token[0]) if token.lastgroup == "japanese" else [(token[0], _role(token, tag))]
@@ -88,8 +88,5 @@ def _role(token: re.Match[str], tag: Tag) -> Tag:
         return tag if re.search(r"[^\W\d]", word) else Tag.SYMBOL
     if len(word) == 1 and re.match("[ァ-ヺ一-鿿]", following):
         return Tag.MODIFIER
-    return (
-        tag
-        if re.fullmatch(r"[a-z]{2}", word) and is_japanese(token.string) and word[0] != word[1]
-        else Tag.SYMBOL
-    )
+    # Two letters may be a command (mv) or a product of variables (dt): only a heading is taken on trust.
+    return tag if word == token.string and len(set(word)) == 2 and word.isalpha() else Tag.SYMBOL

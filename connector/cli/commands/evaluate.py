@@ -1,0 +1,51 @@
+"""`lector evaluate`: methods against a teacher's keywords and slide labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import UsageError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.TOPICS)
+def evaluate(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="DIR...", exists=True, file_okay=False, help="Courses, or folders of courses."
+        ),
+    ],
+    methods: Annotated[
+        list[str] | None,
+        typer.Option("--method", help="A method, importance or similarity; repeat it. By default all."),
+    ] = None,
+    keywords: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="By default DIR/keywords.txt.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="By default DIR/slide-topics.csv.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """Score methods against a course's keywords and labelled slides, in percent."""
+    from lector.connector import evaluation
+    from lector.connector.cli.output import progress_bars, write_rows
+    from lector.connector.settings import load_settings
+
+    settings = load_settings(config)
+    names = [name.strip() for given in methods or evaluation.METHODS for name in given.split(",")]
+    variants = {name: evaluation.variant(settings.model, name) for name in names}
+    folders = [course for folder in folders for course in evaluation.courses_in(folder)]
+    if len(folders) > 1 and (keywords or labels):
+        raise UsageError(
+            "--keywords and --labels describe one course. Give one DIR, or put the files in each."
+        )
+    courses = [evaluation.read_labelled(folder, keywords, labels, encoding, config) for folder in folders]
+    with progress_bars() as progress:
+        rows = list(evaluation.compare(courses, variants, settings.cache_dir, progress))
+    write_rows(evaluation.COLUMNS, rows)

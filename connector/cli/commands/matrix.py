@@ -1,0 +1,32 @@
+"""`lector matrix`: the weights that share out each slide's time."""
+
+import typer
+
+from lector.connector.cli import options
+from lector.connector.cli.modelling import FixedTopics, folder_matrix
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.TOPICS)
+def matrix(
+    folder: options.Folder,
+    method: options.Method = None,
+    topics: FixedTopics = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """Write each slide's topics and their weights as CSV."""
+    from lector.adapters.topic_lists import read_topic_list
+    from lector.connector.cli.output import write_csv
+
+    decks, found = folder_matrix(
+        folder, config, method, read_topic_list(topics, encoding) if topics else None
+    )
+    rows = (
+        (deck.name, page, found.topics[topic].phrase, weight)
+        for deck, slides in zip(decks, found.weights, strict=True)
+        for page, weights in enumerate(slides, 1)
+        for topic, weight in weights
+    )
+    write_csv(("material", "page", "topic", "weight"), rows)

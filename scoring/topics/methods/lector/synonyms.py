@@ -1,0 +1,67 @@
+"""Joins the terms that mean the same: katakana variants, acronyms, and English glosses of Japanese terms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+
+from lector.scoring.topics.candidates import span_key
+from lector.scoring.topics.keys import is_japanese
+from lector.scoring.topics.words import Passage
+
+# Long vowels are optional in long words only: サーバー is サーバ, but パース is not パス.
+_OPTIONAL_VOWEL = re.compile("(?<=[ァ-ヺー]{3})ー|(?<=[ァ-ヺー]{2}ェ)イ")
+_ACRONYM = re.compile("[A-Z]{2,6}s?")
+_LONGEST = 6
+
+
+def group_synonyms(passages: Sequence[Passage], keys: Set[str]) -> list[list[str]]:
+    """Every key in one group. A short form that is defined in two ways stays apart from both."""
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for passage in passages:
+        for other, term in _definitions(passage, keys):
+            meanings[other].add(term)
+    term_of = {other: min(terms) for other, terms in meanings.items() if len(terms) == 1}
+    groups: dict[str, list[str]] = defaultdict(list)
+    for key in sorted(keys):
+        term = term_of.get(key, key)
+        groups[_OPTIONAL_VOWEL.sub("", term_of.get(term, term))].append(key)
+    return list(groups.values())
+
+
+def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
+    """(other name, term) from "term (other name)" and "ACRONYM (term)"."""
+    if "(" not in passage.text:
+        return
+    marks = [passage.text[word.start : word.end] for word in passage.words]
+    for opening in (index for index, mark in enumerate(marks) if mark == "("):
+        closing = next(
+            (i for i in range(opening + 2, opening + _LONGEST + 2) if marks[i : i + 1] == [")"]), 0
+        )
+        inside = marks[opening + 1 : closing]
+        key = span_key(passage, (opening + 1, closing))
+        if key not in keys or not all(word.key for word in passage.words[opening + 1 : closing]):
+            continue
+        for first in range(max(opening - _LONGEST, 0), opening):
+            before, term = marks[first:opening], span_key(passage, (first, opening))
+            if term in keys and all(word.key for word in passage.words[first:opening]):
+                if _abbreviates(inside, before) or _glosses(inside, before):
+                    yield key, term
+                    break
+                if _abbreviates(before, inside):
+                    yield term, key
+
+
+def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:
+    if len(short) != 1 or not _ACRONYM.fullmatch(short[0]):
+        return False
+    parts = [part for word in long for part in word.split("-") if part]
+    spellings = (parts, long, [part for part in parts if part not in ("of", "based")])
+    return any(
+        "".join(part[0] for part in words).upper() == short[0].removesuffix("s") for words in spellings
+    )
+
+
+def _glosses(english: Sequence[str], japanese: Sequence[str]) -> bool:
+    """One English word in brackets may be an example or a file's name; two or more are a translation."""
+    plain = all(re.fullmatch("[A-Za-z][a-z-]+", word) for word in english)
+    return plain and len(english) > 1 and all(map(is_japanese, japanese))

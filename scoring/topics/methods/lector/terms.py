@@ -1,0 +1,66 @@
+"""Finds a course's terms: whole noun phrases, and the parts of them that lead a life of their own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lector.scoring.topics.candidates import Span, fits, noun_runs, span_key
+from lector.scoring.topics.keys import is_japanese
+from lector.scoring.topics.methods.lector.furniture import FURNITURE
+from lector.scoring.topics.methods.lector.synonyms import group_synonyms
+from lector.scoring.topics.words import Passage, Tag
+
+_LONGEST_RUN = 8
+_COUNT = re.compile(r"\d+.?|[ぁ-ゖ]{1,2}|[一二三四五六七八九十]+.?")
+
+
+def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
+    """The keys of the terms, in groups that mean the same."""
+    keys: set[str] = set()
+    contexts: dict[str, set[str]] = defaultdict(set)
+    for passage in passages:
+        runs = [run for run in noun_runs(passage) if run[1] - run[0] <= _LONGEST_RUN]
+        keys.update(span_key(passage, span) for span in _linked(passage, runs))
+        for run in runs:
+            whole = span_key(passage, run)
+            for part in _parts(passage, run):
+                key = span_key(passage, part)
+                contexts[key].add(whole)
+                if key == whole or _is_core(passage, part, run):
+                    keys.add(key)
+    keys.update(key for key, wholes in contexts.items() if len(wholes) > 1)
+    return group_synonyms(passages, {key for key in keys - FURNITURE if not _COUNT.fullmatch(key)})
+
+
+def _parts(passage: Passage, run: Span) -> Iterator[Span]:
+    """The spans of a run that begin and end where a term can."""
+    words = passage.words
+    for first in range(*run):
+        if words[first].tag == Tag.SUFFIX or (first > run[0] and _is_piece(passage, first - 1, first)):
+            continue
+        for end in range(first + 1, run[1] + 1):
+            cut = end < run[1] and _is_piece(passage, end - 1, end)
+            if words[end - 1].tag != Tag.MODIFIER and not cut and fits(words[first:end]):
+                yield first, end
+
+
+def _is_piece(passage: Passage, left: int, right: int) -> bool:
+    """Whether a cut here would part two single kanji, which are seldom two words."""
+    pair = passage.words[left].key + passage.words[right].key
+    return len(pair) == 2 and is_japanese(pair[0])
+
+
+def _is_core(passage: Passage, part: Span, run: Span) -> bool:
+    """Whether the part is its run less opening modifiers and furniture: "simple [reflex agent] example"."""
+    words = passage.words
+    opening = all(w.tag in (Tag.MODIFIER, Tag.GERUND) or w.key in FURNITURE for w in words[run[0] : part[0]])
+    return opening and all(word.key in FURNITURE for word in words[part[1] : run[1]])
+
+
+def _linked(passage: Passage, runs: Sequence[Span]) -> Iterator[Span]:
+    """Two phrases of a title around "of" or "の": "curse of dimensionality", "ハミルトンの運動方程式"."""
+    words = passage.words
+    for (first, link), (second, end) in zip(runs, runs[1:], strict=False):
+        if end <= passage.title_length and second == link + 1 and words[link].tag == Tag.LINK:
+            if fits(words[first:end]) and not FURNITURE & {words[link - 1].key, words[end - 1].key}:
+                yield first, end
