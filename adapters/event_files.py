@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import msgspec
@@ -24,8 +24,8 @@ from lector.scoring.errors import LectorError
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _CHUNK_BYTES = 65_536
-_LIST_START = re.compile(rb'\s*(\[|\{[^\[]{0,4096}"statements"\s*:\s*\[)')
-_ONLY_AN_OPENING = re.compile(rb'[\s\[{]*("statements"\s*:[\s\[{]*)?')
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SAMPLED_LINES = 100
 
 
 def read_events(
@@ -38,15 +38,16 @@ def read_events(
     encoding: str = "utf-8",
 ) -> Iterator[Outcome]:
     """`time_zone`, `home_page` and `encoding` apply to CSV. Raises LectorError for an unreadable file."""
+    name = str(path).encode(errors="replace").decode()  # No database takes a name that is not UTF-8.
     if not is_table(path):
         for line, record in _json_records(path, reader.settings.max_record_bytes):
-            yield from reader.read(record, f"{path}:{line}", now_us)
+            yield from reader.read(record, f"{name}:{line}", now_us)
         return
     for line, row in rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding):
         try:
             yield read_row(row, reader.settings, now_us)
         except Unusable as error:
-            yield Rejected(f"{path}:{line}", str(error), msgspec.json.encode(row))
+            yield Rejected(f"{name}:{line}", str(error), msgspec.json.encode(row))
 
 
 def raw_records(
@@ -77,8 +78,8 @@ def _json_records(path: Path, max_bytes: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _records(path: Path, file: io.BufferedIOBase, max_bytes: int) -> Iterator[tuple[int, bytes]]:
-    head = (file.read(_CHUNK_BYTES) + file.readline(max_bytes)).removeprefix(codecs.BOM_UTF8)
-    if b"\0" in head[:16] or (head.strip() and not re.search(rb"[\[{]", head) and b"," in head):
+    head = (file.read(_CHUNK_BYTES) + file.readline(max_bytes + _CHUNK_BYTES)).removeprefix(codecs.BOM_UTF8)
+    if head.startswith(_UTF16) or (head.strip() and not re.search(rb"[\[{]", head) and b"," in head):
         raise LectorError(f"{path} is not JSON in UTF-8. A BookRoll log's name must end in .csv or .csv.gz.")
     if _spans_lines(head):
         return split(chain([head], iter(partial(file.read, _CHUNK_BYTES), b"")), max_bytes)
@@ -87,13 +88,13 @@ def _records(path: Path, file: io.BufferedIOBase, max_bytes: int) -> Iterator[tu
 
 def _spans_lines(head: bytes) -> bool:
     """Tells an indented document from JSON Lines, whose first lines may well be broken."""
-    first, *following = [line for line in head.split(b"\n", 50)[:50] if line.strip()] or [b""]
-    if not first.lstrip().startswith((b"[", b"{")) or _is_json(first):
+    lines = [line.rstrip() for line in head.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES] if line.strip()]
+    if not lines or not lines[0].lstrip().startswith((b"[", b"{")) or _is_json(lines[0]):
         return False
-    if _ONLY_AN_OPENING.fullmatch(first) and following and not _is_json(following[0]):
-        return True
-    return not any(line.startswith((b"{", b"[")) and _is_json(line) for line in following[:3]) or (
-        _LIST_START.match(first) is not None and first.rstrip().endswith((b"[", b","))
+    # In a document, a line that is JSON by itself comes after a comma, a colon or a list's opening.
+    return not any(
+        line.startswith((b"{", b"[")) and not above.endswith((b",", b":", b"[")) and _is_json(line)
+        for above, line in pairwise(lines)
     )
 
 
@@ -108,7 +109,7 @@ def _is_json(line: bytes) -> bool:
 def _lines(parts: Iterator[bytes], max_bytes: int) -> Iterator[tuple[int, bytes]]:
     """`parts` are lines, of which the long ones come in pieces."""
     for number, part in enumerate(parts, 1):
-        if part.endswith(b"\n") and len(part) < _CHUNK_BYTES:
+        if len(part) < _CHUNK_BYTES:
             yield number, part.rstrip(b"\r\n")
         else:
             yield from split(_rest_of_line(part, parts), max_bytes, number)

@@ -14,6 +14,8 @@ from lector.adapters.xapi.statement import Statement, decode, decode_loosely
 
 _WRAPPERS = ("statement", "statements", "after", "payload", "_source")
 _MAX_WRAPPERS = 8
+_MAX_ITEMS_PER_VERB = 100
+_MAX_SALVAGED_BRACKETS = 500_000
 _KEPT_OF_OVERSIZED_BYTES = 65_536
 _decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -62,8 +64,10 @@ def _look_inside(value: bytes, settings: ReaderSettings) -> Found | list[bytes]:
         return []
     if text.startswith(b"["):
         items = [bytes(item) for item in _decode_items(text)]
-        # Otherwise an array of a million numbers would be a million rejects.
-        is_list = not items or any(item.startswith((b"{", b"[", b'"{')) for item in items)
+        # An array of a million numbers is one bad record, not a million.
+        is_list = len(items) <= _MAX_ITEMS_PER_VERB * text.count(b"verb")
+        if not is_list and nests_deeper(text, settings.max_nesting):
+            raise RecursionError
         return items if is_list else Found(value, fault="not an xAPI statement")
     if text.startswith(b'"{'):
         return [msgspec.json.decode(text, type=str).encode()]
@@ -89,11 +93,19 @@ def _statement(text: bytes) -> Found:
 
 def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> Found | list[bytes]:
     """The items of a list that cannot be decoded as a whole, if there are statements among them."""
-    if value.count(b'"verb"') > 1 and value.count(b"[") + value.count(b"{") < 200 * value.count(b'"verb"'):
+    if b'"verb"' in value and value.count(b"[") + value.count(b"{") <= _MAX_SALVAGED_BRACKETS:
         pieces = [piece for _, piece in split([value], settings.max_record_bytes)]
-        if len(pieces) > 1:
+        if 1 < len(pieces) <= _MAX_ITEMS_PER_VERB * value.count(b'"verb"') and any(map(_is_whole, pieces)):
             return pieces
     return _broken(value, error)
+
+
+def _is_whole(piece: bytes) -> bool:
+    """Tells a statement from a part of one whose first bytes are lost."""
+    try:
+        return bool(decode(piece).verb.id)
+    except UNDECODABLE:
+        return False
 
 
 def _broken(value: bytes, error: Exception) -> Found:

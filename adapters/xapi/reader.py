@@ -11,6 +11,7 @@ from lector.adapters.xapi.dialects import bookroll, described, ebook, h5p, moodl
 from lector.adapters.xapi.dialects.action import Action, Dialect
 from lector.adapters.xapi.envelopes import UNDECODABLE, Found, unwrap
 from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.splitting import nests_deeper
 from lector.adapters.xapi.statement import Statement, Unusable, decode
 from lector.scoring.reading.events import OTHER, Event
 
@@ -51,8 +52,8 @@ class StatementReader:
         """Never raises. `fallback_us` dates a statement that has neither `timestamp` nor `stored`."""
         if not value:
             return []
-        # Most records are one plain statement with too few brackets to pass the nesting limit.
-        if len(value) <= self._max_bytes and value.count(b"{") + value.count(b"[") <= self._max_nesting:
+        # Most records are one plain statement.
+        if len(value) <= self._max_bytes and not nests_deeper(value, self._max_nesting):
             try:
                 statement = decode(value)
                 if statement.verb.id:

@@ -1,7 +1,7 @@
 """A statement's values, checked so that any database can store them. Each raises Unusable."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -11,10 +11,9 @@ from lector.adapters.xapi.statement import Actor, Extensions, Unusable
 from lector.scoring.reading.events import DAY, SECOND, Material
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 _MAX_ID_BYTES = 1000
 _MAX_PAGE = 2**31 - 2
-_PAGE = re.compile(r"\s*(\d{1,10})(?:[.,]0*)?\s*")
+_PAGE = re.compile(r"\s*(\d{1,10})(?:[.,]00?)?\s*")
 _AMOUNT = r"(?:(-?[0-9]{1,15}(?:\.[0-9]{1,30})?)%s)?"
 # The T is optional because some readers write P12.5S.
 _DURATION = re.compile(f"(-?)P{''.join(_AMOUNT % u for u in 'YMWD')}T?{''.join(_AMOUNT % u for u in 'HMS')}")
@@ -82,7 +81,8 @@ def time_us(stamp: Any, zone: tzinfo) -> int:
         moment = datetime.fromisoformat(stamp.upper() if len(stamp) > 10 else "")
     except (ValueError, TypeError, AttributeError):
         raise Unusable("no usable time: the time stamp is not an ISO 8601 date and time") from None
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH) // _MICROSECOND
+    since = (moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH
+    return since.days * DAY + since.seconds * SECOND + since.microseconds
 
 
 def plausible(moment_us: int, now_us: int) -> int:
@@ -111,11 +111,26 @@ def uuid_bytes(value: Any) -> bytes | None:
     return digits if len(digits) == 16 else None
 
 
-def by_last_segment(extensions: Extensions | None) -> Extensions:
-    """Keyed so that `…/endPosition`, `…/end-position` and `end_position` are all `endposition`."""
-    return {_segment(key[-64:]): value for key, value in extensions.items()} if extensions else {}
+def by_last_segment(*groups: Extensions | None) -> Extensions:
+    """Merged, and keyed so that `…/endPosition`, `…/end-position` and `end_position` are `endposition`."""
+    merged = {}
+    for extensions in groups:
+        if extensions:
+            for key in extensions:
+                merged[_SEGMENTS[key]] = extensions[key]
+    return merged
 
 
-@lru_cache(maxsize=4096)
-def _segment(key: str) -> str:
-    return re.split("[/#:]", key.rstrip("/"))[-1].replace("-", "").replace("_", "").lower()
+class _Segments(dict[str, str]):
+    """A cache that is faster than lru_cache, and keeps no long key."""
+
+    def __missing__(self, key: str) -> str:
+        segment = re.split("[/#:]", key[-64:].rstrip("/"))[-1].replace("-", "").replace("_", "").lower()
+        if len(self) >= 4096:
+            self.clear()
+        if len(key) <= _MAX_ID_BYTES:
+            self[key] = segment
+        return segment
+
+
+_SEGMENTS = _Segments()

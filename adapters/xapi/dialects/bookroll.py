@@ -25,5 +25,4 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
 def _flattened(extensions: Extensions | None) -> Extensions:
     """The keys may lie one level down."""
     outer = by_last_segment(extensions)
-    groups = (by_last_segment(value) for value in outer.values() if isinstance(value, dict))
-    return {key: value for group in (*groups, outer) for key, value in group.items()}
+    return by_last_segment(*(value for value in outer.values() if isinstance(value, dict))) | outer

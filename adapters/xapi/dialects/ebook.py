@@ -30,7 +30,7 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     operation = VERBS.get(statement.verb.id)
     if operation is None:
         return None
-    told = by_last_segment(statement.context.extensions) | by_last_segment(statement.result.extensions)
+    told = by_last_segment(statement.context.extensions, statement.result.extensions)
     start, end, on = told.get("startposition"), told.get("endposition"), told.get("pagenumber")
     if start is None and end is None and on is None and not _is_about_a_book(statement, operation, told):
         return None

@@ -1,0 +1,74 @@
+"""`lector simulate`: seeded reading of a course folder, with the true times beside it."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import UsageError
+
+app = typer.Typer()
+
+Dialect = Literal["ebook", "bookroll", "bookroll-csv", "h5p"]
+
+
+@app.command(rich_help_panel=options.READING)
+def simulate(
+    folder: options.Folder,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write JSON Lines or CSV here; .gz compresses.")
+    ] = None,
+    topic: Annotated[str | None, typer.Option(help="Send to this Kafka topic instead.")] = None,
+    truth: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="The true times; by default NAME.truth.csv.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed and start give the same reading.")] = 1,
+    learners: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many learners read.")] = 30,
+    days: Annotated[int, typer.Option(min=1, max=3660, help="For how many days.")] = 7,
+    start: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], help="The first day; by default the course's, or DAYS ago."),
+    ] = None,
+    pace: Annotated[Literal["skim", "lecture"], typer.Option(help="About 6 or 60 s a page.")] = "lecture",
+    dialect: Annotated[
+        Dialect | None, typer.Option(help="The reader to imitate; by default ebook, or CSV for a .csv file.")
+    ] = None,
+    config: options.Config = None,
+) -> None:
+    """Simulate reading of a course folder, and write the true times beside it."""
+    from lector.adapters.event_files import is_table
+    from lector.connector import rehearsal
+    from lector.connector.cli.output import progress_bars, say
+    from lector.connector.folders import read_folder
+    from lector.connector.settings import load_settings
+
+    if (out is None) == (not topic):
+        raise UsageError("Give either --out FILE or --topic NAME.")
+    to_table = out is not None and is_table(out)
+    dialect = dialect or ("bookroll-csv" if to_table else "ebook")
+    if (dialect == "bookroll-csv") != to_table:
+        raise UsageError("--dialect bookroll-csv, and no other, goes with an --out that ends in .csv.")
+    truth = truth or _beside(out or Path(f"{topic}.jsonl"))
+    if out and truth.resolve() == out.resolve():
+        raise UsageError("--truth and --out name the same file.")
+    course, decks = read_folder(folder, config)
+    span = rehearsal.past_span(course.calendar, start.date() if start else None, days)
+    reading = rehearsal.rehearse(
+        course, decks, span, learners=learners, seed=seed, pace=pace, dialect=dialect
+    )
+    with progress_bars() as progress:
+        rehearsal.write_truth(reading, course, truth, progress)
+        events = rehearsal.Reported(reading, progress)
+        if out:
+            rehearsal.write_reading(events, out, dialect, course.calendar.time_zone)
+        elif topic:
+            from lector.adapters.kafka.producer import produce
+
+            produce(load_settings(config).kafka, topic, rehearsal.keyed(events, dialect))
+    say(f"Wrote {events.count:,} simulated events to {out or topic}, and the true times to {truth}.")
+
+
+def _beside(out: Path) -> Path:
+    return out.with_name(f"{Path(out.name.removesuffix('.gz')).stem}.truth.csv")
