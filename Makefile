@@ -1,0 +1,52 @@
+# Needs Python 3.11 or later. Everything is installed into $(VENV) on first use.
+PYTHON ?= python3
+VENV ?= .venv
+# The build of torch to try first; empty takes the ordinary one.
+TORCH_BACKEND ?= cpu
+
+BIN := $(VENV)/bin
+INSTALL := "$(BIN)/uv" pip install --python "$(BIN)/python" --editable
+BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
+
+.PHONY: demo install lint test bench
+.NOTPARALLEL:
+
+demo: install
+	"$(BIN)/lector" demo
+
+install: $(VENV)/installed
+
+lint: $(VENV)/installed-test
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+test: lint
+	"$(BIN)/python" -m tests.services.install
+	"$(BIN)/pytest" $(PYTEST_ARGS)
+
+# One missed target does not hide the other figures.
+bench: $(VENV)/installed-test $(VENV)/installed-bench
+	"$(BIN)/python" -m tests.services.install
+	@failed=; for name in $(BENCHMARKS); do \
+		echo "== $$name"; "$(BIN)/python" -m tests.benchmarks.$$name || failed="$$failed $$name"; \
+	done; [ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
+
+$(BIN)/uv:
+	@"$(PYTHON)" -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or later: make PYTHON=python3.11")'
+	"$(PYTHON)" -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/installed: pyproject.toml | $(BIN)/uv
+ifeq ($(TORCH_BACKEND),)
+	$(INSTALL) .
+else
+	$(INSTALL) . --torch-backend $(TORCH_BACKEND) \
+		|| { echo "Trying again with the ordinary build of torch." >&2; $(INSTALL) .; }
+endif
+	@touch "$@"
+
+$(VENV)/installed-%: $(VENV)/installed
+	$(INSTALL) ".[$*]"
+	@touch "$@"

@@ -1,0 +1,167 @@
+import json
+import random
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta, timezone
+
+import httpx
+import pytest
+
+from lector.adapters.lrs.client import LrsClient
+from lector.adapters.lrs.feed import LrsFeed
+from lector.adapters.lrs.settings import LrsSourceSettings
+from lector.scoring.errors import LectorError
+from tests.services.proxy import FaultProxy, Reply
+from tests.services.statements import STUDIED, ids, statement
+
+on_ralph = pytest.mark.parametrize("lrs", ["ralph"], indirect=True)
+on_learning_locker = pytest.mark.parametrize("lrs", ["learning_locker"], indirect=True)
+
+
+def stamped(time, hours=0):
+    return statement(time.astimezone(timezone(timedelta(hours=hours))).isoformat())
+
+
+def ago(**span):
+    return datetime.now(UTC) - timedelta(**span)
+
+
+def crowded(start, seed=0):
+    """Statements under a second apart, in several zones and spellings, with long runs of equal times."""
+    draw = random.Random(seed)
+    statements = [
+        stamped(start + timedelta(milliseconds=draw.randrange(3000)), draw.choice([0, 0, 9, -8]))
+        for _ in range(120)
+    ]
+    statements += [
+        statement(f"{start:%Y-%m-%dT%H:%M:%S}{end}") for end in ("Z", ".000Z", "+00:00") for _ in range(25)
+    ]
+    draw.shuffle(statements)
+    return statements
+
+
+def read(settings, **query):
+    with closing(LrsClient(settings)) as client:
+        return set(ids(body for page in client.statements(**query) for body in page))
+
+
+def drain(settings, cursor, pages=None):
+    found = set()
+    with closing(LrsFeed(settings)) as feed:
+        for number, (page, cursor) in enumerate(feed.poll(cursor), 1):  # noqa: B007, B020
+            found |= set(ids(page))
+            if number == pages:
+                break
+    return found, cursor
+
+
+@pytest.mark.parametrize("page_size", [7, 500])
+def test_paging_loses_nothing(lrs, page_size):
+    statements = crowded(ago(hours=1), seed=page_size)
+    lrs.post(statements)
+    assert read(lrs.settings(batch_size=page_size), since_us=0) == set(ids(statements))
+
+
+@on_ralph
+def test_ralphs_own_links_do_lose_statements(lrs):
+    statements = crowded(ago(hours=1))
+    lrs.post(statements)
+    query, found = {"limit": 7, "ascending": "true"}, set()
+    while query:
+        page = lrs.request("GET", params=query).json()
+        found |= set(ids(page["statements"]))
+        query = httpx.URL(page.get("more", "")).params
+    assert found < set(ids(statements))
+
+
+def test_a_verb_narrows_the_query(lrs):
+    ours = statement()
+    lrs.post([ours, statement(verb={"id": "http://example.org/verbs/read"})])
+    assert read(lrs.settings(), since_us=0, verb=STUDIED) == {ours["id"]}
+
+
+@on_ralph
+def test_a_span_on_ralph_holds_its_ends_in_every_zone(lrs):
+    start, end = datetime(2024, 4, 8, tzinfo=UTC), datetime(2024, 4, 9, tzinfo=UTC)
+    inside = [stamped(time, hours) for time in (start, end) for hours in (-12, 0, 14)]
+    second = timedelta(seconds=1)
+    lrs.post(
+        inside + [stamped(time, hours) for time in (start - second, end + second) for hours in (-12, 0, 14)]
+    )
+    span = {"since_us": int(start.timestamp()) * 10**6, "until_us": int(end.timestamp()) * 10**6}
+    assert read(lrs.settings(), **span) == set(ids(inside))
+
+
+@on_learning_locker
+def test_a_span_elsewhere_goes_by_the_time_of_storing(lrs):
+    for _ in range(3):
+        lrs.post([statement()])
+        time.sleep(0.01)
+    middle = lrs.statements()[1]
+    stored_us = round(datetime.fromisoformat(middle["stored"]).timestamp() * 10**6)
+    assert read(lrs.settings(), since_us=stored_us, until_us=stored_us) == {middle["id"]}
+
+
+@on_learning_locker
+def test_a_link_to_another_host_is_asked_of_ours(lrs, proxy):
+    statements = [statement() for _ in range(5)]
+    lrs.post(statements)
+
+    def relink(request):
+        reply = proxy.forward(request)
+        page = json.loads(reply.body)
+        page["more"] = page["more"] and other.origin + page["more"]
+        return Reply(200, json.dumps(page).encode(), reply.headers)
+
+    with FaultProxy(lrs) as other:
+        proxy.intercept = relink
+        assert read(proxy.settings(batch_size=2), since_us=0) == set(ids(statements))
+        assert other.requests == []
+
+
+def test_check_writes_nothing_and_names_a_wrong_address(lrs, proxy):
+    with closing(LrsClient(proxy.settings(url=f"{proxy.url}/statements/"))) as client:
+        client.check()
+        assert [request.method for request in proxy.requests] == ["GET"]
+        proxy.fail(200)
+        with pytest.raises(LectorError, match="not an LRS's"):
+            client.check()
+    with closing(LrsClient(lrs.settings(url=f"{lrs.url}/wrong"))) as client:  # noqa: SIM117
+        with pytest.raises(LectorError, match=r"404.*xAPI endpoint"):
+            client.check()
+
+
+def test_a_feed_stopped_between_pages_goes_on_without_loss(lrs):
+    statements = crowded(ago(days=2))
+    lrs.post(statements)
+    settings = lrs.settings(LrsSourceSettings, batch_size=30, overlap_s=0)
+    first, cursor = drain(settings, None, pages=2)
+    rest, _ = drain(settings, cursor)
+    assert 0 < len(first) < len(statements)
+    assert first | rest == set(ids(statements))
+
+
+def test_polls_find_new_statements_in_each_zone_and_leave_the_old(lrs):
+    settings = lrs.settings(LrsSourceSettings, overlap_s=0)
+    old = [stamped(ago(minutes=5), hours) for hours in (-8, 0, 9)]
+    lrs.post(old)
+    time.sleep(2.1)  # Ralph's clock is known only to a second or two.
+    found, cursor = drain(settings, None)
+    assert found == set(ids(old))
+    new = [stamped(ago(), hours) for hours in (-8, 0, 9, 12)]
+    lrs.post(new)
+    assert drain(settings, cursor)[0] == set(ids(new))
+
+
+def test_a_late_statement_is_found_and_on_ralph_within_the_look_back(lrs):
+    settings = lrs.settings(LrsSourceSettings)
+    _, cursor = drain(settings, None)
+    slow, late, too_late = stamped(ago(minutes=4)), stamped(ago(days=6), -8), stamped(ago(days=9))
+    lrs.post([slow, late, too_late])
+    found, cursor = drain(settings, cursor)
+    if lrs.honours_voiding:
+        assert found == set(ids([slow, late, too_late]))
+        return
+    assert found == {slow["id"]}
+    time.sleep(2.1)
+    assert drain(lrs.settings(LrsSourceSettings, sweep_interval_s=0.5), cursor)[0] == set(ids([slow, late]))
