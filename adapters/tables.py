@@ -60,9 +60,11 @@ def read_table(
     further names. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
     """
     names = {column: [column, *(synonyms or {}).get(column, ())] for column in (*required, *optional)}
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise LectorError(f"{path} is a workbook. Save it as CSV UTF-8.")
     lines = _lines(path, encoding)
     header = _find_header(path, lines, required, names)
-    for number, text, cells in _records(lines, header.separator):
+    for number, text, cells in _records(lines, header.separator, len(header.cells)):
         if cells is None:
             yield Row(number, header.blank, text, "a quotation mark is not closed")
         elif cells != header.cells and "".join(cells).strip():
@@ -139,7 +141,9 @@ def _header(
     return _Header(separator, cells, positions, dict.fromkeys(names, ""), least_cells)
 
 
-def _records(lines: Iterator[_Line], separator: str) -> Iterator[tuple[int, str, list[str] | None]]:
+def _records(
+    lines: Iterator[_Line], separator: str, width: int
+) -> Iterator[tuple[int, str, list[str] | None]]:
     """A quoted cell may span lines, but a stray quotation mark costs its own line alone."""
     ahead: list[_Line] = []
     while line := ahead.pop(0) if ahead else next(lines, None):
@@ -151,6 +155,8 @@ def _records(lines: Iterator[_Line], separator: str) -> Iterator[tuple[int, str,
         else:
             ahead.extend(islice(lines, _MAX_LINES_PER_ROW - len(ahead)))
             cells, taken = _spanning(text, ahead, separator)
+            if cells is not None and len(cells) != width:
+                cells, taken = None, 0
             yield number, "\n".join([text, *(more for _, more in ahead[:taken])]), cells
             del ahead[:taken]
 
@@ -178,7 +184,7 @@ def _row(number: int, text: str, cells: list[str], header: _Header) -> Row:
     count, width = len(cells), len(header.cells)
     if count != width:
         if count < header.least_cells or "".join(cells[width:]).strip():
-            return Row(number, header.blank, text, f"the row has {count} cells, and the header {width}")
+            return Row(number, header.blank, text, f"the header has {width} cells, and this row {count}")
         cells += [""] * (width - count)
     values = header.blank.copy()
     for column, position in header.positions.items():

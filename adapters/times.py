@@ -28,7 +28,7 @@ _CLOCK = re.compile(
     r"(?P<zone>z|utc|gmt|jst)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?)?",
     re.IGNORECASE,
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\d{8}[T ]\d{6}")
 _EXAMPLE = "write it like 2024-04-08 09:05:03"
 _YEARS = range(1970, 2200)
 

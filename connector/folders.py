@@ -5,7 +5,7 @@ from pathlib import Path
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.documents.isolated import read_decks
 from lector.adapters.materials.listing import Course
-from lector.adapters.materials.names import is_deck
+from lector.adapters.materials.names import is_deck, is_hidden
 from lector.connector.cli.output import progress_bars, say
 from lector.connector.settings import load_settings
 from lector.connector.sources import folder_source
@@ -34,6 +34,8 @@ def read_folder(folder: Path, config: Path | None = None) -> tuple[Course, list[
 
 def no_decks(folder: Path) -> LectorError:
     """The error for a folder without decks, which points to a subfolder that has some."""
-    below = sorted({path.parent for path in folder.glob("*/*") if is_deck(path.name)})
+    below = sorted(
+        {path.parent for path in folder.glob("*/*") if is_deck(path.name) and not is_hidden(path.parent.name)}
+    )
     hint = f" Subfolders are not searched: did you mean {below[0]}?" if below else ""
     return LectorError(f"{folder} holds no decks ({', '.join(sorted(SUFFIXES))}).{hint}")

@@ -46,6 +46,8 @@ def _explained(error: ErrorDetails) -> str:
     place = error["loc"]
     name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
     if error["type"] == "extra_forbidden":
+        if place[0] == "decks" and isinstance(error["input"], dict):
+            return f'a file name with a dot goes in quotation marks: [decks."{name.removeprefix("decks.")}"]'
         keys = list((_TABLES[place[0]] if len(place) > 1 else CourseDescription).model_fields)
         guess = get_close_matches(str(place[-1]).lower(), keys, n=1)
         hint = f" (did you mean {guess[0]}?)" if guess else ""

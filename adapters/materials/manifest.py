@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.listing import Course, DeckFile, Listing
-from lector.adapters.materials.names import course_id, fingerprint, natural_order, shown
+from lector.adapters.materials.names import course_id, fingerprint, is_deck, natural_order, shown
 from lector.adapters.materials.watched import WatchedFile
 from lector.adapters.tables import Row, read_table
 from lector.scoring.calendar import Calendar
@@ -80,6 +81,8 @@ class ManifestSource:
 
     def _file(self, row: Row) -> tuple[Path, str, int]:
         path = self.manifest.path.parent / row["file"].replace("\\", "/")
+        if not is_deck(path.name):
+            raise self._fault(row, f"{path.name} is not a deck ({', '.join(SUFFIXES)})")
         try:
             return path, *fingerprint(path)
         except (OSError, ValueError) as error:

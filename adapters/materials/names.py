@@ -53,7 +53,8 @@ def course_id(name: str) -> str:
 def fingerprint(path: Path | os.DirEntry[str]) -> tuple[str, int]:
     """What differs whenever the file may differ, and its modification time. Raises OSError.
 
-    The change time is part of it, since copying can keep both size and modification time.
+    The inode and its change time are part of it, since copying can keep both size and modification time.
     """
     status = path.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", status.st_mtime_ns // 1000
+    mark = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}:{status.st_ctime_ns}"
+    return mark, status.st_mtime_ns // 1000

@@ -48,7 +48,7 @@ class Roster:
         self._scores = _Periodic(self._fetch_scores, settings.grades_refresh_s)
 
     def members(self) -> tuple[tuple[Member, ...] | None, list[str]]:
-        """The members, or None if they never could be fetched, and warnings. A failure keeps what is known."""
+        """The members (None if never fetched) and warnings. A failure keeps what is known."""
         self._users.update()
         users = self._users.value
         if users and self._settings.grades:
