@@ -6,6 +6,7 @@ from lector.adapters.tables import Row, read_table
 from lector.adapters.xapi.agents import InvalidAgent, parse
 from lector.scoring.errors import LectorError
 
+_COLUMNS = ("alias", "learner")
 _Links = dict[str, tuple[str, int]]
 """For each alias: whom it stands for, and the line that says so."""
 
@@ -17,7 +18,7 @@ def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[st
     """
     links: _Links = {}
     further: list[tuple[str, str, int]] = []
-    for row in read_table(path, ("alias", "learner"), encoding=encoding, synonyms={"learner": ("userid",)}):
+    for row in read_table(path, _COLUMNS, encoding=encoding, synonyms={"learner": ("userid",)}, ids=_COLUMNS):
         alias, learner = _identifiers(path, row, home_page)
         if alias in links:
             further.append((alias, learner, row.line))

@@ -19,6 +19,7 @@ _SYNONYMS = {
 }
 _MISSING = {"", "-", "–", "—", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE"}
 _TEACHERS = re.compile(r"teacher|instructor|manager|assistant|\bta\b|教員|教師", re.IGNORECASE)
+_SUMMARY_ROWS = {"total", "sum", "average", "mean", "overall average", "合計", "平均"}
 _LINES_NAMED = 10
 
 _Faults = dict[str, list[int]]
@@ -46,7 +47,7 @@ def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
 
     A learner with two different grades has none. Raises LectorError if no learner has a grade.
     """
-    rows = list(read_table(path, ("userid",), ("grade", "score"), encoding=encoding, synonyms=_SYNONYMS))
+    rows = _rows(path, ("grade", "score"), encoding)
     decimal_comma = any(re.search(r",(\d\d?|\d{4,})\b", f"{row['grade']} {row['score']}") for row in rows)
     faults: _Faults = defaultdict(list)
     by_learner: dict[str, list[tuple[int, Grade]]] = defaultdict(list)
@@ -69,15 +70,18 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Member, ...]:
     Raises LectorError for a row that cannot be read, since a student who is missed is never asked after.
     """
     by_learner: dict[str, list[Row]] = defaultdict(list)
-    for row in read_table(
-        path, ("userid",), ("name", "role", "group"), encoding=encoding, synonyms=_SYNONYMS
-    ):
+    for row in _rows(path, ("name", "role", "group"), encoding):
         if not row["userid"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'userid is empty'}.")
         by_learner[row["userid"]].append(row)
     if not by_learner:
         raise LectorError(f"{path} lists nobody below its header.")
     return tuple(_member(learner, rows) for learner, rows in by_learner.items())
+
+
+def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[Row]:
+    rows = read_table(path, ("userid",), columns, encoding=encoding, synonyms=_SYNONYMS, ids=("userid",))
+    return [row for row in rows if row["userid"].casefold() not in _SUMMARY_ROWS]
 
 
 def _member(learner: str, rows: list[Row]) -> Member:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from lector.adapters.identifiers import identifier
 from lector.scoring.errors import LectorError, UsageError
 
 _SEPARATORS = ",;\t"
@@ -53,11 +54,13 @@ def read_table(
     *,
     encoding: str = "utf-8",
     synonyms: Mapping[str, Sequence[str]] | None = None,
+    ids: Sequence[str] = (),
 ) -> Iterator[Row]:
     """Stream the rows below the first line that names every required column.
 
     Names match in any letter case, with or without spaces and underscores; `synonyms` gives a column
-    further names. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
+    further names. The columns in `ids` hold identifiers, which are mended or refused where a spreadsheet has
+    changed them. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
     """
     names = {column: [column, *(synonyms or {}).get(column, ())] for column in (*required, *optional)}
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
@@ -68,7 +71,7 @@ def read_table(
         if cells is None:
             yield Row(number, header.blank, text, "a quotation mark is not closed")
         elif cells != header.cells and "".join(cells).strip():
-            yield _row(number, text, cells, header)
+            yield _row(number, text, cells, header, ids)
 
 
 def _lines(path: Path, encoding: str) -> Iterator[_Line]:
@@ -180,7 +183,7 @@ def _spanning(text: str, ahead: list[_Line], separator: str) -> tuple[list[str] 
         return None, 0
 
 
-def _row(number: int, text: str, cells: list[str], header: _Header) -> Row:
+def _row(number: int, text: str, cells: list[str], header: _Header, ids: Sequence[str]) -> Row:
     count, width = len(cells), len(header.cells)
     if count != width:
         if count < header.least_cells or "".join(cells[width:]).strip():
@@ -189,4 +192,9 @@ def _row(number: int, text: str, cells: list[str], header: _Header) -> Row:
     values = header.blank.copy()
     for column, position in header.positions.items():
         values[column] = cells[position].strip()
+    for column in ids:
+        try:
+            values[column] = identifier(values[column])
+        except ValueError as error:
+            return Row(number, header.blank, text, f"{column} {error}")
     return Row(number, values, text)

@@ -92,7 +92,7 @@ class WeeklyLecture(Options):
     day: Annotated[str, AfterValidator(_weekday)] = Field(description="The day of the week.")
     start: Clock = Field(description="The time of day at which it starts.")
     end: Clock = Field(description="The time of day at which it ends.")
-    skip: tuple[Day, ...] = Field((), description="Days on which it does not take place.")
+    skip: tuple[Day, ...] = Field(default=(), description="Days on which it does not take place.")
 
     @model_validator(mode="after")
     def _ends_after_start(self) -> Self:
@@ -104,26 +104,30 @@ class WeeklyLecture(Options):
 class DeckDescription(Options):
     """How statements name one deck and its pages."""
 
-    ids: Ids = Field((), description="Material ids by which statements name the deck.")
-    chapters: tuple[int, ...] = Field((), description="Each page's Moodle Book chapter id, in page order.")
+    ids: Ids = Field(default=(), description="Material ids by which statements name the deck.")
+    chapters: tuple[int, ...] = Field(
+        default=(), description="Each page's Moodle Book chapter id, in page order."
+    )
 
 
 class CourseDescription(Options):
     """Everything is optional: what is left out stays as the course's source has it."""
 
-    id: Annotated[str, AfterValidator(_iri)] | None = Field(None, description="The course's IRI.")
-    title: str | None = Field(None, description="The name that people see.")
+    id: Annotated[str, AfterValidator(_iri)] | None = Field(default=None, description="The course's IRI.")
+    title: str | None = Field(default=None, description="The name that people see.")
     language: Annotated[str, AfterValidator(_language)] | None = Field(
-        None, description="The language of the slides, as a tag such as ja or en."
+        default=None, description="The language of the slides, as a tag such as ja or en."
     )
-    time_zone: TimeZone | None = Field(None, description="The zone of the course's days and lectures.")
-    first_day: Day | None = Field(None, description="The first day of week 1.")
-    last_day: Day | None = Field(None, description="The course's last day.")
-    ids: Ids = Field((), description="Further ids by which statements name the course.")
-    lectures: tuple[Lecture, ...] = Field((), description="Single lectures.")
-    weekly: tuple[WeeklyLecture, ...] = Field((), description="Lectures that recur every week.")
-    decks: dict[str, DeckDescription] = Field({}, description="Ids of decks, by file name.")
-    topics: TopicChoices | None = Field(None, description="Topics to pin, hide or merge.")
+    time_zone: TimeZone | None = Field(
+        default=None, description="The zone of the course's days and lectures."
+    )
+    first_day: Day | None = Field(default=None, description="The first day of week 1.")
+    last_day: Day | None = Field(default=None, description="The course's last day.")
+    ids: Ids = Field(default=(), description="Further ids by which statements name the course.")
+    lectures: tuple[Lecture, ...] = Field(default=(), description="Single lectures.")
+    weekly: tuple[WeeklyLecture, ...] = Field(default=(), description="Lectures that recur every week.")
+    decks: dict[str, DeckDescription] = Field(default={}, description="Ids of decks, by file name.")
+    topics: TopicChoices | None = Field(default=None, description="Topics to pin, hide or merge.")
 
     @model_validator(mode="after")
     def _days_in_order(self) -> Self:

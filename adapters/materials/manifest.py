@@ -1,5 +1,6 @@
 """One table of decks for a whole site, for readers such as BookRoll that keep decks under opaque ids."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
@@ -13,6 +14,7 @@ from lector.adapters.tables import Row, read_table
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 
+_NUMBERED = re.compile(r"v?[\d./-]*", re.IGNORECASE)
 _SYNONYMS = {
     "course": ("course_id", "context_id"),
     "contents_id": ("content_id",),
@@ -67,7 +69,9 @@ class ManifestSource:
         return Listing(course, tuple(self._deck(key, rows) for key, rows in versions.items()))
 
     def _deck(self, contents_id: str, versions: dict[str, Row]) -> DeckFile:
-        labels = sorted(versions, key=natural_order)
+        # Opaque labels have no order but that of their rows.
+        numbered = all(_NUMBERED.fullmatch(label) for label in versions)
+        labels = sorted(versions, key=natural_order) if numbered else list(versions)
         paths, marks, times = zip(*(self._file(versions[label]) for label in labels), strict=True)
         return DeckFile(
             key=contents_id,
@@ -95,9 +99,11 @@ class ManifestSource:
 
 def _rows_by_course(path: Path, encoding: str) -> dict[str, list[Row]]:
     by_course = defaultdict(list)
-    required = ("course", "contents_id", "file")
-    for row in read_table(path, required, ("version",), encoding=encoding, synonyms=_SYNONYMS):
+    ids = ("course", "contents_id")
+    for row in read_table(path, (*ids, "file"), ("version",), encoding=encoding, synonyms=_SYNONYMS, ids=ids):
         if not row["course"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'the course is empty'}.")
         by_course[row["course"]].append(row)
+    if not by_course:
+        raise LectorError(f"{path} lists no decks below its header.")
     return by_course

@@ -32,7 +32,8 @@ class Timetable:
 def _rows_by_course(path: Path, encoding: str) -> dict[str, list[Row]]:
     synonyms = {**SYNONYMS, "course": ("course_id", "context_id")}
     by_course = defaultdict(list)
-    for row in read_table(path, ("course", "start", "end"), ("day",), encoding=encoding, synonyms=synonyms):
+    required = ("course", "start", "end")
+    for row in read_table(path, required, ("day",), encoding=encoding, synonyms=synonyms, ids=("course",)):
         if not row["course"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'the course is empty'}.")
         by_course[course_id(row["course"])].append(row)

@@ -11,31 +11,41 @@ from lector.scoring.options import Options
 class MoodleSettings(Options):
     """A Moodle site whose courses are followed."""
 
-    url: str | None = Field(None, description="The site's address, such as https://moodle.example.org.")
-    token: SecretStr | None = Field(None, description="A web service token.")
+    url: str | None = Field(
+        default=None, description="The site's address, such as https://moodle.example.org."
+    )
+    token: SecretStr | None = Field(default=None, description="A web service token.")
     courses: tuple[int, ...] = Field(
-        (), description="Ids of the courses to follow; with no courses and no categories, all are followed."
+        default=(),
+        description="Ids of the courses to follow; with no courses and no categories, all are followed.",
     )
     categories: tuple[int, ...] = Field(
-        (), description="Ids of the categories whose courses are followed, without their subcategories."
+        default=(),
+        description="Ids of the categories whose courses are followed, without their subcategories.",
     )
     student_roles: tuple[str, ...] = Field(
-        ("student",), description="Short names of the roles that make a member a student."
+        default=("student",), description="Short names of the roles that make a member a student."
     )
     teacher_roles: tuple[str, ...] = Field(
-        ("editingteacher", "teacher", "manager"),
+        default=("editingteacher", "teacher", "manager"),
         description="Short names of the roles whose reading is left out, unless they are students too.",
     )
     assume_unrestricted: bool = Field(
-        False,
+        default=False,
         description="Let the reader show decks whose availability rules the token cannot see; "
         "only for a site that does not use restricted access.",
     )
-    requests_per_s: float = Field(10, gt=0, description="The most requests sent to Moodle in a second.")
-    timeout_s: float = Field(60, gt=0, description="Seconds to wait for Moodle to answer.")
-    roster_refresh_s: float = Field(3600, ge=0, description="Seconds between fetches of a course's roster.")
-    grades: bool = Field(True, description="Whether course totals are fetched from the gradebook.")
-    grades_refresh_s: float = Field(86_400, ge=0, description="Seconds between fetches of a course's grades.")
+    requests_per_s: float = Field(
+        default=10, gt=0, description="The most requests sent to Moodle in a second."
+    )
+    timeout_s: float = Field(default=60, gt=0, description="Seconds to wait for Moodle to answer.")
+    roster_refresh_s: float = Field(
+        default=3600, ge=0, description="Seconds between fetches of a course's roster."
+    )
+    grades: bool = Field(default=True, description="Whether course totals are fetched from the gradebook.")
+    grades_refresh_s: float = Field(
+        default=86_400, ge=0, description="Seconds between fetches of a course's grades."
+    )
 
     @field_validator("url")
     @classmethod

@@ -15,7 +15,9 @@ def table(tmp_path):
 
 
 def test_letters_and_scores(table):
-    grades = read_grades(table("User ID;Grade;Score\n007;ａ−;82,5\nb;秀;\nc;;71,125 %\nd;1,3;\n"))
+    grades = read_grades(
+        table("User ID;Grade;Score\n007;ａ−;82,5\nb;秀;\nc;;71,125 %\nd;1,3;\nAverage;;60\n")
+    )
     assert grades.grades == (
         Grade("007", "A-", 82.5),
         Grade("b", "秀", None),

@@ -125,3 +125,10 @@ def test_an_ended_course_wakes_when_its_description_changes(folder):
     assert source.last_day == date(2024, 7, 31)
     (folder / "course.toml").write_text("last_day = 2099-07-31 # extended")
     assert source.last_day is None
+
+
+def test_the_manuals_example(folder, pytestconfig):
+    page = (pytestconfig.rootpath / "docs" / "courses.md").read_text(encoding="utf-8")
+    (folder / "notes.md").touch()
+    listing = described(folder, page.partition("## course.toml")[2].split("```")[1].removeprefix("toml"))
+    assert (len(listing.course.calendar.lectures), listing.warnings) == (16, ())

@@ -53,3 +53,13 @@ def test_a_bad_row_stops_its_own_course_alone(manifest, row, message):
     assert len(sound.listing().decks) == 1
     with pytest.raises(LectorError, match=message):
         broken.listing()
+
+
+def test_an_emptied_manifest_deletes_nothing(manifest):
+    with pytest.raises(LectorError, match="lists no decks"):
+        manifest().courses()
+
+
+def test_opaque_versions_keep_the_order_of_their_rows(manifest):
+    (source,) = manifest("c,x,f3a9,decks/a.pdf", "c,x,0b1c,decks/b.pdf").courses()
+    assert source.listing().decks[0].name == "b.pdf"
