@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 import structlog
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from lector.adapters.kafka.connection import explained, missing_topic, partition_counts
 from lector.adapters.kafka.member import Batch, Member, StoredOffsets
@@ -56,7 +56,11 @@ class KafkaFeed:
             raise failure.args[0] from None
         except LectorError as error:
             log.warning("Kafka cannot be read; trying again", problem=str(error))
-            self.close()
+            # A member that cannot say goodbye would hold its partitions for a whole session timeout.
+            if isinstance(error.__cause__, KafkaTimeoutError):
+                self.rewind()
+            else:
+                self.close()
             self._reconnect_at = time.monotonic() + _RECONNECT_WAIT_S
             return Batch()
 

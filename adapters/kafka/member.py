@@ -34,9 +34,8 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, settings: KafkaSettings) -> None:
         self.must_seek = False
         self._ends: dict[TopicPartition, int] | None = None
-        self._timeout_ms = int(settings.timeout_s * 1000)
         session_ms = int(settings.session_timeout_s * 1000)
-        request_ms = session_ms + self._timeout_ms
+        request_ms = session_ms + int(settings.timeout_s * 1000)
         self._consumer = KafkaConsumer(
             **client_options(settings) | {"request_timeout_ms": request_ms},
             connections_max_idle_ms=request_ms + 300_000,
@@ -71,7 +70,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         """Goes to the stored offsets, and returns where that is."""
         partitions = list(self._consumer.assignment())
         # In this order, another worker's last write cannot look like a restored backup or a reset.
-        committed = {one: self._consumer.committed(one, timeout_ms=self._timeout_ms) for one in partitions}
+        committed = {one: self._consumer.committed(one, timeout_ms=_GROUP_TIMEOUT_MS) for one in partitions}
         offsets = stored()
         earliest = self._consumer.beginning_offsets(partitions)
         ends = self._consumer.end_offsets(partitions)

@@ -104,6 +104,8 @@ class Kafka(Server):
             "transaction.state.log.num.partitions": 1,
             "share.coordinator.state.topic.replication.factor": 1,
             "group.initial.rebalance.delay.ms": 0,
+            "broker.heartbeat.interval.ms": 500,
+            "broker.session.timeout.ms": 4000,
             "group.min.session.timeout.ms": 1000,
             "log.cleaner.dedupe.buffer.size": 2**21,
             "log.retention.ms": -1,
