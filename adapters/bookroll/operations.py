@@ -1,5 +1,7 @@
 """What BookRoll's operations do to the page on display."""
 
+import re
+
 from lector.adapters.records import MaterialChanged
 from lector.adapters.xapi.dialects.action import Action
 from lector.adapters.xapi.settings import ReaderSettings
@@ -7,6 +9,7 @@ from lector.adapters.xapi.statement import Unusable
 from lector.adapters.xapi.values import page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
 
+_WORD = re.compile(r"[^\W_]+")
 _CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
 
 
@@ -14,7 +17,7 @@ def action(
     name: str, contents: Material, number: object, settings: ReaderSettings
 ) -> Action | MaterialChanged:
     """`number` is the page on which the operation was done. Raises Unusable."""
-    name = "_".join(name.upper().split())
+    name = "_".join(_WORD.findall(name.upper()))
     if not name:
         raise Unusable("no operation name")
     if name in _CHANGES:

@@ -35,7 +35,7 @@ def encode(event: Event, dialect: str = "ebook") -> bytes:
 
 
 def _ebook(event: Event, book: Material) -> Json:
-    context = _context(book, "https://w3id.org/xapi/ebook/v1") | {"platform": "Simulated e-book reader"}
+    context: Json = _context(book, "https://w3id.org/xapi/ebook/v1") | {"platform": "Simulated e-book reader"}
     context["extensions"] = {
         f"{_READER}/extensions/device": "pc",
         f"{_READER}/extensions/app-version": "3.2.1",

@@ -19,16 +19,20 @@ class DescribedReader(Options):
     page: tuple[str, ...] = Field(min_length=1, description="The place of the page number.")
     page_is: Literal["left", "shown"] = Field(description="Whether a move tells the page left or shown.")
     page_pattern: str | None = Field(
-        None, description="A regular expression whose first group cuts the page number out of its value."
+        default=None,
+        description="A regular expression whose first group cuts the page number out of its value.",
     )
-    first_page: Literal[0, 1] = Field(1, description="The number that the reader gives the first page.")
-    material: tuple[str, ...] = Field(("object", "id"), description="The place of the material's id.")
+    first_page: Literal[0, 1] = Field(
+        default=1, description="The number that the reader gives the first page."
+    )
+    material: tuple[str, ...] = Field(default=("object", "id"), description="The place of the material's id.")
     material_pattern: str | None = Field(
-        None,
+        default=None,
         description="A regular expression that this reader's materials match; its first group is the id.",
     )
     course: tuple[str, ...] = Field(
-        (), description="The place of the course's id; by default, the course among the context activities."
+        default=(),
+        description="The place of the course's id; by default, the course among the context activities.",
     )
 
     @field_validator("page_pattern", "material_pattern")
@@ -46,15 +50,20 @@ class ReaderSettings(Options):
     """Limits on a record, what statements leave unsaid, and further readers."""
 
     max_record_bytes: int = Field(
-        8 * 2**20, ge=1024, description="A larger Kafka value, or statement in a file, is rejected."
+        default=8 * 2**20, ge=1024, description="A larger Kafka value, or statement in a file, is rejected."
     )
-    max_nesting: int = Field(64, ge=8, le=200, description="A statement nested more deeply is rejected.")
+    max_nesting: int = Field(
+        default=64, ge=8, le=200, description="A statement nested more deeply is rejected."
+    )
     jump_page: Literal["left", "shown"] = Field(
-        "left", description="Whether the page of BookRoll's *_JUMP operations is the page left or shown."
+        default="left",
+        description="Whether the page of BookRoll's *_JUMP operations is the page left or shown.",
     )
-    assumed_time_zone: str = Field("UTC", description="The zone of statement time stamps that have none.")
+    assumed_time_zone: str = Field(
+        default="UTC", description="The zone of statement time stamps that have none."
+    )
     described: tuple[DescribedReader, ...] = Field(
-        (), description="Further readers, tried before the built-in dialects."
+        default=(), description="Further readers, tried before the built-in dialects."
     )
 
     @field_validator("assumed_time_zone")

@@ -13,7 +13,7 @@ from lector.scoring.reading.events import DAY, SECOND, Material
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_ID_BYTES = 1000
 _MAX_PAGE = 2**31 - 2
-_PAGE = re.compile(r"\s*(\d{1,10})(?:[.,]00?)?\s*")
+_PAGE = re.compile(r"\d{1,10}([.,]00?)?|\d([.,]\d{1,15})?[eE]\+?0?\d")  # Not 1,000, which could be 1.
 _AMOUNT = r"(?:(-?[0-9]{1,15}(?:\.[0-9]{1,30})?)%s)?"
 # The T is optional because some readers write P12.5S.
 _DURATION = re.compile(f"(-?)P{''.join(_AMOUNT % u for u in 'YMWD')}T?{''.join(_AMOUNT % u for u in 'HMS')}")
@@ -67,8 +67,8 @@ def page(value: object, name: str, first: int = 1) -> int:
     if type(value) is not int:
         if value is None or value == "":
             raise Unusable(f"no page: {name} is missing")
-        digits = _PAGE.fullmatch(label(value))
-        value = int(digits[1]) if digits else -1
+        number = float(text.replace(",", ".")) if _PAGE.fullmatch(text := label(value)) else -1.0
+        value = int(number) if number.is_integer() else -1
     if not first <= value <= _MAX_PAGE:
         raise Unusable(f"no page: {name} is not a whole number from {first} to {_MAX_PAGE}")
     return value + 1 - first

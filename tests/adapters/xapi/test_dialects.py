@@ -22,6 +22,7 @@ def told(**positions):
     [
         (statement(AS + "open"), (OPEN, None, None)),
         (turn(), (MOVE, None, 2)),
+        (turn("1.20E+01"), (MOVE, None, 12)),
         (turn("3", context=told(startPosition=1.0)), (MOVE, 1, 3)),
         (turn(context={"extensions": [], "contextActivities": []}), (MOVE, None, 2)),
         (statement(result={"extensions": {LATER + "end-position": 4}}), (MOVE, None, 4)),
@@ -90,6 +91,7 @@ def bookroll(name, page="3", nested=False):
     ("name", "expected"),
     [
         ("OPEN", (OPEN, None, 3)),
+        ("OPEN\0", (OPEN, None, 3)),
         ("next", (MOVE, 3, 4)),
         ("PREV", (MOVE, 3, 2)),
         ("BOOKMARK JUMP", (MOVE, 3, None)),
