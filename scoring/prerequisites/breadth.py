@@ -9,6 +9,7 @@ from lector.scoring.prerequisites.graph import Floats, Graph, precedence
 from lector.scoring.prerequisites.names import familiarity, likeness
 
 _FAMILIARITY_WEIGHT = 0.4
+_LIKENESS_WEIGHT = 0.3
 
 
 def score_pairs(graph: Graph) -> Floats:
@@ -27,7 +28,7 @@ def relatedness(graph: Graph) -> Floats:
     totals = counts.sum(axis=1)
     related = (counts + counts @ (counts / totals[:, None])) / 2
     if graph.labels is not None:
-        related += likeness(graph.labels) ** 2 * np.minimum.outer(totals, totals)
+        related += _LIKENESS_WEIGHT * likeness(graph.labels) ** 2 * np.minimum.outer(totals, totals)
     # Rounding must not decide the direction between two equally basic topics.
     return np.asarray((related + related.T) / 2)
 

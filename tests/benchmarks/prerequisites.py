@@ -70,13 +70,16 @@ def other_graphs():
 
 
 def speed():
-    """gensim draws negatives among non-neighbours, so it gets the strongest edges that leave enough."""
+    """Both train on each topic's 30 strongest edges.
+
+    gensim needs 80 non-neighbours for every topic, and never ends its draws for a topic with a single edge.
+    """
     from gensim.models.poincare import PoincareModel
 
     graph, _ = load()
-    options = PoincareOptions(epochs=10, burn_in_epochs=1, exponent=0)
-    weakest = np.sort(graph.counts, axis=1)[:, -60, None]
-    counts = graph.counts * ((graph.counts > weakest) & (graph.counts > weakest.T))
+    options = PoincareOptions(epochs=3, burn_in_epochs=1, exponent=0)
+    weakest = np.sort(graph.counts, axis=1)[:, -31, None]
+    counts = graph.counts * ((graph.counts > weakest) & (weakest > 0))
     edges = [(graph.ids[a], graph.ids[b]) for a, b in zip(*np.nonzero(counts), strict=True)]
     start = time.process_time()
     poincare.embed(counts, options)
