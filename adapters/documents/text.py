@@ -24,6 +24,7 @@ _DEBRIS = re.compile(
     "\x00-\x08\x0e-\x1f\x7f-\x9f]+"
 )
 _GAPS = re.compile(rf"{GAP}(?:[\W\d_α-ωΑ-Ω]*{GAP})+")
+_PADDING = re.compile(rf"(?<=[A-Za-z0-9])\s(?=[{JAPANESE}])|(?<=[{JAPANESE}])\s(?=[A-Za-z0-9])")
 _WORD = re.compile(r"[^\W\d_α-ωΑ-Ω]")
 # Office's equations come out of a PDF as letters of the scripts from Syriac to Ethiopic.
 _MISMAPPED = re.compile("[\u0700-\u10ff\u1200-\u137f]+")
@@ -38,11 +39,16 @@ def clean(paragraph: str) -> str:
     text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)
     text = _MISMAPPED.sub(GAP, _DEBRIS.sub(GAP, text))
     # NFKC would spell the gap as three full stops.
-    text = f" {GAP} ".join(unicodedata.normalize("NFKC", part) for part in text.split(GAP))
+    text = f" {GAP} ".join(map(_normalised, text.split(GAP)))
     text = " ".join(_GAPS.sub(GAP, text).split())
     if GAP in text and not _WORD.search(text):
         return ""
     return text.strip(f"{GAP} ") if any(map(str.isalnum, text)) else ""
+
+
+def _normalised(text: str) -> str:
+    """A full-width space is the author's own boundary; a narrow one beside Latin text is only typography."""
+    return " ".join(_PADDING.sub("", unicodedata.normalize("NFKC", part)) for part in text.split("\u3000"))
 
 
 def join_lines(first: str, second: str) -> str:

@@ -1,18 +1,68 @@
-"""A PPTX file's slides."""
+"""A PPTX file's slides, numbered as in its PDF export: a hidden slide has no page."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from pptx import Presentation
+from pptx.oxml import parse_xml
+from pptx.slide import Slide as Source
 
 from lector.adapters.documents.archive import check_archive
+from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.text import make_slide
+from lector.adapters.documents.powerpoint import wording
+from lector.adapters.documents.powerpoint.shapes import Shape, Transform, shapes
+from lector.adapters.documents.powerpoint.wording import NAMESPACES, Element, attribute, find, find_all
+from lector.adapters.documents.text import clean, has_bullet
 from lector.scoring.slides import Slide
+
+_FURNITURE = ("sldNum", "ftr", "hdr", "dt")
+_LINE_PITCH = 1.2
 
 
 def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     check_archive(path, limits)
-    slides = Presentation(str(path)).slides
-    limits.check_pages(len(slides))
-    pages = [["".join(p.xpath(".//a:t/text()")) for p in s.element.xpath(".//a:p")] for s in slides]
-    return [make_slide("".join(lines[:1]), lines[1:]) for lines in pages]
+    presentation = Presentation(str(path))
+    limits.check_pages(len(presentation.slides))
+    width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
+    shown = [slide for slide in presentation.slides if slide.element.get("show") not in ("0", "false")]
+    return slides_of([_page(slide, width, height) for slide in shown])
+
+
+def _page(slide: Source, width: int, height: int) -> Page:
+    layout = slide.slide_layout
+    tree = find(slide.element, "p:cSld/p:spTree")
+    found = shapes(tree, layout.element, layout.slide_master.element, Transform())
+    return [
+        box
+        for shape in found
+        if shape.role not in _FURNITURE
+        for box in _boxes(shape, _paragraphs(shape.lineage[0], slide), width, height)
+        if box.text
+    ]
+
+
+def _paragraphs(element: Element, slide: Source) -> list[Element]:
+    """Those of a text box, of a table's cells, or of SmartArt, which keeps them in a part of its own."""
+    if diagram := attribute(element, ".//dgm:relIds", f"{{{NAMESPACES['r']}}}dm"):
+        element = parse_xml(slide.part.related_part(diagram).blob)
+    return [paragraph for paragraph in find_all(element, ".//a:p") if wording.as_one_line([paragraph])]
+
+
+def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> Iterator[Box]:
+    """Where a paragraph stands within its shape is an estimate: the file does not say where text wraps."""
+    left, top, right, bottom = shape.bounds() or (0, height / 2, width, height / 2)
+    if not paragraphs or right < 0 or bottom < 0 or left > width or top > height:
+        return
+    across = (left / width, right / width)
+    if shape.role == "title":
+        text, size = clean(wording.as_one_line(paragraphs)), shape.font_size(paragraphs[0])
+        yield Box(text, *across, top / height, bottom / height, size / height, declared_title=True)
+        return
+    for paragraph in paragraphs:
+        size = shape.font_size(paragraph)
+        for line in wording.lines(paragraph):
+            bulleted = has_bullet(line) or find(paragraph, "a:pPr/a:buChar") is not None
+            yield Box(clean(line), *across, top / height, (top + size) / height, size / height, bulleted)
+            top = min(top + _LINE_PITCH * size, max(top, bottom - size))

@@ -1,0 +1,38 @@
+"""A paragraph and its place on the page."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """Cleaned text. `left` and `right` are shares of the page's width; the other measures, of its height.
+
+    `size` is the font's. `declared_title` means that the file itself calls this the title.
+    """
+
+    text: str
+    left: float
+    right: float
+    top: float
+    bottom: float
+    size: float
+    bulleted: bool = False
+    upright: bool = True
+    declared_title: bool = False
+
+    @property
+    def letters(self) -> int:
+        return sum(map(str.isalpha, self.text))
+
+
+Page = list[Box]
+
+
+def usual_size(boxes: Page) -> float:
+    """The size of the median letter; 0 if there is none."""
+    remaining = sum(box.letters for box in boxes) / 2
+    for box in sorted(boxes, key=lambda box: box.size):
+        remaining -= box.letters
+        if remaining < 0:
+            return box.size
+    return 0

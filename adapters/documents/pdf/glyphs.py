@@ -1,0 +1,121 @@
+"""A page's visible characters, with their places and fonts."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+_UNKNOWN = "\ufffd"
+_SYMBOL_FONT = re.compile(
+    r"(?i)cmmi|cmb?sy|cmex|ms[ab]m|eu[frs][mb]|rsfs|[tp]x(?:mi|sy|ex)|lmmath|mt-?extra|symbol|dings|dingbat"
+)
+_MATH_FONT = re.compile(r"(?i)math")
+_CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|monaco|code|cmtt|sftt|typewriter")
+# TeX's fonts keep their ligatures among the control characters: the OT1 encoding, then T1.
+_LIGATURES = dict(
+    zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ff fi ffi ffl ff fi fl ffi ffl".split(), strict=True)
+)
+_LINE_END_HYPHENS = "\x02\ufffe"
+
+
+class Font(NamedTuple):
+    """`angle` is the direction of writing on the screen, in degrees."""
+
+    size: float
+    angle: int
+    symbols: bool
+    mathematics: bool
+    code: bool
+
+
+class Glyph(NamedTuple):
+    """In page heights from the top left corner, with the page turned so that this text runs to the right."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    font: Font
+
+
+def glyphs(page: pdfium.PdfPage) -> Iterator[Glyph]:
+    """In the order of drawing. A space that pdfium inferred is a tab; its inferred line ends are left out."""
+    frame = _Frame(page)
+    fonts: dict[bytes, Font] = {}
+    box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    last = None
+    with closing(page.get_textpage()) as text_page:
+        text = text_page.raw
+        for index in range(text_page.count_chars()):
+            character = chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
+            if character in " \r\n":
+                if last and character == " ":
+                    yield last._replace(text="\t" if raw.FPDFText_IsGenerated(text, index) else " ")
+                continue
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            if not frame.shows(
+                x.value, y.value
+            ):  # Beamer hides what an overlay has yet to show off the page.
+                continue
+            run = bytes(raw.FPDFText_GetTextObject(text, index))
+            font = fonts.get(run) or fonts.setdefault(run, _font(text_page, index, frame))
+            raw.FPDFText_GetLooseCharBox(text, index, box)
+            left, baseline = frame.place(x.value, y.value, font.angle)
+            width = (
+                box.top - box.bottom if (font.angle + frame.rotation) % 180 == 90 else box.right - box.left
+            )
+            last = Glyph(_meaning(character, font), left, left + width / frame.height, baseline, font)
+            yield last
+
+
+def aspect(page: pdfium.PdfPage) -> float:
+    return float(page.get_width() / page.get_height())
+
+
+class _Frame:
+    """The part of a page that a viewer shows, turned as the viewer turns it."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._left, self._bottom, self._right, self._top = page.get_bbox()
+        self.rotation: int = page.get_rotation()
+        self.height: float = page.get_height()
+        self._middle = aspect(page) / 2
+
+    def shows(self, x: float, y: float) -> bool:
+        return bool(self._left - 5 <= x <= self._right and self._bottom - 5 <= y <= self._top + 5)
+
+    def place(self, x: float, y: float, angle: int) -> tuple[float, float]:
+        turn = math.radians(angle + self.rotation)
+        cos, sin = math.cos(turn) / self.height, math.sin(turn) / self.height
+        x, y = x - (self._left + self._right) / 2, y - (self._bottom + self._top) / 2
+        return self._middle + x * cos + y * sin, 0.5 + x * sin - y * cos
+
+
+def _font(text_page: pdfium.PdfTextPage, index: int, frame: _Frame) -> Font:
+    matrix, buffer = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
+    raw.FPDFText_GetMatrix(text_page, index, matrix)
+    raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
+    name = buffer.value.decode("latin-1").rpartition("+")[2]
+    # Dividing the area by the width leaves out the slant of imitated italics.
+    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+    return Font(
+        size=abs(raw.FPDFText_GetFontSize(text_page, index)) * scale / frame.height,
+        angle=round(math.degrees(math.atan2(matrix.b, matrix.a)) - frame.rotation) % 360,
+        symbols=bool(_SYMBOL_FONT.search(name)),
+        mathematics=bool(_MATH_FONT.search(name)),
+        code=bool(_CODE_FONT.search(name)),
+    )
+
+
+def _meaning(character: str, font: Font) -> str:
+    """Letters from a font of symbols are not the letters that they claim to be."""
+    if character in _LINE_END_HYPHENS and not font.symbols:
+        return "-"
+    if font.symbols or (font.mathematics and not character.isascii()):
+        return _UNKNOWN if character.isalpha() or character < " " else character
+    return _LIGATURES.get(character, character)
