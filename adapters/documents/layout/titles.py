@@ -43,6 +43,7 @@ def _stands_out(box: Box, page: Page) -> bool:
 
 
 def _is_set_apart(box: Box, page: Page) -> bool:
-    """Whether a heading in the body's own size stands above everything else, and reads as no sentence."""
-    first = all(other is box or other.top >= box.bottom - box.size / 2 for other in page if other.letters)
-    return first and box.size >= _SMALLEST and not box.text.endswith((".", "。"))
+    """Whether a heading in the body's own size stands above everything but fine print."""
+    rivals = [other for other in page if other is not box and other.letters and other.size >= _SMALLEST]
+    first = all(other.top >= box.bottom - box.size / 2 for other in rivals)
+    return first and box.size >= _SMALLEST and not box.text.endswith("。")

@@ -12,6 +12,8 @@ from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyp
 
 _RIGHT_MARGIN = 0.86
 _FIRST_WORD = re.compile(rf"[{JAPANESE}]|\S+")
+# Most Japanese line ends are real, and joining two nouns there would make a term of them.
+_FALSE_COMPOUND = re.compile("[一-鿿][一-鿿ァ-ヺ0-9]|[ァ-ー][一-鿿0-9]")
 _HYPHENATED = re.compile(r"[^\W\d_][-‐\u00ad]\s*$")
 
 
@@ -89,7 +91,7 @@ def _runs_on(group: list[Line], line: Line) -> bool:
 def _looks_wrapped(above: Line, line: Line, page_width: float) -> bool:
     """Signs that count once the next word had no room. The longest item of any list has none either."""
     if above.right > _RIGHT_MARGIN * page_width and above.right - above.left > 12 * above.size:
-        return True
+        return not _FALSE_COMPOUND.fullmatch(above.text.rstrip()[-1] + line.text[0])
     if re.match(f"[{JAPANESE}]", line.text):
         return (
             bool(re.fullmatch("[ァ-ー]{2}", above.text.rstrip()[-1] + line.text[0])) and len(above.text) > 12

@@ -1,4 +1,4 @@
-"""A PPTX file's slides, numbered as in its PDF export: a hidden slide has no page."""
+"""A PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide keeps its page."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,8 +26,7 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     presentation = Presentation(str(path))
     limits.check_pages(len(presentation.slides))
     width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
-    shown = [slide for slide in presentation.slides if slide.element.get("show") not in ("0", "false")]
-    return slides_of([_page(slide, width, height) for slide in shown])
+    return slides_of([_page(slide, width, height) for slide in presentation.slides])
 
 
 def _page(slide: Source, width: int, height: int) -> Page:

@@ -1,0 +1,23 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lector.adapters.documents.formats import read_deck
+from lector.scoring.revisions import match_slides
+from lector.scoring.slides import Slide
+
+
+def test_real_revisions(shared):
+    old, new = (read_deck(shared / f"revisions/en-ai-csp/v{n}.pdf").slides for n in (1, 2))
+    assert match_slides(old, new) == [*range(7), 8, 9, 10, None, 11, 12, 13, 14, None, 19, 20]
+
+
+def test_blank_and_equal_slides_keep_their_order():
+    deck = [Slide("", ""), Slide("Agenda", ""), Slide("", ""), Slide("Agenda", "")]
+    assert match_slides(deck, [Slide("New", "thing"), *deck]) == [None, 0, 1, 2, 3]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.permutations(range(8)))
+def test_any_reordering_is_followed(order):
+    deck = [Slide(f"title{n}", f"common words{n}") for n in range(8)]
+    assert match_slides(deck, [deck[n] for n in order[1:]]) == order[1:]
