@@ -21,7 +21,7 @@ def is_unfinished(line: str, following: str) -> bool:
 
 
 def join_hyphenated(before: str, after: str) -> str:
-    """Join across a hyphen at a line's end, and keep it only in a compound: `algorithm`, but `depth-first`."""
+    """Join across a line-end hyphen, kept only in a compound: `algorithm`, but `depth-first`."""
     from wordfreq import zipf_frequency  # Slow to load, and many decks have no such hyphen.
 
     head, tail = re.split(r"\W", before)[-1], re.split(r"\W", after)[0]

@@ -17,9 +17,10 @@ _SYMBOL_FONT = re.compile(
 _MATH_FONT = re.compile(r"(?i)math")
 _CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|monaco|code|cmtt|sftt|typewriter")
 # TeX's fonts keep their ligatures among the control characters: the OT1 encoding, then T1.
-_LIGATURES = dict(
-    zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"], strict=True)
-)
+_LIGATURES = {
+    **{"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl"},
+    **{"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"},
+}
 _LINE_END_HYPHENS = "\x02\ufffe"
 
 
