@@ -15,13 +15,13 @@ class UnreadableDeck(LectorError):
 class DeckLimits(Options):
     """A deck past one of these gives no slides and a warning."""
 
-    max_megabytes: float = Field(500, gt=0, description="The largest slide file that is read.")
-    max_pages: int = Field(3000, gt=0, description="The most pages that a deck may have.")
+    max_megabytes: float = Field(default=500, gt=0, description="The largest slide file that is read.")
+    max_pages: int = Field(default=3000, gt=0, description="The most pages that a deck may have.")
     max_unpacked_megabytes: float = Field(
-        1000, gt=0, description="The most that a .pptx or .h5p file may unpack to."
+        default=1000, gt=0, description="The most that a .pptx or .h5p file may unpack to."
     )
     max_parsing_seconds: float = Field(
-        120, gt=0, le=86_400, description="How long one deck may take to parse before it is given up."
+        default=120, gt=0, le=86_400, description="How long one deck may take to parse before it is given up."
     )
 
     def check_bytes(self, size: int) -> None:

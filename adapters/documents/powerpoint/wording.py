@@ -1,13 +1,14 @@
 """The text of DrawingML paragraphs."""
 
 from functools import reduce
+from typing import TypeAlias
 
 from lxml import etree
 
 from lector.adapters.documents.text import GAP, join_lines
 from lector.adapters.documents.wraps import is_finished, is_unfinished
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 NAMESPACES = {
     "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
     "p": "http://schemas.openxmlformats.org/presentationml/2006/main",
