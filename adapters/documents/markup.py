@@ -24,7 +24,8 @@ def blocks(markup: str) -> list[Block]:
     root = html.document_fromstring(f"<body>{markup}</body>".encode(errors="replace"), parser)
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
     found: list[Block] = []
-    text, inside = "", []
+    text = ""
+    inside: list[str] = []
     for event, element in etree.iterwalk(root, events=("start", "end")):
         heading = not _HEADINGS.isdisjoint(inside)
         if element.tag == "br" and heading:
