@@ -15,7 +15,7 @@ from lector.scoring.prerequisites.graph import Graph
 MAX_TOPICS = 2_000
 _MAX_WEIGHT = 1e18
 _PLAIN = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_TWO_MEANINGS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})([,.])(\d{3})")
 
 
 def read_graph(cooccurrences: Path, labels: Path | None = None, *, encoding: str = "utf-8") -> Graph:
@@ -71,8 +71,11 @@ def _rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
 def _weight(path: Path, row: Row) -> float:
     text = unicodedata.normalize("NFKC", row["weight"])
     where = f"{path}, line {row.line}: the weight {text[:40]!r}"
-    if _TWO_MEANINGS.fullmatch(text):
-        raise LectorError(f"{where} could be {text.replace(',', '')} or {text.replace(',', '.')}. Write one.")
+    # Where semicolons part the cells, a point may group thousands too.
+    if (parts := _TWO_MEANINGS.fullmatch(text)) and (parts[2] == "," or ";" in row.text):
+        raise LectorError(
+            f"{where} could be {parts[1]}{parts[3]} or {parts[1]}.{parts[3]}0. Write one of them."
+        )
     text = text.replace(",", ".")
     if not _PLAIN.fullmatch(text) or float(text) > _MAX_WEIGHT:
         raise LectorError(f"{where} must be a number from 0 to 1e18, without thousands separators.")

@@ -15,6 +15,7 @@ from lector.scoring.upcoming.history import read_history
 
 _WINDOW_SLIDES = 2
 _TAUGHT_WEIGHT = 0.5
+_MENTION_WEIGHT = 0.125
 _ALIKE = 0.3
 
 
@@ -80,10 +81,9 @@ def _by_order(graph: Graph, weights: Sequence[Floats], present: Sequence[Floats]
 def _introductions(weights: Sequence[Floats], present: Sequence[Floats]) -> tuple[Floats, Floats]:
     """Each topic's lecture, and its place there from 0 to 1.
 
-    A topic is introduced once it has had half a slide's weight, so a line in a preview is not enough.
+    A topic is introduced by half a slide's weight or four slides that mention it: a preview is not enough.
     """
-    slides = np.vstack(weights)
-    slides = np.where(slides.any(axis=0), slides, np.vstack(present) * _TAUGHT_WEIGHT)
+    slides = np.maximum(np.vstack(weights), np.vstack(present) * _MENTION_WEIGHT)
     enough = np.minimum(slides.sum(axis=0) / 2, _TAUGHT_WEIGHT)
     first = (slides.cumsum(axis=0) >= enough).argmax(axis=0)
     places = np.array([(n, page / len(deck)) for n, deck in enumerate(weights) for page in range(len(deck))])

@@ -20,7 +20,7 @@ def likeness(labels: Sequence[str]) -> Floats:
         weights = np.array(list(counts.values())) * (1 + np.log((1 + len(labels)) / (1 + len(counts))))
         products[np.ix_(list(counts), list(counts))] += np.outer(weights, weights)
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
-    return products / np.outer(lengths, lengths)
+    return np.asarray(products / np.outer(lengths, lengths))
 
 
 def _grams(label: str) -> Counter[str]:

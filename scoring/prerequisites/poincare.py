@@ -13,15 +13,23 @@ _LARGEST_BATCH = 256
 class PoincareOptions(Options):
     """How the embedding is trained and read."""
 
-    dimensions: int = Field(50, ge=2, le=100, description="Dimensions of the ball.")
-    exponent: float = Field(0.5, ge=0, le=2, description="Edges are drawn in proportion to count^exponent.")
-    learning_rate: float = Field(0.2, gt=0, description="First step size; a tenth of it during burn-in.")
-    negatives: int = Field(80, ge=1, description="Random topics that each edge is contrasted with.")
-    epochs: int = Field(100, ge=1, description="Passes after burn-in, each of as many draws as edges.")
-    burn_in_epochs: int = Field(10, ge=0, description="Slow passes that settle the angles first.")
-    regularisation: float = Field(0.1, ge=0, description="Pull towards the centre at each draw of a topic.")
-    norm_weight: float = Field(0.1, gt=0, description="How far a smaller norm raises a score.")
-    seed: int = Field(0, ge=0, description="Seed of the draws.")
+    dimensions: int = Field(default=50, ge=2, le=100, description="Dimensions of the ball.")
+    exponent: float = Field(
+        default=0.5, ge=0, le=2, description="Edges are drawn in proportion to count^exponent."
+    )
+    learning_rate: float = Field(
+        default=0.2, gt=0, description="First step size; a tenth of it during burn-in."
+    )
+    negatives: int = Field(default=80, ge=1, description="Random topics that each edge is contrasted with.")
+    epochs: int = Field(
+        default=100, ge=1, description="Passes after burn-in, each of as many draws as edges."
+    )
+    burn_in_epochs: int = Field(default=10, ge=0, description="Slow passes that settle the angles first.")
+    regularisation: float = Field(
+        default=0.1, ge=0, description="Pull towards the centre at each draw of a topic."
+    )
+    norm_weight: float = Field(default=0.1, gt=0, description="How far a smaller norm raises a score.")
+    seed: int = Field(default=0, ge=0, description="Seed of the draws.")
 
 
 def score_pairs(graph: Graph, options: PoincareOptions | None = None) -> Floats:

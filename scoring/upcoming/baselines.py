@@ -15,6 +15,6 @@ def frequency(counts: Floats) -> Floats:
     return np.asarray(counts.sum(axis=0))
 
 
-def decayed(counts: Floats) -> Floats:
-    """The log of each lecture's count, halved for every lecture since."""
-    return np.asarray(0.5 ** np.arange(len(counts))[::-1] @ np.log1p(counts))
+def decayed(counts: Floats, half_life_lectures: float = 1) -> Floats:
+    """The log of each lecture's count, halved for every half-life since."""
+    return np.asarray(0.5 ** (np.arange(len(counts))[::-1] / half_life_lectures) @ np.log1p(counts))

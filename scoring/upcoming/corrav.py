@@ -18,12 +18,22 @@ _NAMING_WORDS = 5
 class CorrAvOptions(Options):
     """What the source leaves open."""
 
-    themes: int = Field(10, ge=2, description="LDA topics.")
-    theme_words: int = Field(20, ge=1, description="A theme's own words are this many most probable ones.")
-    components: int = Field(5, ge=1, description="K: a word's commonest contexts in each lecture.")
-    plain_mean: bool = Field(False, description="Weigh lectures equally, not lecture n by 1/n as printed.")
-    threshold: float = Field(0.0, ge=-1, le=1, description="A theme continues above this correlation.")
-    seed: int = Field(0, ge=0, description="Seed of LDA.")
+    themes: int = Field(default=10, ge=2, description="LDA topics.")
+    theme_words: int = Field(
+        default=20, ge=1, description="A theme's own words are this many most probable ones."
+    )
+    components: int = Field(default=5, ge=1, description="K: a word's commonest contexts in each lecture.")
+    plain_mean: bool = Field(
+        default=False, description="Weigh lectures equally, not lecture n by 1/n as printed."
+    )
+    threshold: float = Field(
+        default=0.41, ge=-1, le=1, description="A theme continues above this correlation."
+    )
+    seed: int = Field(default=0, ge=0, description="Seed of LDA.")
+
+
+FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True, threshold=0.36)}
+"""By method name, each with the threshold that tests/benchmarks/upcoming.py fitted."""
 
 
 @dataclass(frozen=True, slots=True)

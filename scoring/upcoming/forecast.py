@@ -9,17 +9,18 @@ from lector.scoring.errors import UsageError
 from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 from lector.scoring.upcoming import baselines
-from lector.scoring.upcoming.corrav import CorrAv, CorrAvOptions, Theme
+from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, Theme
 from lector.scoring.upcoming.history import Floats, History, read_history
 
 AMONG = 100
-DEFAULT = "decayed"
+DEFAULT = "lasting"
 METHODS: dict[str, Callable[[History], Floats]] = {
+    "lasting": lambda history: baselines.decayed(history.counts(), half_life_lectures=3),
     "decayed": lambda history: baselines.decayed(history.counts()),
     "recency": lambda history: baselines.recency(history.counts()),
     "frequency": lambda history: baselines.frequency(history.counts()),
-    "corrav": lambda history: CorrAv(history, CorrAvOptions()).topic_scores(),
-    "corrav-mean": lambda history: CorrAv(history, CorrAvOptions(plain_mean=True)).topic_scores(),
+    "corrav": lambda history: CorrAv(history, FORMS["corrav"]).topic_scores(),
+    "corrav-mean": lambda history: CorrAv(history, FORMS["corrav-mean"]).topic_scores(),
 }
 
 

@@ -22,7 +22,7 @@ def fit_threshold(courses: Sequence[Outcomes]) -> float:
 def squared_error(course: Outcomes, threshold: float) -> float:
     """The mean squared error of saying that scores above the threshold continue."""
     scores, continued = course
-    return float((((scores > threshold) - continued) ** 2).mean())
+    return float((((scores > threshold).astype(float) - continued) ** 2).mean())
 
 
 def held_out_thresholds(courses: Sequence[Outcomes]) -> list[float]:

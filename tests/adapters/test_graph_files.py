@@ -29,6 +29,12 @@ def test_spellings_of_one_graph(read, text):
     assert (graph.ids, graph.counts.tolist(), graph.labels) == (("a", "b"), [[0, 2.5], [2.5, 0]], None)
 
 
+def test_a_point_before_three_digits_is_unclear_only_among_semicolons(read):
+    assert read("id1,id2,weight\na,b,8.611\n").counts.max() == 8.611
+    with pytest.raises(LectorError, match=r"could be 8611 or 8\.6110"):
+        read("id1;id2;weight\na;b;8.611\n")
+
+
 def test_labels_add_topics_that_meet_no_other(read):
     graph = read("id1,id2,weight\nc,a,1\n", 'id,label\nc,温度\nb,"sets, maps"\na,heap\n')
     assert graph.labels == ("heap", "sets, maps", "温度")

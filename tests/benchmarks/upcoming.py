@@ -15,13 +15,11 @@ from lector.connector.folders import read_folder
 from lector.connector.matrices import build_matrix
 from lector.connector.settings import load_settings
 from lector.scoring.upcoming import baselines
-from lector.scoring.upcoming.corrav import CorrAv, CorrAvOptions
+from lector.scoring.upcoming.corrav import FORMS, CorrAv
 from lector.scoring.upcoming.forecast import AMONG, DEFAULT, METHODS, history_until
 from lector.scoring.upcoming.history import read_history
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds, squared_error
 from tests.conftest import SHARED
-
-FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True)}
 
 
 def steps(folder, topic_method=None):

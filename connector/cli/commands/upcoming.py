@@ -18,7 +18,8 @@ def upcoming(
         int | None, typer.Option(metavar="N", help="Use the first N decks; by default all of them.")
     ] = None,
     method: Annotated[
-        str | None, typer.Option(help="blend (default), decayed, recency, frequency, corrav or corrav-mean.")
+        str | None,
+        typer.Option(help="lasting (default), decayed, recency, frequency, corrav or corrav-mean."),
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many topics to list.")] = 20,
     themes: Annotated[
@@ -31,10 +32,10 @@ def upcoming(
     from lector.connector.matrices import build_matrix
     from lector.connector.settings import load_settings
     from lector.scoring.upcoming import forecast
-    from lector.scoring.upcoming.corrav import CorrAvOptions
+    from lector.scoring.upcoming.corrav import FORMS
 
     method = method or ("corrav" if themes else forecast.DEFAULT)
-    if themes and not method.startswith("corrav"):
+    if themes and method not in FORMS:
         raise UsageError("--themes goes with --method corrav or corrav-mean.")
     settings = load_settings(config)
     course, decks = read_folder(folder, config)
@@ -52,7 +53,7 @@ def upcoming(
             progress=progress,
         )
     if themes:
-        found = forecast.upcoming_themes(decks, matrix, after, CorrAvOptions(plain_mean=method != "corrav"))
+        found = forecast.upcoming_themes(decks, matrix, after, FORMS[method])
         rows: list[tuple[object, ...]] = [
             (", ".join(t.words), round(t.correlation, 4), t.continues) for t in found
         ]

@@ -88,13 +88,13 @@ def test_a_themes_word_takes_the_context_most_probable_in_the_theme():
 
 def test_themes_are_the_words_that_go_together():
     course = decks(["stack queue"] * 9, ["heap 再帰"] * 9)
-    first, second = upcoming_themes(course, MATRIX, 2, CorrAvOptions(themes=2))
+    first, second = upcoming_themes(course, MATRIX, 2, CorrAvOptions(themes=2, threshold=0))
     assert (set(first.words[:2]), first.continues) == ({"stack", "queue"}, True)
     assert (set(second.words[:2]), second.continues) == ({"heap", "再帰"}, False)
 
 
 def test_a_held_out_course_has_no_say_in_its_threshold():
-    low, high = (np.array([0.1, 0.3]), np.array([0, 1])), (np.array([0.6, 0.8]), np.array([0, 1]))
+    low, high = (np.array([0.1, 0.3]), np.array([0, 1])), (np.array([0.6, 0.8]), np.array([False, True]))
     assert held_out_thresholds([low, high]) == pytest.approx([0.7, 0.2])
     with pytest.raises(LectorError, match="two courses"):
         held_out_thresholds([low])
