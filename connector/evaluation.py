@@ -64,7 +64,7 @@ def read_labelled(
     encoding: str = "utf-8",
     config: Path | None = None,
 ) -> LabelledCourse:
-    """The decks are in `folder` or its `materials`, and label files not given are in the folder above those."""
+    """The decks are in `folder` or its `materials`, and label files not given lie beside either."""
     folder = folder.resolve()
     home = folder.parent if folder.name == "materials" else folder
     found = [next((p for p in (folder / name, home / name) if p.is_file()), None) for name in _FILES]

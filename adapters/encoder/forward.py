@@ -1,7 +1,6 @@
-"""Runs the network, and pools its tokens' vectors and attention into words'. Importing this imports torch."""
+"""Runs the network, and pools its tokens into words or whole texts. Importing this imports torch."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,21 +17,35 @@ Table = NDArray[np.float32]
 
 
 def encode_passages(
-    model: Model, passages: Sequence[Passage], layers: int | None, progress: Progress
+    model: Model, passages: Sequence[Passage], progress: Progress
 ) -> list[Table]:
     width = model.network.config.hidden_size
     tables = [np.zeros((len(passage.words), 2 + width), dtype=np.float32) for passage in passages]
     tokens = [np.zeros(len(passage.words)) for passage in passages]
     windows = list(cut_windows([passage.text for passage in passages], model.tokenizer, model.window))
-    for done, (window, vectors, attention) in enumerate(_run(model, windows, layers), 1):
+    for done, (window, vectors, attention) in enumerate(_run(model, windows), 1):
         words, shared = overlap(passages[window.passage], window)
         tables[window.passage][words, :2] += received(attention, shared).T
         tables[window.passage][words, 2:] += _product(shared, vectors)
         tokens[window.passage][words] += shared.sum(axis=1)
-        progress("Encoding slides", done, len(windows))
+        progress("Encoding", done, len(windows))
     for table, counts in zip(tables, tokens, strict=True):
         table[:, 2:] /= np.maximum(counts, 1)[:, None]
     return tables
+
+
+def embed_texts(model: Model, texts: Sequence[str], progress: Progress) -> NDArray[np.float32]:
+    """The mean of each text's token vectors, through all its windows, as sentence encoders are trained."""
+    sums = np.zeros((len(texts), model.network.config.hidden_size), dtype=np.float32)
+    tokens = np.zeros((len(texts), 1), dtype=np.float32)
+    groups = list(batches(list(cut_windows(texts, model.tokenizer, model.window))))
+    for done, batch in enumerate(groups, 1):
+        output, mask = _forward(model, batch, attention=False)
+        rows = [window.passage for window in batch]
+        np.add.at(sums, rows, (output.last_hidden_state.float() * mask[..., None]).sum(dim=1).cpu().numpy())
+        np.add.at(tokens, rows, mask.sum(dim=1, keepdim=True).cpu().numpy())
+        progress("Encoding", done, len(groups))
+    return sums / np.maximum(tokens, 1)
 
 
 def received(attention: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -47,29 +60,19 @@ def _product(left: NDArray[np.float32], right: NDArray[np.float32]) -> NDArray[n
 
 
 def _run(
-    model: Model, windows: Sequence[Window], layers: int | None
+    model: Model, windows: Sequence[Window]
 ) -> Iterator[tuple[Window, NDArray[np.float32], NDArray[np.float32]]]:
     for batch in batches(windows):
-        ids, mask = (torch.from_numpy(a).to(model.network.device) for a in padded(batch, model.tokenizer))
-        with torch.inference_mode(), _first_layers(model.network, layers):
-            output = model.network(input_ids=ids, attention_mask=mask, output_attentions=True)
-            means = [layer.float().mean(dim=1) for layer in output.attentions[len(output.attentions) // 2 :]]
-            attention = torch.stack([torch.stack(means).mean(dim=0), means[-1]], dim=1).cpu().numpy()
-            vectors = output.last_hidden_state.float().cpu().numpy()
+        output, _ = _forward(model, batch, attention=True)
+        means = [layer.float().mean(dim=1) for layer in output.attentions[len(output.attentions) // 2 :]]
+        attention = torch.stack([torch.stack(means).mean(dim=0), means[-1]], dim=1).cpu().numpy()
+        vectors = output.last_hidden_state.float().cpu().numpy()
         for row, window in enumerate(batch):
             text = slice(1, len(window.ids) + 1)
             yield window, vectors[row, text], attention[row, :, text, text]
 
 
-@contextmanager
-def _first_layers(network: Any, count: int | None) -> Iterator[None]:
-    """Run only the lower layers for a while. Architectures name their stack differently: find it by length."""
-    depth = network.config.num_hidden_layers
-    stacks = (m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == depth)
-    stack = next(stacks, torch.nn.ModuleList())
-    upper = list(stack)[count:] if count else []
-    del stack[len(stack) - len(upper) :]
-    try:
-        yield
-    finally:
-        stack.extend(upper)
+def _forward(model: Model, batch: Sequence[Window], *, attention: bool) -> tuple[Any, torch.Tensor]:
+    ids, mask = (torch.from_numpy(a).to(model.network.device) for a in padded(batch, model.tokenizer))
+    with torch.inference_mode():
+        return model.network(input_ids=ids, attention_mask=mask, output_attentions=attention), mask

@@ -1,44 +1,67 @@
 """A pretrained model as the methods' encoder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lector.adapters.encoder.location import locate
+from lector.adapters.encoder.location import Location, locate
 from lector.scoring.progress import Progress, silent
 from lector.scoring.topics import tagging
 from lector.scoring.topics.cache import Cache, NoCache, remembered
-from lector.scoring.topics.encoding import Encoding
+from lector.scoring.topics.encoding import Encoding, Floats
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.words import Passage
 
+if TYPE_CHECKING:
+    from lector.adapters.encoder.loading import Model
+
 _VERSION = "encoding 1"
+# Fresh results are rounded as stored ones are, so a warm cache changes no matrix.
+_STORED = np.float16
 
 
-@dataclass(frozen=True, slots=True)
 class PretrainedEncoder:
-    """Loads the model, and imports torch, only when a passage is not in the cache."""
+    """Loads the model, and imports torch, only when a text is not in the cache."""
 
-    options: ModelOptions
-    cache: Cache = NoCache()
-    progress: Progress = silent
+    def __init__(self, options: ModelOptions, cache: Cache = NoCache(), progress: Progress = silent) -> None:
+        self.cache = cache
+        self._options = options
+        self._progress = progress
 
-    def encode(self, passages: Sequence[Passage], *, layers: int | None = None) -> Iterator[Encoding]:
-        location = locate(self.options.name)
+    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
         by_text = {passage.text: passage for passage in passages}
 
         def compute(texts: list[str]) -> Iterator[bytes]:
             from lector.adapters.encoder.forward import encode_passages
-            from lector.adapters.encoder.loading import load_model
 
-            model = load_model(location, self.options.device, self.options.precision)
-            tables = encode_passages(model, [by_text[text] for text in texts], layers, self.progress)
-            # Fresh results are rounded as stored ones are, so a warm cache changes no matrix.
-            return (table.astype(np.float16).tobytes() for table in tables)
+            tables = encode_passages(self._model(), [by_text[text] for text in texts], self._progress)
+            return (table.astype(_STORED).tobytes() for table in tables)
 
-        kind = repr((_VERSION, tagging.VERSION, location.fingerprint, self.options.precision, layers))
-        stored = remembered(self.cache, kind, [passage.text for passage in passages], compute)
+        stored = remembered(self.cache, self._kind(tagging.VERSION), [p.text for p in passages], compute)
         for passage, data in zip(passages, stored, strict=True):
-            table = np.frombuffer(data, np.float16).reshape(len(passage.words), -1).astype(np.float32)
+            table = np.frombuffer(data, _STORED).reshape(len(passage.words), -1).astype(np.float32)
             yield Encoding(table[:, 2:], table[:, 0], table[:, 1])
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        def compute(missing: list[str]) -> Iterator[bytes]:
+            from lector.adapters.encoder.forward import embed_texts
+
+            rows = embed_texts(self._model(), missing, self._progress)
+            return (row.tobytes() for row in rows.astype(_STORED))
+
+        data = b"".join(remembered(self.cache, self._kind("means"), texts, compute))
+        return np.frombuffer(data, _STORED).reshape(len(texts), -1).astype(np.float32)
+
+    @cached_property
+    def _location(self) -> Location:
+        return locate(self._options.name)
+
+    def _kind(self, what: str) -> str:
+        return repr((_VERSION, what, self._location.fingerprint, self._options.precision))
+
+    def _model(self) -> "Model":
+        from lector.adapters.encoder.loading import load_model
+
+        return load_model(self._location, self._options.device, self._options.precision)

@@ -14,7 +14,7 @@ _BATCH_TOKENS = 1024
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """Token `ids` of `passages[passage]`, without the special ones, and each one's (start, end) in the text."""
+    """Token `ids` of `passages[passage]`, without the special ones, and their (start, end) in the text."""
 
     passage: int
     ids: list[int]

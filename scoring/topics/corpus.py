@@ -26,6 +26,8 @@ class Scores:
 
     slides: Sequence[Mapping[int, float]]
     course: Sequence[float]
+    reasons: Callable[[int, int], Mapping[str, float]] = lambda slide, term: {}
+    """What each signal added to a term's score on a slide, where the method can tell."""
 
 
 @dataclass(frozen=True, slots=True)

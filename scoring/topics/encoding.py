@@ -11,6 +11,7 @@ from lector.scoring.errors import UsageError
 from lector.scoring.topics.words import Passage
 
 Floats = NDArray[np.floating]
+_NEEDED = "This method needs an encoder. Pass one, or choose titles, tfidf or binary."
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,16 +28,23 @@ class Encoding:
 
 
 class Encoder(Protocol):
-    def encode(self, passages: Sequence[Passage], *, layers: int | None = None) -> Iterator[Encoding]:
-        """One encoding for each passage, in order, from the first `layers` layers or from all."""
+    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
+        """One encoding for each passage, in order."""
+        ...
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """One row for each of these texts, none empty: the mean of its tokens' vectors."""
         ...
 
 
 class NoEncoder:
     """Stands in where a method needs no model."""
 
-    def encode(self, passages: Sequence[Passage], *, layers: int | None = None) -> Iterator[Encoding]:
-        raise UsageError("This method needs an encoder. Pass one, or choose titles, tfidf or binary.")
+    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
+        raise UsageError(_NEEDED)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        raise UsageError(_NEEDED)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -12,13 +12,15 @@ from lector.scoring.topics.candidates import keys_of, noun_phrases, nouns_and_pa
 from lector.scoring.topics.corpus import Corpus, Method
 from lector.scoring.topics.encoding import Encoder, NoEncoder
 from lector.scoring.topics.methods import attentionrank, counts, paper
+from lector.scoring.topics.methods.lector.scores import score_terms
+from lector.scoring.topics.methods.lector.terms import find_terms
 from lector.scoring.topics.options import MethodName, ModelOptions
 from lector.scoring.topics.tagging import tag_slides
 from lector.scoring.topics.vocabulary import build_vocabulary
 from lector.scoring.topics.weights import to_matrix
 
 METHODS: dict[MethodName, Method] = {
-    "lector": Method(keys_of(noun_phrases), counts.titles),
+    "lector": Method(find_terms, score_terms),
     "paper": Method(keys_of(nouns_and_pairs), paper.score),
     "attentionrank": Method(keys_of(nouns_and_pairs), attentionrank.score),
     "titles": Method(keys_of(noun_phrases), counts.titles),

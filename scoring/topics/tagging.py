@@ -14,7 +14,7 @@ from lector.scoring.topics.japanese import tag_japanese
 from lector.scoring.topics.keys import JAPANESE, LETTERS, is_japanese, topic_key
 from lector.scoring.topics.words import Passage, Tag, Word
 
-VERSION = "words 2"
+VERSION = "words 3"
 """Part of every cache key: change it whenever the same slide would give other words."""
 
 _TOKEN = re.compile(
@@ -27,6 +27,8 @@ _TOKEN = re.compile(
 # Letters of mathematics, which NFKC would pass off as words: 𝑑𝑡 is not "dt".
 _MATHEMATICS = re.compile("[\U0001d400-\U0001d7ffℎℓ]+")
 _DEBRIS = re.compile(r"(\w)\1+|[a-zA-Z][a-z]?\d*|\w{1,2}_.*|.*\d[.\d]\d.*|\d+[a-z]{1,2}|[Ͱ-Ͽ].{0,2}|.{40,}")
+_OPERATOR = re.compile(r"[=+−^∙<>{}|×÷∑∫∂√≈≤≥∝∈]")
+_OPERAND_LENGTH = 6
 _TAGS = tuple(Tag)
 
 Splitter = Callable[[str], list[tuple[str, Tag]]]
@@ -84,9 +86,17 @@ def _role(token: re.Match[str], tag: Tag) -> Tag:
     if word.isdigit():
         # 2進数 and 1次元 are terms; a number before an English word only counts it.
         return Tag.MODIFIER if len(word) == 1 and re.match("[一-鿿]{2}", following) else Tag.SYMBOL
+    if len(word) <= _OPERAND_LENGTH and word.islower() and _is_operand(token):
+        return Tag.SYMBOL
     if tag in (Tag.OTHER, Tag.LINK) or not _DEBRIS.fullmatch(word):
         return tag if re.search(r"[^\W\d]", word) else Tag.SYMBOL
     if len(word) == 1 and re.match("[ァ-ヺ一-鿿]", following):
         return Tag.MODIFIER
     # Two letters may be a command (mv) or a product of variables (dt): only a heading is taken on trust.
     return tag if word == token.string and len(set(word)) == 2 and word.isalpha() else Tag.SYMBOL
+
+
+def _is_operand(token: re.Match[str]) -> bool:
+    """Whether the word stands beside an operator or is called as a function, as in "= exp(x)"."""
+    before, after = token.string[max(token.start() - 2, 0) : token.start()], token.string[token.end() :][:2]
+    return after.startswith("(") or _OPERATOR.search(before.strip()[-1:] + after.strip()[:1]) is not None

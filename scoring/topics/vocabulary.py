@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lector.scoring.choices import TopicChoices
-from lector.scoring.topics.keys import topic_key
+from lector.scoring.topics.keys import is_japanese, topic_key
 from lector.scoring.topics.mentions import KeyIndex
 from lector.scoring.topics.words import Passage
+
+_PREFERENCE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,7 @@ class Term:
     phrase: str
     spellings: tuple[str, ...]
     given: bool
+    pinned: bool
 
 
 class Occurrence(NamedTuple):
@@ -50,6 +53,7 @@ def build_vocabulary(
     head_of = _heads(name_keys, groups if fixed is None else ())
     hidden = {head_of.get(topic_key(phrase)) for phrase in choices.hide}
     wanted = {head_of[key] for key in given if key}
+    pinned = {head_of.get(topic_key(phrase)) for phrase in choices.pin}
     head_of = {k: h for k, h in head_of.items() if h not in hidden and (fixed is None or h in wanted)}
 
     index = KeyIndex(head_of)
@@ -61,7 +65,7 @@ def build_vocabulary(
     heads = sorted({*written, *(wanted - hidden)})
     number = {head: position for position, head in enumerate(heads)}
     return Vocabulary(
-        tuple(_term(names[head], written[head], head in wanted) for head in heads),
+        tuple(_term(names[head], written[head], head in wanted, head in pinned) for head in heads),
         tuple(tuple(Occurrence(number[head_of[key]], a, b) for a, b, key in found) for found in spans),
     )
 
@@ -92,9 +96,9 @@ def _spellings(
     return written
 
 
-def _term(names: Sequence[str], written: Counter[str], given: bool) -> Term:
+def _term(names: Sequence[str], written: Counter[str], given: bool, pinned: bool) -> Term:
     phrase = names[0] if names else _usual(written)
-    return Term(phrase, tuple(sorted({*names, *written} - {phrase})), given)
+    return Term(phrase, tuple(sorted({*names, *written} - {phrase})), given, pinned)
 
 
 def _usual(written: Counter[str]) -> str:
@@ -104,7 +108,13 @@ def _usual(written: Counter[str]) -> str:
     uses: Counter[str] = Counter()
     for spelling, count in written.items():
         uses[topic_key(spelling)] += count
-    key = max(uses, key=lambda key: (uses[key], len(key), key))
+    # An acronym, or the English gloss of a Japanese term, names the topic only if it is far the commoner.
+    proper = max(uses, key=lambda key: (is_japanese(key), len(key)))
+    key = max(uses, key=lambda key: (uses[key] * (_PREFERENCE if key == proper else 1), key))
     forms = [spelling for spelling in written if topic_key(spelling) == key]
     common = [form for form in forms if written[form] * 10 >= uses[key]] or forms
-    return min(common, key=lambda form: (form.endswith("s"), form[0].isupper(), -written[form], form))
+    return min(common, key=lambda form: (*_oddities(form), -written[form], form))
+
+
+def _oddities(form: str) -> tuple[bool, bool, int]:
+    return not form[0].isalnum(), form.endswith("s"), sum(map(str.isupper, form))

@@ -1,6 +1,5 @@
 """From a method's scores to the course's topics, and the weights that share out each slide's seconds."""
 
-import heapq
 import re
 from collections.abc import Mapping
 
@@ -16,24 +15,30 @@ _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 def to_matrix(corpus: Corpus, scores: Scores, per_slide: int) -> Matrix:
     """The topics are the terms that weigh on some slide, the hundred best, and those that the teacher gave.
 
-    Given topics come first when pinned among found ones. Ties go to the term that ranks higher in the course.
+    Pinned topics come first, with the highest score. Ties on a slide go to the course's better topic.
     """
-    order = sorted(range(len(corpus.terms)), key=lambda term: (-round(scores.course[term], 6), term))
+    top, terms = max(scores.course), corpus.terms
+    course = [top if term.pinned else score for term, score in zip(terms, scores.course, strict=True)]
+    order = sorted(range(len(terms)), key=lambda term: (not terms[term].pinned, -round(course[term], 6), term))
     rank = {term: position for position, term in enumerate(order)}
-    best = [_best(row, rank, per_slide) for row in scores.slides]
-    kept = {*order[:_RANKED], *(term for row in best for term in row)}
-    chosen = [term for term in order if term in kept or corpus.terms[term].given]
-    chosen.sort(key=lambda term: not corpus.terms[term].given)
+    pins = ({o.term for o in found if terms[o.term].pinned} for found in corpus.occurrences)
+    best = [_best(row, pinned, rank, per_slide) for row, pinned in zip(scores.slides, pins, strict=True)]
+    kept = {*(term for term in order[:_RANKED] if course[term]), *(term for row in best for term in row)}
+    chosen = [term for term in order if term in kept or terms[term].given]
     number = {term: position for position, term in enumerate(chosen)}
     return Matrix(
-        tuple(_topic(corpus.terms[term], scores.course[term], corpus.language) for term in chosen),
+        tuple(_topic(terms[term], course[term], corpus.language) for term in chosen),
         tuple(tuple(_shares(best[slide], number) for slide in deck) for deck in corpus.decks),
     )
 
 
-def _best(row: Mapping[int, float], rank: Mapping[int, int], count: int) -> dict[int, float]:
-    positive = (term for term, score in row.items() if score > 0)
-    return {term: row[term] for term in heapq.nsmallest(count, positive, key=lambda t: (-row[t], rank[t]))}
+def _best(row: Mapping[int, float], pinned: set[int], rank: Mapping[int, int], count: int) -> dict[int, float]:
+    """A pinned topic that is written on the slide has a place, and weighs at least as the lightest does."""
+    ranked = sorted((term for term in row if row[term] > 0), key=lambda term: (-row[term], rank[term]))
+    lightest = row[ranked[:count][-1]] if ranked else 1.0
+    places = list(dict.fromkeys([*sorted(pinned), *ranked]))[:count]
+    weights = {term: max(row.get(term, 0), lightest) for term in places}
+    return dict(sorted(weights.items(), key=lambda pair: (-pair[1], rank[pair[0]])))
 
 
 def _shares(row: Mapping[int, float], number: Mapping[int, int]) -> Weights:

@@ -33,6 +33,10 @@ class Factors:
         b, shift_b = _z(float(self.slides.sum(axis=0) @ self.terms.sum(axis=0)) / cells, squares / cells)
         return options.d * a, (1 - options.d) * b, options.d * shift_a + (1 - options.d) * shift_b
 
+    def reasons(self, slide: int, term: int) -> dict[str, float]:
+        similarity = float(self.slides[slide] @ self.terms[term])
+        return {"importance": float(self.importance[slide, term]), "similarity": similarity}
+
     def rows(self, options: PaperOptions) -> Iterator[Floats]:
         """M, one slide at a time."""
         a, b, c = self.mixture(options)
@@ -49,7 +53,7 @@ def score(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
         totals += row
         best = marginal_relevance(row, directions, options.paper.relevance, options.topics_per_slide)
         slides.append(best if vector.any() else {})
-    return Scores(slides, totals.tolist())
+    return Scores(slides, totals.tolist(), factors.reasons)
 
 
 def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factors:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from lector.scoring.topics.candidates import Span, fits, noun_runs, span_key
 from lector.scoring.topics.keys import is_japanese
@@ -60,7 +61,7 @@ def _is_core(passage: Passage, part: Span, run: Span) -> bool:
 def _linked(passage: Passage, runs: Sequence[Span]) -> Iterator[Span]:
     """Two phrases of a title around "of" or "の": "curse of dimensionality", "ハミルトンの運動方程式"."""
     words = passage.words
-    for (first, link), (second, end) in zip(runs, runs[1:], strict=False):
-        if end <= passage.title_length and second == link + 1 and words[link].tag == Tag.LINK:
-            if fits(words[first:end]) and not FURNITURE & {words[link - 1].key, words[end - 1].key}:
-                yield first, end
+    for (first, link), (second, end) in pairwise(runs):
+        linked = end <= passage.title_length and second == link + 1 and words[link].tag == Tag.LINK
+        if linked and fits(words[first:end]) and not FURNITURE & {words[link - 1].key, words[end - 1].key}:
+            yield first, end

@@ -1,0 +1,110 @@
+"""Weighs the signals into each slide's topics, and ranks the course's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lector.scoring.topics.corpus import Corpus, Scores
+from lector.scoring.topics.encoding import Encoder, Floats
+from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
+from lector.scoring.topics.methods.lector.meaning import similarity
+from lector.scoring.topics.methods.lector.outline import Outline, read_outline
+from lector.scoring.topics.methods.lector.prominence import Pairs, prominence
+from lector.scoring.topics.methods.lector.termhood import Signals, termhood
+from lector.scoring.topics.methods.lector.usage import Use, read_usage
+from lector.scoring.topics.options import ModelOptions
+
+SHORTLIST = 7
+_LEAST_MASS = 0.3
+_LEAST_SHARE = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """All that is known of a course without the encoder. `pairs` carry their terms' signals too."""
+
+    outline: Outline
+    usage: Sequence[Mapping[int, Use]]
+    terms: Signals
+    pairs: Pairs
+
+
+def score_terms(
+    corpus: Corpus, options: ModelOptions, encoder: Encoder, coefficients: Coefficients = FITTED
+) -> Scores:
+    evidence = gather(corpus)
+    outline = evidence.outline
+    pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, coefficients.slide)
+    shares = slide_shares(evidence, pairs, coefficients.slide)
+    signals = course_signals(evidence, shares)
+    course = np.exp(weigh(signals, coefficients.course)) * (signals["mass"] > 0)
+    indexed = (signals["mass"] >= _LEAST_MASS) | [term.given for term in corpus.terms]
+    indexed[[max(row, key=row.__getitem__) for row in shares if row]] = True
+    kept = [{t: share for t, share in row.items() if indexed[t] and share >= _LEAST_SHARE} for row in shares]
+
+    def reasons(page: int, term: int) -> dict[str, float]:
+        found = (pairs.slides == outline.slide_of[page]) & (pairs.terms == term)
+        return {name: c * float(pairs.signals[name][found].sum()) for name, c in coefficients.slide.items()}
+
+    percentages = 100 * course / max(course.sum(), 1e-12)
+    return Scores([kept[slide] for slide in outline.slide_of], percentages.tolist(), reasons)
+
+
+def gather(corpus: Corpus) -> Evidence:
+    outline = read_outline(corpus)
+    usage = read_usage(outline.corpus)
+    terms, pairs = termhood(outline, usage), prominence(outline, usage)
+    signals = pairs.signals | {name: values[pairs.terms] for name, values in terms.items()}
+    return Evidence(outline, usage, terms, Pairs(pairs.slides, pairs.terms, signals))
+
+
+def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Mapping[str, float]) -> Pairs:
+    """Each slide's best pairs by the cheap signals. Only these go to the encoder, for their similarity."""
+    pairs = evidence.pairs
+    cheap = weigh(pairs.signals, {name: c for name, c in coefficients.items() if name != "similarity"})
+    order = np.lexsort((-cheap, pairs.slides))
+    best = order[np.arange(len(order)) - np.searchsorted(pairs.slides, pairs.slides) < size]
+    slides, terms = pairs.slides[best], pairs.terms[best]
+    signals = {name: values[best] for name, values in pairs.signals.items()}
+    signals["similarity"] = similarity(evidence.outline.corpus, slides, terms, encoder)
+    return Pairs(slides, terms, signals)
+
+
+def slide_shares(evidence: Evidence, pairs: Pairs, coefficients: Mapping[str, float]) -> list[dict[int, float]]:
+    """The softmax of each slide's scores, without the terms that are only fragments of a better one."""
+    odds = np.exp(weigh(pairs.signals, coefficients))
+    bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1))
+    return [
+        _shares(pairs.terms[start:end], odds[start:end], uses)
+        for uses, (start, end) in zip(evidence.usage, pairwise(bounds), strict=True)
+    ]
+
+
+def course_signals(evidence: Evidence, shares: Sequence[Mapping[int, float]]) -> Signals:
+    """The terms' own signals, and their mass: the number of slides that each is worth."""
+    mass = np.zeros(len(evidence.outline.corpus.terms))
+    for slide, row in enumerate(shares):
+        # An agenda lists topics without teaching them.
+        mass[list(row)] += np.array(list(row.values())) * (0.1 if slide in evidence.outline.agendas else 1)
+    return evidence.terms | {"mass": mass, "share of slides": np.log(mass + 0.05)}
+
+
+def weigh(signals: Signals, coefficients: Mapping[str, float]) -> Floats:
+    return np.asarray(sum(coefficient * signals[name] for name, coefficient in coefficients.items()))
+
+
+def _shares(terms: NDArray[np.int_], odds: Floats, uses: Mapping[int, Use]) -> dict[int, float]:
+    kept: dict[int, float] = {}
+    for value, term in sorted(zip(odds.tolist(), terms.tolist(), strict=True), reverse=True):
+        use = uses.get(term)
+        if not (use and not use.whole and any(_holds(uses[better], use) for better in kept if better in uses)):
+            kept[term] = value
+    total = sum(kept.values())
+    return {term: value / total for term, value in kept.items()}
+
+
+def _holds(longer: Use, part: Use) -> bool:
+    return longer.first <= part.first and part.end <= longer.end

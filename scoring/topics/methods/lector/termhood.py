@@ -1,0 +1,69 @@
+"""Signals that a phrase is a term of this course, wherever it stands."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from lector.scoring.topics.encoding import Floats
+from lector.scoring.topics.methods.lector.commonness import RAREST, zipf
+from lector.scoring.topics.methods.lector.furniture import FURNITURE
+from lector.scoring.topics.methods.lector.outline import Outline
+from lector.scoring.topics.methods.lector.usage import Use
+from lector.scoring.topics.words import Passage, Tag
+
+Signals = dict[str, Floats]
+
+# Words of a phrase meet more often than chance would have it: some 30 times, for each word after the first.
+_COHESION = 1.5
+
+
+def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
+    """One value of each signal for each term. A term that is written nowhere has zeros."""
+    corpus, size = outline.corpus, len(outline.corpus.terms)
+    uses = [(slide, term, use) for slide, row in enumerate(usage) for term, use in row.items()]
+    slides, terms, count, whole, free, heads = (
+        np.array([(s, t, u.count, u.whole, u.free, u.heads) for s, t, u in uses], dtype=int).reshape(-1, 6).T
+    )
+
+    def total(values: Floats) -> Floats:
+        return np.bincount(terms, values, size).astype(float)
+
+    counts, deck_of = total(count), np.repeat(range(len(corpus.decks)), [len(d) for d in corpus.decks])
+    decks = np.bincount(np.unique(deck_of[slides] * size + terms) % size, minlength=size)
+    on_cover = np.isin(slides, [cover for cover in set(outline.cover_of) if cover is not None])
+    covers = total(on_cover * (free > 0))
+    words = Counter(word.key for passage in corpus.passages for word in passage.words if word.key)
+    wording, length = np.zeros((size, 5)), words.total()
+    for term, (slide, use) in {term: (slide, use) for slide, term, use in reversed(uses)}.items():
+        wording[term] = _wording(corpus.passages[slide], use, counts[term], words, length, corpus.language)
+    return {
+        **dict(zip(("technical", "technical words", "compound", "linked", "furniture"), wording.T, strict=True)),
+        "used once": 1.0 * (counts == 1),
+        "stands alone": (total(whole) + 0.5) / (counts + 1),
+        "in many decks": np.maximum(decks - 1, 0) / max(len(corpus.decks), 4),
+        "in titles": np.log1p(total(heads)),
+        "in any title": 1.0 * (total(heads) > 0),
+        "on an agenda": 1.0 * (total(np.isin(slides, list(outline.agendas)) * whole) > 0),
+        # Names and affiliations are on every cover, and nowhere else.
+        "on a cover": (covers > 0) * (total(~on_cover) > 0) / np.maximum(covers, 1),
+    }
+
+
+def _wording(
+    passage: Passage, use: Use, count: float, course: Counter[str], length: int, language: str | None
+) -> tuple[float, ...]:
+    """How much likelier the phrase and its plainest word are here than in ordinary language; and its shape."""
+    words = [word for word in passage.words[use.first : use.end] if word.tag != Tag.LINK]
+    words = words or [passage.words[use.first]]
+    ordinary = [zipf(passage.text[word.start : word.end], language) for word in words]
+    expected = max(RAREST, sum(ordinary) - (9 - _COHESION) * (len(words) - 1))
+    scale = 9 - math.log10(length)
+    return (
+        math.log10(count) + scale - expected,
+        min(math.log10(course[word.key]) - usual for word, usual in zip(words, ordinary, strict=True)) + scale,
+        len(words) > 1,
+        len(words) < use.end - use.first,
+        any(word.key in FURNITURE for word in words),
+    )
