@@ -23,24 +23,45 @@ _DEBRIS = re.compile(
     "[\U0001d400-\U0001d7ffℎ\ue000-\uf8ff\U000f0000-\U0010ffff\ud800-\udfff\ufffc-\uffff"
     "\x00-\x08\x0e-\x1f\x7f-\x9f]+"
 )
-_GAPS = re.compile(rf"{GAP}(?:[\W\d_α-ωΑ-Ω]*{GAP})+")
+_VARIABLE = "[\U0001d400-\U0001d6a3ℎ]"
+# A variable that is part of a term: k-means, p値, A*. Office doubles it.
+_IN_TERM = re.compile(rf"(?<!\w)({_VARIABLE})\1?\s?(?=[-‐][A-Za-z]{{3}}|[∗*]\s+[A-Za-z]{{4}})")
+_STAR = re.compile(r"(?<=[A-Z])\s?∗")
+_FUNCTION = r"(?:arg ?)?(?:exp|log|ln|sinh?|cosh?|tanh?|lim|max|min|det|sup|inf|mod)"
+_SIGNS = r"[-\s\d()\[\]{}|=+−*∗/<>^_′±×·∀-⋿α-ωΑ-Ω\u0300-\u036f\u20d0-\u20ff]"
+# A gap swallows the signs, indices and function names around it.
+_AROUND = rf"(?:{_SIGNS}|\b{_FUNCTION}\b(?!\s[a-z]{{2}}))"
+_FORMULA = re.compile(rf"(?:(?<![A-Za-z]){_AROUND}{{0,40}})?{GAP}(?:{_AROUND}|[\W_]{{0,4}}{GAP})*")
 _PADDING = re.compile(rf"(?<=[A-Za-z0-9])\s(?=[{JAPANESE}])|(?<=[{JAPANESE}])\s(?=[A-Za-z0-9])")
 _WORD = re.compile(r"[^\W\d_α-ωΑ-Ω]")
-# Office's equations come out of a PDF as letters of the scripts from Syriac to Ethiopic.
-_MISMAPPED = re.compile("[\u0700-\u10ff\u1200-\u137f]+")
+# The large signs of Office's equations come out of a PDF as letters of the scripts from Syriac to Ethiopic.
+_SCRIPTS = "[\u0700-\u10ff\u1200-\u137f]"
+_MISMAPPED = re.compile(rf"(?<!{_SCRIPTS})({_SCRIPTS})\1*(?!{_SCRIPTS})")
 
 
 def has_bullet(line: str) -> bool:
     return bool(_BULLET.match(line))
 
 
+def variable(letter: str) -> str:
+    """An ASCII letter as a letter of mathematics, which `clean` keeps only as part of a term."""
+    return unicodedata.lookup(f"MATHEMATICAL BOLD {'CAPITAL' if letter.isupper() else 'SMALL'} {letter}")
+
+
+def is_variable(character: str) -> bool:
+    return bool(re.fullmatch(_VARIABLE, character))
+
+
 def clean(paragraph: str) -> str:
     """One line of plain text, without its bullet; empty if nothing but debris was there."""
     text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)
-    text = _MISMAPPED.sub(GAP, _DEBRIS.sub(GAP, text))
+    text = _STAR.sub("*", _IN_TERM.sub(lambda found: _normalised(found[1]), text))
+    text = _DEBRIS.sub(GAP, text)
+    if GAP in text or len(text) <= 2:
+        text = _MISMAPPED.sub(GAP, text)
     # NFKC would spell the gap as three full stops.
     text = f" {GAP} ".join(map(_normalised, text.split(GAP)))
-    text = " ".join(_GAPS.sub(GAP, text).split())
+    text = " ".join((_FORMULA.sub(f" {GAP} ", text) if GAP in text else text).split())
     if GAP in text and not _WORD.search(text):
         return ""
     return text.strip(f"{GAP} ") if any(map(str.isalnum, text)) else ""

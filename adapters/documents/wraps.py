@@ -2,6 +2,8 @@
 
 import re
 
+from lector.adapters.documents.text import JAPANESE
+
 _FINISHED = re.compile(r"[.!?:。．！？：][\"'”’)）」]*\s*$")
 _OPEN_END = re.compile(
     r"(?:\b(?:an?|the|of|to|and|or|for|with|in|on|by|from|that|is|are|as|at|than)|[,、，(（「をがにの])\s*$"
@@ -18,6 +20,19 @@ def is_finished(line: str) -> bool:
 def is_unfinished(line: str, following: str) -> bool:
     """Whether the two cannot stand apart."""
     return bool(_OPEN_END.search(line) or (_OPEN_START.match(following) and not is_finished(line)))
+
+
+def splits_word(line: str, following: str) -> bool:
+    """Whether the end of a Japanese line and the start of the next make a word: `施`, `行`."""
+    ends = re.search(f"[{JAPANESE}]{{1,6}}$", line.rstrip()), re.match(f"[{JAPANESE}]{{1,6}}", following)
+    if not (ends[0] and ends[1]):
+        return False
+    from wordfreq import get_frequency_dict
+
+    words, before, after = get_frequency_dict("ja", "small"), ends[0][0], ends[1][0]
+    return any(
+        before[at:] + after[: to + 1] in words for at in range(len(before)) for to in range(len(after))
+    )
 
 
 def join_hyphenated(before: str, after: str) -> str:

@@ -1,12 +1,17 @@
-"""The title slide, without its names, affiliations, dates and licence."""
+"""The title slide: the deck's subject, without names, affiliations, dates, licence and course."""
 
+import math
 import re
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lector.adapters.documents.layout.boxes import Box, Page
-from lector.adapters.documents.layout.titles import HEAD, find_title
+from lector.adapters.documents.layout.titles import HEAD, find_title, with_whole_title
+from lector.scoring.slides import Slide
 
 _MOST_BOXES = 20
+_FINE_PRINT = 0.027
 _CREDIT = re.compile(
     r"(?i)\b(?:universit\w+|institute?|college|(?:school|faculty|department) of|dept|laborator(?:y|ies)"
     r"|prof(?:essor)?|dr|instructors?|lecturers?|slides? (?:by|from|adapted)|copyright|licensed under"
@@ -14,39 +19,67 @@ _CREDIT = re.compile(
     r"|^by |©|\w@\w|https?://|(?<!\d)20\d\d[-/.年]\d|\b\d\d?(?:st|nd|rd|th)?,? (?:\w+,? )?20\d\d\b"
     r"|大学|学部|学科|研究[科室所]|専攻|高専|教授|講師|担当|株式会社"
 )
-# Two to four capitalised words or initials, or a Japanese name's few kanji.
-_NAME = r"(?:[A-ZÀ-Þ][\w'’.-]* ){1,3}[A-ZÀ-Þ][\w'’-]+|[一-鿿々]{1,3} ?[一-鿿々]{1,3}"
-_NAMES = re.compile(rf"(?:{_NAME})(?: ?(?:,|、|&|and) ?(?:{_NAME}))*")
+# A course's code, or the deck's number in the course.
+_LABEL = re.compile(
+    r"(?:^[A-Z]{2,5} ?(?:\d/)?\d{3,5}[A-Z]?\b|第 ?[\d一二三四五六七八九十]+ ?[回章講週]"
+    r"|(?:[A-Z]{2,5} (?=Chapter))?(?i:\b(?:lecture|chapter|week|unit|module|session|lesson)s? #?\d[\d.& -]*))[ :.–—-]*"
+)
+# The stem of a longer word, a word in katakana, or a pair of kanji.
+_TERM = re.compile(r"\b([a-zà-ÿ]{5})|([ァ-ー]{3,})|(?=([一-鿿]{2}))", re.ASCII)
+# What a name or a course's name never has.
+_PROSE = re.compile(r"[ぁ-ん]|\b(?!and|to|of)[a-z]{2}")
 
 
-def read_cover(page: Page) -> tuple[Box, Page] | None:
-    """A first page's title and subtitles, or None if it is an ordinary slide."""
-    worded = sorted((box for box in page if box.letters > 1 and box.upright), key=lambda box: box.top)
-    plain = [box for box in worded if box.declared_title or not _CREDIT.search(box.text)]
-    if not plain or len(worded) > _MOST_BOXES:
+def read_cover(page: Page, later: Sequence[Slide]) -> tuple[Box, Page] | None:
+    """A first page's title and subtitles, or None if it is an ordinary slide.
+
+    Size alone cannot tell the subject from the course or the author, but the `later` slides speak of it.
+    """
+    worded = [box for box in page if box.letters > 1 and box.upright]
+    worded = [box for box in worded if box.size >= _FINE_PRINT] or worded
+    if len(worded) > _MOST_BOXES or not _is_cover(with_whole_title(worded)):
         return None
+    plain = [part for box in worded if not _is_credit(box) for part in _parts(box)]
+    if not plain:
+        return None
+    pages = Counter(term for slide in later for term in _terms(f"{slide.title} {slide.body}"))
     size = max(box.size for box in plain)
-    large = [box for box in plain if box.declared_title] or [box for box in plain if box.size > 0.95 * size]
-    title = max(large, key=lambda box: box.letters)
-    if not _is_cover(worded, credited=len(plain) < len(worded)):
-        return None
-    above = [box for box in plain if box.top < title.top and box.size > title.size / 2]
-    below = takewhile(lambda box: box in plain, worded[worded.index(title) + 1 :])
-    subtitles = [
-        box for at, box in enumerate(below) if box in large or (at == 0 and _is_subtitle(box, title))
-    ]
-    return title, above + subtitles
+    large = [box for box in plain if box.size > size / 2]
+    title = max(large, key=lambda box: box.size**2 * _echo(box, pages))
+    return title, [box for box in large if _is_subtitle(box, pages)]
 
 
-def _is_cover(page: Page, credited: bool) -> bool:
+def _is_cover(page: Page) -> bool:
     """No list or prose, and either a credit or a title lower than an ordinary slide's."""
     title = find_title(page)
+    credited = any(_CREDIT.search(box.text) for box in page if box is not title)
     content = [box for box in page if box is not title and not _CREDIT.search(box.text)]
     if sum(box.bulleted or box.text.endswith((".", "。")) for box in content) > credited:
         return False
     return (credited and len(content) <= 8) or (title is not None and title.bottom > 1.3 * HEAD)
 
 
-def _is_subtitle(box: Box, title: Box) -> bool:
-    """What reads like a name is a subtitle only if it stands close under the title."""
-    return not _NAMES.fullmatch(box.text) or box.top - title.bottom < 0.6 * title.size
+def _is_credit(box: Box) -> bool:
+    """A declared title may well be about universities or copyright, but does not start as a credit does."""
+    return bool((_CREDIT.match if box.declared_title else _CREDIT.search)(box.text))
+
+
+def _parts(box: Box) -> Iterator[Box]:
+    """What stands before and after a label."""
+    parts = (replace(box, text=text.strip(" :,|–—-")) for text in _LABEL.split(box.text))
+    return (part for part in parts if part.letters > 1)
+
+
+def _terms(text: str) -> set[str]:
+    return {"".join(groups) for groups in _TERM.findall(text.casefold())}
+
+
+def _echo(box: Box, pages: Counter[str]) -> float:
+    """From 1, growing with the pages that hold each of the box's terms."""
+    counts = [pages[term] for term in _terms(box.text)] or [0]
+    return 1 + sum(map(math.sqrt, counts)) * sum(map(bool, counts)) / len(counts)
+
+
+def _is_subtitle(box: Box, pages: Counter[str]) -> bool:
+    counts = [pages[term] for term in _terms(box.text)] or [0]
+    return bool(_PROSE.search(box.text)) or sum(count > 1 for count in counts) > len(counts) / 2

@@ -1,17 +1,27 @@
 """Pages of placed text into slides."""
 
-from lector.adapters.documents.layout.boxes import Page
+import re
+
+from lector.adapters.documents.layout.boxes import Box, Page
 from lector.adapters.documents.layout.cover import read_cover
 from lector.adapters.documents.layout.furniture import without_furniture
-from lector.adapters.documents.layout.titles import find_title
+from lector.adapters.documents.layout.titles import find_title, with_whole_title
+from lector.adapters.documents.text import JAPANESE
 from lector.scoring.slides import Slide
+
+_WORD = re.compile(rf"[^\W\d_][^\s\d_,()|=+…]|[{JAPANESE}]")
 
 
 def slides_of(pages: list[Page]) -> list[Slide]:
     """One slide a page. Bodies keep the order of the boxes."""
-    return [_slide(page, first=at == 0) for at, page in enumerate(without_furniture(pages))]
+    bare = without_furniture([with_whole_title(page) for page in pages])
+    slides = [_slide(find_title(page), page) for page in bare]
+    if pages and (cover := read_cover(pages[0], slides[1:])):
+        slides[0] = _slide(*cover)
+    return slides
 
 
-def _slide(page: Page, first: bool) -> Slide:
-    title, body = (first and read_cover(page)) or (find_title(page), page)
-    return Slide(title.text if title else "", "\n".join(box.text for box in body if box is not title))
+def _slide(title: Box | None, page: Page) -> Slide:
+    """Boxes without a word are the labels of axes and the remains of formulas."""
+    body = (box.text for box in page if box is not title and _WORD.search(box.text))
+    return Slide(title.text if title else "", "\n".join(body))

@@ -1,14 +1,39 @@
 """A page's title, by size and position."""
 
+import re
+from dataclasses import replace
+from functools import reduce
+
 from lector.adapters.documents.layout.boxes import Box, Page, usual_size
+from lector.adapters.documents.text import join_lines
 
 HEAD = 0.22
 """A title in the usual place starts above this share of the page."""
 
 _LONGEST = 140
 _SMALLEST = 0.028  # 15 pt on a PowerPoint slide, 8 pt in Beamer.
+_LARGE = 0.048  # 26 pt on a PowerPoint slide; Beamer's frame titles are 0.053.
 _STANDS_OUT = 1.08
 _DWARFS = 1.7
+_FORMULA = re.compile(r"^[=+−×<>)]|[=+−(]$")
+_SENTENCE = re.compile(r"[.。]$|[,、].{10}|.{60}")
+
+
+def with_whole_title(page: Page) -> Page:
+    """A title that the file declares may come in pieces. Subtitles and further headings are body."""
+    declared = [box for box in page if box.declared_title]
+    if not declared:
+        return page
+    pieces = declared[:1]
+    for box in declared[1:]:
+        last = pieces[-1]
+        if box.top - last.bottom < 2 * last.size and (box.size > 0.85 * last.size or last.text.endswith(":")):
+            pieces.append(box)
+    title = replace(
+        pieces[0], text=reduce(join_lines, (box.text for box in pieces)), bottom=pieces[-1].bottom
+    )
+    rest = [replace(box, declared_title=False) for box in page if box not in pieces]
+    return [replace(title, declared_title=title.letters <= _LONGEST), *rest]
 
 
 def find_title(page: Page) -> Box | None:
@@ -20,15 +45,17 @@ def find_title(page: Page) -> Box | None:
         return None
     largest = max(candidates, key=lambda box: (round(box.size, 3), -box.top))
     head = _heading([box for box in candidates if box.top < HEAD])
+    if head and head.size >= _LARGE and _is_set_apart(head, page):
+        return head
     if head and _stands_out(head, page) and head.size * _DWARFS > largest.size:
         return head
     if _stands_out(largest, page) and not (head and head.size * 1.25 > largest.size):
         return largest
-    return head if head and _is_set_apart(head, page) else None
+    return head if head and _is_set_apart(head, page) and not _SENTENCE.search(head.text) else None
 
 
 def _may_be_title(box: Box) -> bool:
-    return box.upright and not box.bulleted and 2 <= box.letters <= _LONGEST
+    return box.upright and not box.bulleted and 2 <= box.letters <= _LONGEST and not _FORMULA.search(box.text)
 
 
 def _heading(boxes: Page) -> Box | None:
@@ -38,12 +65,13 @@ def _heading(boxes: Page) -> Box | None:
 
 
 def _stands_out(box: Box, page: Page) -> bool:
-    usual = usual_size([other for other in page if other is not box])
+    """Fine print is no measure for larger text: any first line would stand out against a navigation bar."""
+    others = [other for other in page if other is not box]
+    usual = usual_size([other for other in others if other.size >= _SMALLEST]) or usual_size(others)
     return box.size >= usual * (_STANDS_OUT if box.size >= _SMALLEST else 1.3)
 
 
 def _is_set_apart(box: Box, page: Page) -> bool:
-    """Whether a heading in the body's own size stands above everything but fine print."""
+    """Whether a heading stands above everything but fine print."""
     rivals = [other for other in page if other is not box and other.letters and other.size >= _SMALLEST]
-    first = all(other.top >= box.bottom - box.size / 2 for other in rivals)
-    return first and box.size >= _SMALLEST and not box.text.endswith("。")
+    return box.size >= _SMALLEST and all(other.top >= box.bottom - box.size / 2 for other in rivals)

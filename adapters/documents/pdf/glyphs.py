@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -10,11 +11,15 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from lector.adapters.documents.pdf.frame import Frame
+from lector.adapters.documents.pdf.tags import Tag
+from lector.adapters.documents.text import is_variable, variable
+
 _UNKNOWN = "\ufffd"
 _SYMBOL_FONT = re.compile(
-    r"(?i)cmmi|cmb?sy|cmex|ms[ab]m|eu[frs][mb]|rsfs|[tp]x(?:mi|sy|ex)|lmmath|mt-?extra|symbol|dings|dingbat"
+    r"(?i)cmb?sy|cmex|ms[ab]m|eu[frs][mb]|rsfs|[tp]x(?:sy|ex)|mathext|mt-?extra|symbol|dings|dingbat"
 )
-_MATH_FONT = re.compile(r"(?i)math")
+_VARIABLE_FONT = re.compile(r"(?i)cmmi|[tp]xmi|math")
 _CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|monaco|code|cmtt|sftt|typewriter")
 # TeX's fonts keep their ligatures among the control characters: the OT1 encoding, then T1.
 _LIGATURES = {
@@ -25,13 +30,14 @@ _LINE_END_HYPHENS = "\x02\ufffe"
 
 
 class Font(NamedTuple):
-    """`angle` is the direction of writing on the screen, in degrees."""
+    """`angle` is the direction of writing on the screen, in degrees. One object serves a run of text."""
 
     size: float
     angle: int
     symbols: bool
     mathematics: bool
     code: bool
+    tag: Tag | None
 
 
 class Glyph(NamedTuple):
@@ -44,9 +50,9 @@ class Glyph(NamedTuple):
     font: Font
 
 
-def glyphs(page: pdfium.PdfPage) -> Iterator[Glyph]:
+def glyphs(page: pdfium.PdfPage, tags: dict[int, Tag]) -> Iterator[Glyph]:
     """In the order of drawing. A space that pdfium inferred is a tab; its inferred line ends are left out."""
-    frame = _Frame(page)
+    frame = Frame(page)
     fonts: dict[bytes, Font] = {}
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     last = None
@@ -59,12 +65,11 @@ def glyphs(page: pdfium.PdfPage) -> Iterator[Glyph]:
                     yield last._replace(text="\t" if raw.FPDFText_IsGenerated(text, index) else " ")
                 continue
             raw.FPDFText_GetCharOrigin(text, index, x, y)
-            if not frame.shows(
-                x.value, y.value
-            ):  # Beamer hides what an overlay has yet to show off the page.
+            # Beamer hides what an overlay has yet to show off the page.
+            if not frame.shows(x.value, y.value):
                 continue
             run = bytes(raw.FPDFText_GetTextObject(text, index))
-            font = fonts.get(run) or fonts.setdefault(run, _font(text_page, index, frame))
+            font = fonts.get(run) or fonts.setdefault(run, _font(text_page, index, frame, tags))
             raw.FPDFText_GetLooseCharBox(text, index, box)
             left, baseline = frame.place(x.value, y.value, font.angle)
             width = (
@@ -74,30 +79,7 @@ def glyphs(page: pdfium.PdfPage) -> Iterator[Glyph]:
             yield last
 
 
-def aspect(page: pdfium.PdfPage) -> float:
-    return float(page.get_width() / page.get_height())
-
-
-class _Frame:
-    """The part of a page that a viewer shows, turned as the viewer turns it."""
-
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._left, self._bottom, self._right, self._top = page.get_bbox()
-        self.rotation: int = page.get_rotation()
-        self.height: float = page.get_height()
-        self._middle = aspect(page) / 2
-
-    def shows(self, x: float, y: float) -> bool:
-        return bool(self._left - 5 <= x <= self._right and self._bottom - 5 <= y <= self._top + 5)
-
-    def place(self, x: float, y: float, angle: int) -> tuple[float, float]:
-        turn = math.radians(angle + self.rotation)
-        cos, sin = math.cos(turn) / self.height, math.sin(turn) / self.height
-        x, y = x - (self._left + self._right) / 2, y - (self._bottom + self._top) / 2
-        return self._middle + x * cos + y * sin, 0.5 + x * sin - y * cos
-
-
-def _font(text_page: pdfium.PdfTextPage, index: int, frame: _Frame) -> Font:
+def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[int, Tag]) -> Font:
     matrix, buffer = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
@@ -108,8 +90,9 @@ def _font(text_page: pdfium.PdfTextPage, index: int, frame: _Frame) -> Font:
         size=abs(raw.FPDFText_GetFontSize(text_page, index)) * scale / frame.height,
         angle=round(math.degrees(math.atan2(matrix.b, matrix.a)) - frame.rotation) % 360,
         symbols=bool(_SYMBOL_FONT.search(name)),
-        mathematics=bool(_MATH_FONT.search(name)),
+        mathematics=bool(_VARIABLE_FONT.search(name)),
         code=bool(_CODE_FONT.search(name)),
+        tag=tags.get(raw.FPDFPageObj_GetMarkedContentID(raw.FPDFText_GetTextObject(text_page, index))),
     )
 
 
@@ -117,6 +100,10 @@ def _meaning(character: str, font: Font) -> str:
     """Letters from a font of symbols are not the letters that they claim to be."""
     if character in _LINE_END_HYPHENS and not font.symbols:
         return "-"
-    if font.symbols or (font.mathematics and not character.isascii()):
-        return _UNKNOWN if character.isalpha() or character < " " else character
+    if font.mathematics and not font.symbols and character.isascii() and character.isalpha():
+        return variable(character)
+    if font.symbols or font.mathematics:
+        return (
+            character if unicodedata.category(character)[0] in "NPSZ" or is_variable(character) else _UNKNOWN
+        )
     return _LIGATURES.get(character, character)

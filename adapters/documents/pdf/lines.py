@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lector.adapters.documents.pdf.glyphs import Glyph
+from lector.adapters.documents.pdf.tags import Tag
 from lector.adapters.documents.text import JAPANESE, has_bullet
 
 _COLUMN_GAP = 1.3  # In ems, as are all distances here.
@@ -30,6 +31,7 @@ class Line:
     size: float
     angle: int
     code: bool
+    tag: Tag | None
 
     @property
     def is_item(self) -> bool:
@@ -82,7 +84,10 @@ def _separator(last: Glyph, glyph: Glyph) -> list[Glyph]:
     em = max(last.font.size, glyph.font.size)
     shifted = abs(glyph.baseline - last.baseline) > 0.12 * em
     resized = min(last.font.size, glyph.font.size) < 0.85 * em
-    apart = (shifted and resized) or glyph.left - last.right > 0.45 * em
+    # Where one run of text ends and the next begins, pdfium may miss a narrow space.
+    pair = last.text + glyph.text
+    narrowest = 0.16 if last.font is not glyph.font and pair.isascii() and pair.isalpha() else 0.45
+    apart = (shifted and resized) or glyph.left - last.right > narrowest * em
     return [last._replace(text=" ")] if apart and last.text != " " else []
 
 
@@ -101,6 +106,7 @@ def _line(run: list[Glyph]) -> Line:
         size=statistics.median_high(glyph.font.size for glyph in worded),
         angle=inked[0].font.angle,
         code=all(glyph.font.code for glyph in worded),
+        tag=worded[0].font.tag,
     )
 
 

@@ -6,11 +6,13 @@ from functools import reduce
 from itertools import pairwise
 
 from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.titles import HEAD
 from lector.adapters.documents.pdf.lines import Line
 from lector.adapters.documents.text import JAPANESE, clean, has_bullet, join_lines
-from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyphenated
+from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyphenated, splits_word
 
 _RIGHT_MARGIN = 0.86
+_MOST_ON_SECTION_PAGE = 12
 _FIRST_WORD = re.compile(rf"[{JAPANESE}]|\S+")
 # Most Japanese line ends are real, and joining two nouns there would make a term of them.
 _FALSE_COMPOUND = re.compile("[一-鿿][一-鿿ァ-ヺ0-9]|[ァ-ー][一-鿿0-9]")
@@ -43,12 +45,21 @@ def _is_under(above: Line, line: Line) -> bool:
     em = above.size
     pitch = 1.75 if re.search(f"[{JAPANESE}]", above.text) else 1.45
     aligned = (
-        above.left - 1.5 * em < line.left < above.indent + 1.5 * em
+        above.left - 2.5 * em < line.left < above.indent + 1.5 * em
         or abs(above.left + above.right - line.left - line.right) < em
         or abs(above.right - line.right) < em / 2
     )
     alike = line.angle == above.angle and abs(line.size - em) < 0.07 * em
-    return aligned and alike and 0.7 * em < line.baseline - above.baseline < pitch * em
+    return (
+        aligned
+        and alike
+        and _is_heading(above) == _is_heading(line)
+        and 0.7 * em < line.baseline - above.baseline < pitch * em
+    )
+
+
+def _is_heading(line: Line) -> bool:
+    return bool(line.tag and line.tag.heading)
 
 
 def _heading(stacks: list[list[Line]]) -> list[Line] | None:
@@ -56,7 +67,11 @@ def _heading(stacks: list[list[Line]]) -> list[Line] | None:
     worded = [stack for stack in stacks if any(map(str.isalpha, clean(stack[0].text)))]
     largest, *others = sorted(worded, key=lambda stack: -stack[0].size) or [[]]
     alone = all(stack[0].size < 0.95 * largest[0].size for stack in others)
-    return largest if alone and len(largest) <= 4 and not any(line.is_item for line in largest[1:]) else None
+    if not largest or not alone or len(largest) > 4 or any(line.is_item for line in largest[1:]):
+        return None
+    is_prose = any(line.text.rstrip().endswith((".", "?", "。", "？")) for line in largest[:-1])
+    placed = largest[0].baseline < HEAD or len(worded) <= _MOST_ON_SECTION_PAGE
+    return largest if placed and not is_prose else None
 
 
 def _split(stack: list[Line], page_width: float) -> list[list[Line]]:
@@ -67,8 +82,14 @@ def _split(stack: list[Line], page_width: float) -> list[list[Line]]:
         room = min(edge - above.right, widest - (above.right - above.left))
         forced = _first_word_width(line) + line.size > room and not is_finished(above.text)
         if line.is_item or (above.code and line.code):
-            groups.append([line])
-        elif _runs_on(groups[-1], line) or (forced and _looks_wrapped(above, line, page_width)):
+            wrapped = False
+        elif above.tag and line.tag:
+            wrapped = (
+                _runs_on([above], line) if above.tag != line.tag else forced or _runs_on(groups[-1], line)
+            )
+        else:
+            wrapped = _runs_on(groups[-1], line) or (forced and _looks_wrapped(above, line, page_width))
+        if wrapped:
             groups[-1].append(line)
         else:
             groups.append([line])
@@ -84,12 +105,14 @@ def _runs_on(group: list[Line], line: Line) -> bool:
     """Signs that hold however short the line above is: its wording, or a hanging indent under a bullet."""
     above = group[-1].text
     hangs = group[0].is_item and abs(line.left - group[0].indent) < 0.3 * line.size
-    hangs = hangs and not is_finished(above) and not line.text[0].isupper()
+    hangs = hangs and group[-1].tag == line.tag and not is_finished(above) and not line.text[0].isupper()
     return hangs or bool(_HYPHENATED.search(above)) or is_unfinished(above, line.text)
 
 
 def _looks_wrapped(above: Line, line: Line, page_width: float) -> bool:
     """Signs that count once the next word had no room. The longest item of any list has none either."""
+    if above.right - above.left > 8 * above.size and splits_word(above.text, line.text):
+        return True
     if above.right > _RIGHT_MARGIN * page_width and above.right - above.left > 12 * above.size:
         return not _FALSE_COMPOUND.fullmatch(above.text.rstrip()[-1] + line.text[0])
     if re.match(f"[{JAPANESE}]", line.text):
@@ -121,4 +144,5 @@ def _box(group: list[Line], page_width: float) -> Box:
         size=first.size,
         bulleted=has_bullet(first.text),
         upright=first.angle == 0,
+        declared_title=_is_heading(first),
     )

@@ -43,10 +43,11 @@ def _page(slide: Source, width: int, height: int) -> Page:
 
 
 def _paragraphs(element: Element, slide: Source) -> list[Element]:
-    """Those of a text box, of a table's cells, or of SmartArt, which keeps them in a part of its own."""
-    if diagram := attribute(element, ".//dgm:relIds", f"{{{NAMESPACES['r']}}}dm"):
-        element = parse_xml(slide.part.related_part(diagram).blob)
-    return [paragraph for paragraph in find_all(element, ".//a:p") if wording.as_one_line([paragraph])]
+    """Those of a text box or of a table's cells; SmartArt and a chart's titles are in parts of their own."""
+    for path, name in ((".//dgm:relIds", "dm"), (".//c:chart", "id")):
+        if relation := attribute(element, path, f"{{{NAMESPACES['r']}}}{name}"):
+            element = parse_xml(slide.part.related_part(relation).blob)
+    return [paragraph for paragraph in find_all(element, ".//a:p") if any(wording.lines(paragraph))]
 
 
 def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> Iterator[Box]:
@@ -55,13 +56,12 @@ def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> 
     if not paragraphs or right < 0 or bottom < 0 or left > width or top > height:
         return
     across = (left / width, right / width)
-    if shape.role == "title":
-        text, size = clean(wording.as_one_line(paragraphs)), shape.font_size(paragraphs[0])
-        yield Box(text, *across, top / height, bottom / height, size / height, declared_title=True)
-        return
     for paragraph in paragraphs:
         size = shape.font_size(paragraph)
         for line in wording.lines(paragraph):
             bulleted = has_bullet(line) or find(paragraph, "a:pPr/a:buChar") is not None
-            yield Box(clean(line), *across, top / height, (top + size) / height, size / height, bulleted)
+            down = (top / height, (bottom if shape.role == "title" else top + size) / height)
+            yield Box(
+                clean(line), *across, *down, size / height, bulleted, declared_title=shape.role == "title"
+            )
             top = min(top + _LINE_PITCH * size, max(top, bottom - size))

@@ -1,11 +1,10 @@
 """The text of DrawingML paragraphs."""
 
-from functools import reduce
 from typing import TypeAlias
 
 from lxml import etree
 
-from lector.adapters.documents.text import GAP, join_lines
+from lector.adapters.documents.text import GAP, is_variable, join_lines
 from lector.adapters.documents.wraps import is_finished, is_unfinished
 
 Element: TypeAlias = etree._Element
@@ -13,6 +12,7 @@ NAMESPACES = {
     "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
     "p": "http://schemas.openxmlformats.org/presentationml/2006/main",
     "r": "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+    "c": "http://schemas.openxmlformats.org/drawingml/2006/chart",
     "dgm": "http://schemas.openxmlformats.org/drawingml/2006/diagram",
 }
 _SYMBOL_FONTS = ("Symbol", "Wingdings", "Webdings", "MT Extra")
@@ -47,16 +47,13 @@ def lines(paragraph: Element) -> list[str]:
     return found
 
 
-def as_one_line(paragraphs: list[Element]) -> str:
-    return reduce(join_lines, (line for paragraph in paragraphs for line in lines(paragraph)), "")
-
-
 def _piece(element: Element) -> str:
     match tag(element):
         case "br":
             return "\v"
         case "m" | "AlternateContent":  # An equation.
-            return GAP
+            written = "".join(map(str, element.itertext())).strip()
+            return written if is_variable(written) else GAP
         case "r":
             return _run(element)
     return ""  # Properties, and fields, which hold the slide's number or the date.
