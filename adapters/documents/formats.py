@@ -48,6 +48,8 @@ def unreadable(path: Path, cause: str) -> Deck:
 def _cause(path: Path, error: Exception) -> str:
     if isinstance(error, UnreadableDeck):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "needs too much memory to parse; split it or export it again"
     if isinstance(error, UnicodeDecodeError):
         return "is not UTF-8 text; save it as UTF-8"
     if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):

@@ -1,5 +1,6 @@
 """An H5P Course Presentation."""
 
+import html
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,11 +9,15 @@ from zipfile import ZipFile
 
 from lector.adapters.documents.archive import check_archive
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
-from lector.adapters.documents.markup import Block, blocks, titled_by_heading
+from lector.adapters.documents.markup import blocks, titled_by_heading
+from lector.adapters.documents.text import make_slide
 from lector.scoring.slides import Slide
 
 # Other fields hold paths, settings and the labels of buttons.
 _TEXT_FIELDS = frozenset({"text", "question", "questions", "taskDescription", "textField", "statement"})
+_LABELS = frozenset({"l10n", "a11y", "UI", "metadata"})
+_HEAD_PERCENT = 20
+_LONGEST_TITLE = 80
 
 
 def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
@@ -27,16 +32,33 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
 
 
 def _slide(slide: dict[str, Any]) -> Slide:
-    """Titled by its first heading, or else by its entry in the presentation's menu."""
-    elements = sorted(slide.get("elements") or [], key=lambda element: float(element.get("y") or 0))
+    elements = sorted(slide.get("elements") or [], key=_top)
     found = [block for markup in _texts(elements) for block in blocks(markup)]
-    if not any(block.is_heading for block in found):
-        found += [Block(keyword.get("main", ""), True) for keyword in (slide.get("keywords") or [])[:1]]
-    return titled_by_heading(found)
+    if any(block.is_heading for block in found):
+        return titled_by_heading(found)
+    title = _menu_entry(slide) or _top_line(elements)
+    return make_slide(title, (block.text for block in found if block.text != title))
+
+
+def _top(element: dict[str, Any]) -> float:
+    return float(element.get("y") or 0)
+
+
+def _menu_entry(slide: dict[str, Any]) -> str:
+    return html.unescape((slide.get("keywords") or [{}])[0].get("main") or "")
+
+
+def _top_line(elements: list[dict[str, Any]]) -> str:
+    """Many authors enlarge a paragraph in a box of its own instead of choosing a heading."""
+    for element in elements:
+        if found := [block.text for markup in _texts(element) for block in blocks(markup)]:
+            is_title = _top(element) < _HEAD_PERCENT and len(found) == 1 and len(found[0]) <= _LONGEST_TITLE
+            return found[0] if is_title else ""
+    return ""
 
 
 def _texts(value: object, field: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and field not in _LABELS:
         for name, inner in value.items():
             yield from _texts(inner, name)
     elif isinstance(value, list):

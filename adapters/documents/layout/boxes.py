@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+PRINT = 0.02
+"""Type under this share of the page's height is a printed handout's: 16 pt on A4."""
+
 
 @dataclass(frozen=True, slots=True)
 class Box:

@@ -11,6 +11,7 @@ from lector.adapters.documents.layout.titles import HEAD, find_title, with_whole
 from lector.scoring.slides import Slide
 
 _MOST_BOXES = 20
+_MOST_LETTERS = 700
 _FINE_PRINT = 0.027
 _CREDIT = re.compile(
     r"(?i)\b(?:universit\w+|institute?|college|(?:school|faculty|department) of|dept|laborator(?:y|ies)"
@@ -22,7 +23,8 @@ _CREDIT = re.compile(
 # A course's code, or the deck's number in the course.
 _LABEL = re.compile(
     r"(?:^[A-Z]{2,5} ?(?:\d/)?\d{3,5}[A-Z]?\b|第 ?[\d一二三四五六七八九十]+ ?[回章講週]"
-    r"|(?:[A-Z]{2,5} (?=Chapter))?(?i:\b(?:lecture|chapter|week|unit|module|session|lesson)s? #?\d[\d.& -]*))[ :.–—-]*"
+    r"|(?:[A-Z]{2,5} (?=Chapter))?"
+    r"(?i:\b(?:lecture|chapter|week|unit|module|session|lesson)s? #?\d[\d.& -]*))[ :.–—-]*"
 )
 # The stem of a longer word, a word in katakana, or a pair of kanji.
 _TERM = re.compile(r"\b([a-zà-ÿ]{5})|([ァ-ー]{3,})|(?=([一-鿿]{2}))", re.ASCII)
@@ -36,6 +38,8 @@ def read_cover(page: Page, later: Sequence[Slide]) -> tuple[Box, Page] | None:
     Size alone cannot tell the subject from the course or the author, but the `later` slides speak of it.
     """
     worded = [box for box in page if box.letters > 1 and box.upright]
+    if sum(box.letters for box in worded) > _MOST_LETTERS:
+        return None
     worded = [box for box in worded if box.size >= _FINE_PRINT] or worded
     if len(worded) > _MOST_BOXES or not _is_cover(with_whole_title(worded)):
         return None

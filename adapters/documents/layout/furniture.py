@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from lector.adapters.documents.layout.boxes import Box, Page, usual_size
+from lector.adapters.documents.layout.boxes import PRINT, Box, Page, usual_size
 from lector.adapters.documents.layout.titles import HEAD, find_title
 
 _FINE_PRINT = 0.027  # Beamer's bars are 0.022 to 0.024 of the page's height, and so are PowerPoint's footers.
@@ -11,7 +11,9 @@ _SMALL = 0.036
 _MARGIN = 0.1
 _SIDEBAR = 0.17
 _FEWEST_TITLES = 3
+_PROSE_LETTERS = 800
 _NUMBER = re.compile(r"(?i)\W*(?:page|slide|p)?\W*\d+(?:\W+(?:of\W+)?\d+)?\W*(?:ページ)?")
+_SECTION_NUMBER = re.compile(r"(?i)(?:(?:sub)?section|part) (?:\d+|[ivx]+)")
 
 _Spot = tuple[str, int]
 
@@ -21,12 +23,17 @@ def without_furniture(pages: list[Page]) -> list[Page]:
     pages = _without_banner(pages)
     titles = [find_title(page) for page in pages]
     running = _running(pages, titles)
-    return [
-        [box for box in page if box is title or not (_spot(box) in running or _is_marginal(box, page, title))]
-        if not (title and title.size < _FINE_PRINT and _spot(title) in running)
-        else [box for box in page if _spot(box) not in running and not _is_marginal(box, page, None)]
-        for page, title in zip(pages, titles, strict=True)
-    ]
+    return [_content(page, title, running) for page, title in zip(pages, titles, strict=True)]
+
+
+def _content(page: Page, title: Box | None, running: set[_Spot]) -> Page:
+    # On a page that is only a picture, a header passes for the title.
+    if title and title.size < _FINE_PRINT and _spot(title) in running:
+        title = None
+    kept = (
+        box for box in page if box is title or not (_spot(box) in running or _is_marginal(box, page, title))
+    )
+    return [box for box in kept if not _SECTION_NUMBER.fullmatch(box.text)]
 
 
 def _spot(box: Box) -> _Spot:
@@ -45,20 +52,26 @@ def _is_marginal(box: Box, page: Page, title: Box | None) -> bool:
     if box.size >= _FINE_PRINT or (box.size >= 0.9 * usual_size(page) and box.top < 0.955):
         return False
     above_title = title is not None and title.top < 1.5 * HEAD and box.bottom <= title.top
-    return above_title or box.bottom < _MARGIN / 2 or box.top > 0.955
+    return above_title or box.bottom < (_MARGIN / 2 if title else 1.5 * _MARGIN) or box.top > 0.955
+
+
+def _is_prose(page: Page) -> bool:
+    return usual_size(page) < PRINT and sum(box.letters for box in page) > _PROSE_LETTERS
 
 
 def _running(pages: list[Page], titles: list[Box | None]) -> set[_Spot]:
     """Small text that keeps its place while titles change. Overlays share a title, so they count once."""
     seen_under: defaultdict[_Spot, set[str]] = defaultdict(set)
     edge: set[_Spot] = set()
-    for page, title in zip(pages, titles, strict=True):
+    for number, (page, title) in enumerate(zip(pages, titles, strict=True)):
+        # A handout has no overlays, and many pages without a title.
+        under = title.text if title else str(number) if _is_prose(page) else ""
         for box in page:
             if box is title or not box.letters:
                 continue
             aside = box.size < _FINE_PRINT and (box.right < _SIDEBAR or box.left > 1 - _SIDEBAR)
             if _in_margin(box) or aside or (box.size < _SMALL and not HEAD < box.top < 1 - HEAD):
-                seen_under[_spot(box)].add(title.text if title else "")
+                seen_under[_spot(box)].add(under)
             if _in_margin(box) and box.size < _SMALL:
                 edge.add(_spot(box))
     most = max(_FEWEST_TITLES, len({title.text for title in titles if title}) / 2)

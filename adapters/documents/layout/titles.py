@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import reduce
 
-from lector.adapters.documents.layout.boxes import Box, Page, usual_size
+from lector.adapters.documents.layout.boxes import PRINT, Box, Page, usual_size
 from lector.adapters.documents.text import join_lines
 
 HEAD = 0.22
@@ -68,7 +68,7 @@ def _stands_out(box: Box, page: Page) -> bool:
     """Fine print is no measure for larger text: any first line would stand out against a navigation bar."""
     others = [other for other in page if other is not box]
     usual = usual_size([other for other in others if other.size >= _SMALLEST]) or usual_size(others)
-    return box.size >= usual * (_STANDS_OUT if box.size >= _SMALLEST else 1.3)
+    return box.size >= usual * (1.3 if PRINT < box.size < _SMALLEST else _STANDS_OUT)
 
 
 def _is_set_apart(box: Box, page: Page) -> bool:

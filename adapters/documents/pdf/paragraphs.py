@@ -12,6 +12,7 @@ from lector.adapters.documents.text import JAPANESE, clean, has_bullet, join_lin
 from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyphenated, splits_word
 
 _RIGHT_MARGIN = 0.86
+_PROSE_EMS = 30
 _MOST_ON_SECTION_PAGE = 12
 _FIRST_WORD = re.compile(rf"[{JAPANESE}]|\S+")
 # Most Japanese line ends are real, and joining two nouns there would make a term of them.
@@ -111,9 +112,10 @@ def _runs_on(group: list[Line], line: Line) -> bool:
 
 def _looks_wrapped(above: Line, line: Line, page_width: float) -> bool:
     """Signs that count once the next word had no room. The longest item of any list has none either."""
-    if above.right - above.left > 8 * above.size and splits_word(above.text, line.text):
+    ems = (above.right - above.left) / above.size
+    if ems > 8 and splits_word(above.text, line.text):
         return True
-    if above.right > _RIGHT_MARGIN * page_width and above.right - above.left > 12 * above.size:
+    if ems > _PROSE_EMS or (above.right > _RIGHT_MARGIN * page_width and ems > 12):
         return not _FALSE_COMPOUND.fullmatch(above.text.rstrip()[-1] + line.text[0])
     if re.match(f"[{JAPANESE}]", line.text):
         return (
