@@ -15,9 +15,8 @@ class FileSink:
     Only the last batch can be in doubt after a crash, so the file's tail tells what is there already.
     """
 
-    name = "file"
-
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, name: str = "file") -> None:
+        self.name = name
         self._path = path
 
     def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:

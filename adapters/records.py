@@ -19,6 +19,8 @@ class Rejected:
     source: str
     reason: str
     record: bytes
+    fallback_us: int | None = None
+    """What would date the record if it has no time of its own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import os
 import tomllib
 from contextlib import chdir
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
@@ -73,6 +73,18 @@ class StatementSettings(Options):
     longest_wait_s: float = Field(900, ge=0, description="The age at which changes go out in any case.")
 
 
+class ServiceSettings(Options):
+    """How `lector run` is watched."""
+
+    port: int | None = Field(
+        None, ge=1, le=65535, description="The port of /healthz, /readyz and /metrics; without it, none."
+    )
+    host: str = Field("127.0.0.1", description="The address on which that port listens.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least level that is logged."
+    )
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix=_PREFIX,
@@ -102,6 +114,7 @@ class Settings(BaseSettings):
     readers: ReaderSettings = ReaderSettings()
     reading: Rule = Rule()
     learners: LearnerSettings = LearnerSettings()
+    service: ServiceSettings = ServiceSettings()
 
     @property
     def home_page(self) -> str:

@@ -23,7 +23,7 @@ def rows(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each line number, and all that `read_row` needs. Memo and marker columns are never read."""
     setting = {ROW_MARK: time_zone, "home_page": home_page}
-    for row in read_table(path, _REQUIRED, _OPTIONAL, encoding=encoding):
+    for row in read_table(path, _REQUIRED, _OPTIONAL, encoding=encoding, ids=("userid",)):
         yield row.line, {"problem": row.problem, **setting} if row.problem else {**row.values, **setting}
 
 

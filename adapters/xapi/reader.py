@@ -78,7 +78,7 @@ class StatementReader:
                 raise Unusable(found.fault)
             return self._outcome(found.statement, found.raw, now_us, fallback_us)
         except Unusable as error:
-            return Rejected(source, str(error), found.raw)
+            return Rejected(source, str(error), found.raw, fallback_us)
         except UNDECODABLE:
             return Rejected(
                 source, "malformed statement: text not in UTF-8, or a number out of range", found.raw

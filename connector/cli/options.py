@@ -17,6 +17,9 @@ Method = Annotated[str | None, typer.Option("--method", help="How topics are fou
 CourseName = Annotated[
     str | None, typer.Option("--course", help="The course's id or title, where the store holds several.")
 ]
+Statements = Annotated[
+    Path | None, typer.Option("--out", dir_okay=False, help="Append new statements here, as JSON Lines.")
+]
 Encoding = Annotated[
     str, typer.Option("--encoding", help="Encoding of CSV files, such as cp932 (Shift_JIS).")
 ]

@@ -18,8 +18,12 @@ from lector.scoring.progress import Progress
 Rows = Iterable[Sequence[object]]
 
 
+# Statements and slides may hold characters that would command a terminal.
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\N{REPLACEMENT CHARACTER}")
+
+
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(message.translate(_CONTROLS), file=sys.stderr)
 
 
 def write_csv(header: Sequence[str], rows: Rows) -> None:
@@ -33,8 +37,14 @@ def write_table(header: Sequence[str], rows: Rows, *, title: str | None = None) 
     for name in header:
         table.add_column(Text(name), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(f"{v:.4g}" if isinstance(v, float) else cell(v, guard=False)) for v in row))
+        table.add_row(*(Text(_shown(value)) for value in row))
     Console().print(table)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return cell(value, guard=False).translate(_CONTROLS)
 
 
 def write_rows(header: Sequence[str], rows: Rows, *, title: str | None = None) -> None:

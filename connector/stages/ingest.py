@@ -1,17 +1,20 @@
 """Ingest: a batch of outcomes and the source's position are stored in one transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from lector.adapters.records import MaterialChanged, Outcome, Rejected, Void
 from lector.connector.store import bulk, days, event_log, names
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, is_postgres
 from lector.connector.store.feeds import Position, save_position
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.state import Counter, advance, counter, now_us
 from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
+
+BATCH = 20_000
+_BATCH_REJECTED_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,21 @@ def ingest(store: Store, outcomes: Sequence[Outcome], position: Position) -> Tal
     return Tally(len(events) - other, other, len(voids), len(rejected), len(arrived) - len(events))
 
 
+def batches(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
+    """Batches that are large, and yet bounded in memory."""
+    batch: list[Outcome] = []
+    rejected_bytes = 0
+    for outcome in outcomes:
+        batch.append(outcome)
+        if type(outcome) is Rejected:
+            rejected_bytes += len(outcome.record)
+        if len(batch) == BATCH or rejected_bytes > _BATCH_REJECTED_BYTES:
+            yield batch
+            batch, rejected_bytes = [], 0
+    if batch:
+        yield batch
+
+
 def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) -> None:
     learners = names.learner_numbers(db, {event.learner for event in events})
     materials = names.material_numbers(db, {event.material for event in events if event.material})
@@ -72,8 +90,12 @@ def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) ->
 
 def _store_rejects(db: Connection, rejected: Iterable[Rejected]) -> None:
     now = now_us()
-    rows = sorted(
-        (names.digest((reject.source, reject.record)), now, reject.source, reject.reason, reject.record)
-        for reject in rejected
-    )
-    bulk.insert(db, rejects, rows, columns="digest received_us source reason record", conflict="DO NOTHING")
+    by_digest = {names.digest((reject.source, reject.record)): reject for reject in rejected}
+    rows = [
+        (digest, now, reject.source, reject.reason.replace("\0", ""), reject.record, reject.fallback_us)
+        for digest, reject in by_digest.items()
+    ]
+    if is_postgres(db):
+        rows.sort()  # Two workers must take the same keys in the same order.
+    columns = "digest received_us source reason record fallback_us"
+    bulk.insert(db, rejects, rows, columns=columns, conflict="DO NOTHING")

@@ -18,7 +18,7 @@ Rows = Mapping[Row, Row]
 
 
 def replace_days(db: Connection, catalog: Catalog, placed: Placed, days: set[Row]) -> set[Row]:
-    """Make `placed` all there is on these (UTC day, learner) pairs. Returns the cells whose totals changed."""
+    """Make `placed` all there is on these (UTC day, learner) pairs. Returns the cells that changed."""
     old_readings = stored(db, readings, "utc_day learner", days)
     write_differences(db, readings, old_readings, placed.readings)
     cells = {
@@ -41,7 +41,7 @@ def replace_slide_times(db: Connection, catalog: Catalog, old: Rows, new: Rows) 
 
 
 def announce(db: Connection, due_us: Mapping[Row, int]) -> None:
-    """Have statements made for these cells when they are due. Call it last: it holds a lock that all share."""
+    """Have statements made for these cells when they are due. Call it last: it holds a shared counter."""
     if not due_us:
         return
     sooner = (

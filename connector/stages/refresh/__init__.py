@@ -1,1 +1,1 @@
-"""Refresh: changed materials become a new version of a course's matrix."""
+"""Refresh: changed materials become a new version of their course's matrix."""

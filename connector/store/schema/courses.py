@@ -56,7 +56,7 @@ versions = Table(
     required("built_us"),
     required("calendar", LargeBinary),
     required("holdings", LargeBinary),
-    # Digests of the slides, and of the settings that turn them into a matrix.
+    # A digest of the slides, and the settings that turn them into a matrix.
     required("content", Text),
     required("recipe", Text),
     required("method", Text),

@@ -68,6 +68,17 @@ rejects = numbered(
 
 offsets = keyed("offsets", key("topic", Text), key("part", Integer), required("next"))
 
+# Where reading a partition did not go on at `from_offset` but at `to_offset`, and why.
+gaps = keyed(
+    "gaps",
+    key("topic", Text),
+    key("part", Integer),
+    key("kind", Text),
+    key("from_offset"),
+    required("to_offset"),
+    required("seen_us"),
+)
+
 # `caught_up_us` is when the source last had nothing more; `newest_us` is its newest event.
 feeds = keyed(
     "feeds",

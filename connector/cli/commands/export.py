@@ -1,0 +1,66 @@
+"""`lector export`: the store's tables as CSV."""
+
+import typer
+
+from lector.connector.cli import options
+
+app = typer.Typer()
+tables = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    tables,
+    name="export",
+    help="Write times, rejected records and more as CSV.",
+    rich_help_panel=options.READING,
+)
+
+
+@tables.command()
+def slide_times(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """Seconds for each learner, slide and day. A slide since removed has an empty page."""
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.courses import chosen_courses
+    from lector.connector.queries.times import SlideTime, slide_time_rows
+
+    with opened(db, config) as (store, _), store.read() as view:
+        chosen = chosen_courses(view, course)
+        write_csv(SlideTime._fields, (row for one in chosen for row in slide_time_rows(view, one)))
+
+
+@tables.command()
+def topic_times(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """Seconds for each learner, topic and day. An empty topic is unassigned time."""
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.courses import chosen_courses
+    from lector.connector.queries.times import TopicTime, topic_time_rows
+
+    with opened(db, config) as (store, _), store.read() as view:
+        chosen = chosen_courses(view, course)
+        write_csv(TopicTime._fields, (row for one in chosen for row in topic_time_rows(view, one)))
+
+
+@tables.command()
+def rejected(db: options.Database = None, config: options.Config = None) -> None:
+    """The records that could not be used, and why."""
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.failures import rejected_rows
+
+    with opened(db, config) as (store, _), store.read() as view:
+        write_csv(("source", "reason", "record"), rejected_rows(view))
+
+
+@tables.command()
+def refused(db: options.Database = None, config: options.Config = None) -> None:
+    """Our statements that a sink refused, with its words."""
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.failures import refused_rows
+
+    with opened(db, config) as (store, _), store.read() as view:
+        write_csv(("sink", "id", "reason", "statement"), refused_rows(view))

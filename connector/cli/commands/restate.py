@@ -1,0 +1,42 @@
+"""`lector restate`: the current topics and calendar, applied to the past."""
+
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.TOPICS)
+def restate(
+    db: options.Database = None,
+    course: Annotated[
+        str | None, typer.Option(help="The course's id or title; by default every course.")
+    ] = None,
+    out: options.Statements = None,
+    rule: Annotated[
+        bool, typer.Option("--rule", help="Also apply the current reading rule to the past, in every course.")
+    ] = False,
+    config: options.Config = None,
+) -> None:
+    """Apply the current topics, time zone and lecture times to past reading."""
+    from lector.connector.cli import stores
+    from lector.connector.cli.output import progress_bars, say
+    from lector.connector.once import Once
+    from lector.connector.queries.courses import chosen_courses
+    from lector.connector.stages.derive import restating
+    from lector.connector.store.rules import apply_rule_to_past
+
+    with stores.opened(db, config) as (store, settings):
+        with store.read() as view:
+            chosen = chosen_courses(view, course)
+        for one in chosen:
+            restating.restate(store, one.number)
+            say(f"All reading in {one.id} now counts under version {one.version}.")
+        if rule:
+            with store.write(alone=True) as change:
+                apply_rule_to_past(change)
+        with progress_bars() as progress:
+            stores.finish(Once(store, settings, progress), out)

@@ -1,0 +1,1 @@
+"""Reads the store for commands, pages and the API. Nothing here writes."""

@@ -1,0 +1,119 @@
+"""What Prometheus collects. No label names a learner."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.metrics_core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlalchemy import Connection, func, select
+
+from lector.connector.queries import condition
+from lector.connector.queries.waiting import WAITS
+from lector.connector.stages.ingest import Tally
+from lector.connector.stages.publish import Sent
+from lector.connector.store.database import Store, StoreError
+from lector.connector.store.schema.times import readings
+from lector.connector.store.state import now_us
+from lector.scoring.reading.events import SECOND
+
+_DELAYS_S = (1, 2.5, 5, 7.5, 10, 15, 30, 60, 300, 900, 1200, 3600, 86_400)
+
+
+class Metrics:
+    """Counters are this worker's own; the gauges that come from the store are the same on every worker."""
+
+    def __init__(self, store: Store) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        registry.register(_StoreGauges(store))
+        self.made = Counter("lector_statements_made", "Statements put in the outbox.", registry=registry)
+        self._events = Counter("lector_events", "What came in.", ["source", "outcome"], registry=registry)
+        self._lag = Gauge("lector_lag_records", "Records still to read.", ["source"], registry=registry)
+        self._sent = Counter(
+            "lector_statements_sent",
+            "Statements that a sink took or refused.",
+            ["sink", "outcome"],
+            registry=registry,
+        )
+        self._delay = Histogram(
+            "lector_delivery_seconds",
+            "From the last event that a statement counts until a sink has it.",
+            ["sink"],
+            buckets=_DELAYS_S,
+            registry=registry,
+        )
+
+    def took(self, source: str, tally: Tally, lag: int) -> None:
+        for outcome, count in asdict(tally).items():
+            self._events.labels(source, outcome).inc(count)
+        self._lag.labels(source).set(lag)
+
+    def delivered(self, sink: str, sent: Sent) -> None:
+        self._sent.labels(sink, "taken").inc(len(sent.batch) - len(sent.refused))
+        self._sent.labels(sink, "refused").inc(len(sent.refused))
+        now, delay = now_us(), self._delay.labels(sink)
+        for row in sent.batch:
+            if row.statement.id not in sent.refused:
+                delay.observe(max(0, now - row.read_us) / SECOND)
+
+
+class _StoreGauges(Collector):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def collect(self) -> Iterable[Metric]:
+        try:
+            with self._store.read() as db:
+                gauges = [*_work(db), *_outbox(db), *_matrices(db)]
+        except StoreError:
+            gauges = []
+        return [*gauges, _gauge("store_up", "Whether the store answers.", bool(gauges))]
+
+
+def _work(db: Connection) -> Iterator[Metric]:
+    backlog = condition.backlog(db)
+    yield _gauge("dirty_days", "Learner-days still to derive.", backlog.days_to_derive)
+    yield _gauge("rejected_records", "Rejected records that are kept.", backlog.rejected)
+    yield _gauge("publishing_held", "Whether publishing is held, as after a restore.", bool(backlog.hold))
+    lost = sum(gap.to_offset - gap.from_offset for gap in condition.all_gaps(db) if gap.kind == "retention")
+    yield _gauge("lost_records", "Records that Kafka deleted before they were read.", lost)
+    waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(WAITS)) or 0
+    yield _gauge("waiting_seconds", "Reading that matches no deck, or several.", int(waiting_us) / SECOND)
+    behind = {feed.name: _age(feed.caught_up) for feed in condition.feed_states(db) if feed.caught_up}
+    yield _gauges("source_age_seconds", "Since a source was last read to its end.", "source", behind)
+
+
+def _outbox(db: Connection) -> Iterator[Metric]:
+    sinks = condition.sink_states(db)
+    yield _gauges("outbox_depth", "Statements that a sink lacks.", "sink", {s.name: s.queued for s in sinks})
+    ages = {sink.name: _age(sink.oldest) for sink in sinks}
+    yield _gauges("outbox_age_seconds", "The age of the oldest of them.", "sink", ages)
+    refused = {sink.name: sink.refused for sink in sinks}
+    yield _gauges("refused_statements", "Statements that a sink refused.", "sink", refused)
+
+
+def _matrices(db: Connection) -> Iterator[Metric]:
+    states = condition.course_states(db)
+    built = {state.course: _age(state.built) for state in states if state.course}
+    yield _gauges("matrix_age_seconds", "Since a course's matrix was built.", "course", built)
+    checked = {state.course: _age(state.checked) for state in states if state.course}
+    yield _gauges("matrix_checked_seconds", "Since it was last found to be current.", "course", checked)
+    failing = sum(state.error is not None for state in states)
+    yield _gauge("courses_failing", "Courses whose last refresh failed.", failing)
+
+
+def _gauge(name: str, text: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"lector_{name}", text, value)
+
+
+def _gauges(name: str, text: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"lector_{name}", text, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def _age(moment: datetime | None) -> float:
+    return (datetime.now(UTC) - moment).total_seconds() if moment else 0

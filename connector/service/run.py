@@ -1,0 +1,81 @@
+"""Starts the service, and stops it cleanly."""
+
+import os
+import signal
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+
+import structlog
+
+from lector.connector.aliasing import adopt_aliases
+from lector.connector.service.crew import Task
+from lector.connector.service.deriving import Deriving
+from lector.connector.service.kafka_intake import KafkaIntake
+from lector.connector.service.lrs_intake import LrsIntake
+from lector.connector.service.metrics import Metrics
+from lector.connector.service.probes import probes
+from lector.connector.service.publishing import Publishing
+from lector.connector.service.schedule import scheduled
+from lector.connector.service.worker import Worker
+from lector.connector.settings import Settings
+from lector.connector.sinks import configured_sinks
+from lector.connector.store.database import Store
+from lector.connector.store.leases import lease
+from lector.connector.store.outbox import register_sinks
+from lector.connector.store.rules import save_rule
+from lector.scoring.errors import LectorError
+
+# Every write is a transaction, so work that has not ended by then can be dropped.
+_GRACE_S = 8
+
+log = structlog.get_logger()
+
+
+def run_service(store: Store, settings: Settings, stages: Collection[str]) -> None:
+    """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
+    worker = Worker(store, settings, Metrics(store))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # In a thread, because a handler that takes the event's lock could interrupt its holder.
+        signal.signal(number, lambda *_: threading.Thread(target=worker.crew.stopping.set).start())
+    deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.crew.crashed)))
+    with ExitStack() as stack:
+        stack.callback(deadline.cancel)
+        if store.path and not stack.enter_context(lease(store, "service")):
+            raise LectorError(f"another `lector run` is using {store}; several workers need PostgreSQL")
+        _adopt(worker, stages)
+        stack.enter_context(probes(worker))
+        for task in list(_tasks(worker, stages)):
+            worker.crew.start(task)
+        stack.enter_context(scheduled(worker, stages))
+        log.info("Started", store=str(store), stages=list(stages))
+        worker.crew.stopping.wait()
+        deadline.start()
+        worker.crew.join()
+    log.info("Stopped")
+    if worker.crew.crashed:
+        raise LectorError("the service stopped after an unforeseen failure, which is logged above")
+
+
+def _adopt(worker: Worker, stages: Collection[str]) -> None:
+    store, settings = worker.store, worker.settings
+    register_sinks(store, [sink.name for sink in configured_sinks(settings)])
+    if "refresh" in stages:
+        adopt_aliases(store, settings)
+    if "derive" in stages and save_rule(store, settings.reading):
+        log.info("The reading rule has changed, from now on; `lector restate --rule` applies it to the past")
+
+
+def _tasks(worker: Worker, stages: Collection[str]) -> Iterator[Task]:
+    settings = worker.settings
+    if "ingest" in stages:
+        if settings.kafka.servers:
+            yield KafkaIntake(worker)
+        if settings.lrs_source.url:
+            yield LrsIntake(worker)
+        if not (settings.kafka.servers or settings.lrs_source.url):
+            log.warning("Neither kafka.servers nor lrs_source.url is set; only the reader brings reading")
+    if "derive" in stages:
+        yield Deriving(worker)
+    if "publish" in stages:
+        yield from (Publishing(worker, sink) for sink in configured_sinks(settings))

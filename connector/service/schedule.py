@@ -1,0 +1,40 @@
+"""The jobs that run now and then, each never twice at once."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from lector.connector.service.refreshing import Refreshing
+from lector.connector.service.worker import Worker
+
+_LISTEN_S = 2
+
+
+@contextmanager
+def scheduled(worker: Worker, stages: Collection[str]) -> Iterator[None]:
+    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+
+    def every(seconds: float, name: str, job: Callable[[], object]) -> Any:
+        """From now on. The job should ask `worker.crew.going()` between its parts."""
+        attempt = worker.crew.attempt
+        return scheduler.add_job(attempt, "interval", (name, job), seconds=seconds, next_run_time=_now())
+
+    refreshing = Refreshing(worker)
+    if "refresh" in stages:
+        refresh = every(worker.settings.materials.refresh_s, "refresh", refreshing.refresh)
+        every(_LISTEN_S, "listen", lambda: refreshing.is_wanted() and refresh.modify(next_run_time=_now()))
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.pause()
+        refreshing.model.interrupt()
+        scheduler.shutdown()
+        refreshing.close()
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,49 @@
+"""When each change to a course starts to count."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lector.connector.stages.refresh.shelf import Shelf
+from lector.connector.store.texts import Text
+from lector.scoring.calendar import Calendar
+from lector.scoring.reading.events import SECOND
+
+# Files that are copied together make one version.
+_TOGETHER_US = 60 * SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A version to be made, with its decks by key, in order."""
+
+    start_us: int
+    calendar: Calendar
+    decks: Mapping[str, Text]
+
+
+def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], floor_us: int) -> list[Step]:
+    """The versions that lead from `old` to `new`, whose start is the present. None if nothing changed.
+
+    A changed deck starts at its file's time, but not before `floor_us`; all else starts at present.
+    """
+    before = {key: deck.text for key, deck in old.decks.items()}
+    now_us = max(new.start_us, old.start_us)
+    starts = {
+        key: min(max(modified_us[key], floor_us, old.start_us), now_us)
+        for key, text in new.decks.items()
+        if text != before.get(key)
+    }
+    others_changed = bool(before.keys() - new.decks.keys()) or (old.calendar, old.recipe) != (
+        new.calendar,
+        recipe,
+    )
+    moments = sorted({*starts.values(), *[now_us] * others_changed})
+    steps = []
+    for moment, following in pairwise(moments):
+        if following - moment > _TOGETHER_US:
+            arrived = {key: new.decks[key] for key, start in starts.items() if start <= moment}
+            decks = before | arrived
+            in_order = {key: decks[key] for key in (*new.decks, *before) if key in decks}
+            steps.append(Step(moment, old.calendar, in_order))
+    return [*steps, Step(moments[-1], new.calendar, new.decks)] if moments else []
