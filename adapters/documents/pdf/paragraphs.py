@@ -13,6 +13,7 @@ from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyp
 
 _RIGHT_MARGIN = 0.86
 _PROSE_EMS = 30
+_DISPLAY = 0.045  # Authors shrink one line of a title to make it fit.
 _MOST_ON_SECTION_PAGE = 12
 _FIRST_WORD = re.compile(rf"[{JAPANESE}]|\S+")
 # Most Japanese line ends are real, and joining two nouns there would make a term of them.
@@ -50,7 +51,7 @@ def _is_under(above: Line, line: Line) -> bool:
         or abs(above.left + above.right - line.left - line.right) < em
         or abs(above.right - line.right) < em / 2
     )
-    alike = line.angle == above.angle and abs(line.size - em) < 0.07 * em
+    alike = line.angle == above.angle and abs(line.size - em) < (0.12 if em > _DISPLAY else 0.07) * em
     return (
         aligned
         and alike
@@ -68,7 +69,7 @@ def _heading(stacks: list[list[Line]]) -> list[Line] | None:
     worded = [stack for stack in stacks if any(map(str.isalpha, clean(stack[0].text)))]
     largest, *others = sorted(worded, key=lambda stack: -stack[0].size) or [[]]
     alone = all(stack[0].size < 0.95 * largest[0].size for stack in others)
-    if not largest or not alone or len(largest) > 4 or any(line.is_item for line in largest[1:]):
+    if not largest or not alone or len(largest) > 6 or any(line.is_item for line in largest[1:]):
         return None
     is_prose = any(line.text.rstrip().endswith((".", "?", "。", "？")) for line in largest[:-1])
     placed = largest[0].baseline < HEAD or len(worded) <= _MOST_ON_SECTION_PAGE
