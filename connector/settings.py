@@ -13,11 +13,13 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.lrs.settings import LrsSettings, LrsSourceSettings
+from lector.adapters.lti.settings import LtiSettings
 from lector.adapters.materials.settings import MaterialSettings
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.connector.setting_errors import explain, unknown_name
+from lector.connector.web.settings import WebSettings
 from lector.scoring.errors import UsageError
 from lector.scoring.options import Options
 from lector.scoring.reading.rule import Rule
@@ -115,6 +117,8 @@ class Settings(BaseSettings):
     reading: Rule = Rule()
     learners: LearnerSettings = LearnerSettings()
     service: ServiceSettings = ServiceSettings()
+    web: WebSettings = WebSettings()
+    lti: LtiSettings = LtiSettings()
 
     @property
     def home_page(self) -> str:

@@ -26,6 +26,7 @@ class Frozen(NamedTuple):
     live: int
     made_us: int
     read_us: int
+    only_sink: str | None = None
 
 
 class Queued(NamedTuple):
@@ -35,7 +36,7 @@ class Queued(NamedTuple):
 
 
 def enqueue(db: Connection, frozen: Sequence[Frozen]) -> None:
-    """Add statements, to go to every sink in this order."""
+    """Add statements, to go to their sinks in this order."""
     if not frozen:
         return
     columns = " ".join(Frozen._fields)
@@ -53,9 +54,13 @@ def enqueue(db: Connection, frozen: Sequence[Frozen]) -> None:
         bulk.insert(db, statements, frozen, columns=columns)
         last = db.execute(select(func.max(statements.c.id))).scalar_one()
         numbers = range(last - len(frozen) + 1, last + 1)
-    bulk.insert(
-        db, deliveries, [(sink, n) for sink in db.scalars(select(sinks.c.name)).all() for n in numbers]
-    )
+    due = [
+        (sink, number)
+        for sink in db.scalars(select(sinks.c.name)).all()
+        for number, row in zip(numbers, frozen, strict=True)
+        if row.only_sink in (None, sink)
+    ]
+    bulk.insert(db, deliveries, due)
 
 
 def register_sinks(store: Store, names: Collection[str]) -> None:
@@ -64,6 +69,7 @@ def register_sinks(store: Store, names: Collection[str]) -> None:
         for name in set(names) - set(db.scalars(select(sinks.c.name))):
             db.execute(insert(sinks).values(name=name))
             kept = select(literal(name), statements.c.id).where(statements.c.body.is_not(None))
+            kept = kept.where(func.coalesce(statements.c.only_sink, name) == name)
             db.execute(insert(deliveries).from_select(["sink", "statement"], kept))
 
 

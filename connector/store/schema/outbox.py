@@ -19,6 +19,7 @@ series = keyed(
 )
 
 # `live` is 1 for a topic statement that has not been voided. An old row may have lost its body.
+# A row with `only_sink` goes to no other sink.
 statements = numbered(
     "statements",
     required("uuid", Text),
@@ -31,6 +32,7 @@ statements = numbered(
     required("made_us"),
     required("read_us"),
     optional("body", LargeBinary),
+    optional("only_sink", Text),
     Index("statements_series", "course", "day", "learner"),
 )
 

@@ -134,6 +134,13 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "launches",
+        sa.Column("nonce", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("expires_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("nonce"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "learners",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -304,6 +311,7 @@ def upgrade() -> None:
         sa.Column("made_us", sa.BigInteger(), nullable=False),
         sa.Column("read_us", sa.BigInteger(), nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=True),
+        sa.Column("only_sink", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
@@ -313,6 +321,15 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("revisions", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "topic_requests",
+        sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("asked_us", sa.BigInteger(), nullable=False),
+        sa.Column("restate", sa.Boolean(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("course"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "topic_times",
@@ -351,6 +368,13 @@ def upgrade() -> None:
         sa.Column("method", sa.Text(), nullable=False),
         sa.Column("topics", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("course", "number"),
+    )
+    op.create_table(
+        "web_keys",
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "workers",

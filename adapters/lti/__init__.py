@@ -1,0 +1,1 @@
+"""LTI 1.3, on the side of the tool."""

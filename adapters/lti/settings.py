@@ -1,0 +1,60 @@
+"""The `[lti]` group of settings."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from lector.scoring.options import Options
+
+
+def _address(text: str) -> str:
+    parts = urlsplit(text := text.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or " " in text:
+        raise ValueError("must be an address, such as https://moodle.example.org")
+    return text
+
+
+def _id(value: object) -> object:
+    """Moodle's deployment id is a number, which people write without quotes."""
+    return str(value).strip() if type(value) in (int, str) else value
+
+
+Address = Annotated[str, AfterValidator(_address)]
+_Id = Annotated[str, BeforeValidator(_id), Field(min_length=1)]
+
+
+class LtiSettings(Options):
+    """The platform that launches the pages, as Moodle's "Tool configuration details" give it."""
+
+    platform_id: Address | None = Field(None, description="The platform's id (its issuer): Moodle's address.")
+    client_id: _Id | None = Field(None, description="The client id that the platform gave the tool.")
+    deployment_id: _Id | None = Field(None, description="The deployment id that the platform gave the tool.")
+    keyset_url: Address | None = Field(
+        None, description="The platform's public keys; by default Moodle's /mod/lti/certs.php."
+    )
+    authentication_url: Address | None = Field(
+        None, description="The platform's authentication request URL; by default Moodle's /mod/lti/auth.php."
+    )
+    learner: Literal["id", "username", "email"] = Field(
+        "id", description="What Moodle's log store names learners by; the reader then does the same."
+    )
+
+    @model_validator(mode="after")
+    def _all_or_none(self) -> Self:
+        needed = (self.platform_id, self.client_id, self.deployment_id)
+        if any(needed) and not all(needed):
+            raise ValueError("`platform_id`, `client_id` and `deployment_id` are needed together")
+        return self
+
+    @property
+    def issuer(self) -> str:
+        return (self.platform_id or "").rstrip("/")
+
+    @property
+    def keys_at(self) -> str:
+        return self.keyset_url or f"{self.issuer}/mod/lti/certs.php"
+
+    @property
+    def login_at(self) -> str:
+        return self.authentication_url or f"{self.issuer}/mod/lti/auth.php"

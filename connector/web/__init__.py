@@ -1,0 +1,1 @@
+"""`lector serve`: the pages, the reader and the API."""
