@@ -19,7 +19,9 @@ def to_matrix(corpus: Corpus, scores: Scores, per_slide: int) -> Matrix:
     """
     top, terms = max(scores.course), corpus.terms
     course = [top if term.pinned else score for term, score in zip(terms, scores.course, strict=True)]
-    order = sorted(range(len(terms)), key=lambda term: (not terms[term].pinned, -round(course[term], 6), term))
+    order = sorted(
+        range(len(terms)), key=lambda term: (not terms[term].pinned, -round(course[term], 6), term)
+    )
     rank = {term: position for position, term in enumerate(order)}
     pins = ({o.term for o in found if terms[o.term].pinned} for found in corpus.occurrences)
     best = [_best(row, pinned, rank, per_slide) for row, pinned in zip(scores.slides, pins, strict=True)]
@@ -32,7 +34,9 @@ def to_matrix(corpus: Corpus, scores: Scores, per_slide: int) -> Matrix:
     )
 
 
-def _best(row: Mapping[int, float], pinned: set[int], rank: Mapping[int, int], count: int) -> dict[int, float]:
+def _best(
+    row: Mapping[int, float], pinned: set[int], rank: Mapping[int, int], count: int
+) -> dict[int, float]:
     """A pinned topic that is written on the slide has a place, and weighs at least as the lightest does."""
     ranked = sorted((term for term in row if row[term] > 0), key=lambda term: (-row[term], rank[term]))
     lightest = row[ranked[:count][-1]] if ranked else 1.0

@@ -8,19 +8,21 @@ from scipy.optimize import minimize
 from lector.connector.evaluation import LabelledCourse
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector import scores
-from lector.scoring.topics.methods.lector.coefficients import Coefficients
+from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
 from lector.scoring.topics.methods.lector.meaning import similarity
 from lector.scoring.topics.metrics import comparable
 from lector.scoring.topics.model import read_corpus
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.weights import to_matrix
 
-PENALTY = 8.0
+_PENALTY = 4.0
+# An index names only some of a section's topics, so prose counts for less than a labelled slide.
+_PROSE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Example:
-    """A course, and for each labelled slide (signals of its terms, which of those terms are right)."""
+    """A course, and for each labelled slide (signals of its terms, how much each counts as right)."""
 
     labelled: LabelledCourse
     corpus: Corpus
@@ -28,39 +30,46 @@ class Example:
     choices: list
 
 
-def prepare(labelled, encoder):
+def prepare(labelled, encoder, further_labels=None):
     corpus = read_corpus(labelled.decks, ModelOptions(), cache=encoder.cache)
     evidence = scores.gather(corpus)
-    pairs, choices = evidence.pairs, []
-    for (deck, page), labels in labelled.labels.items():
-        rows = pairs.slides == evidence.outline.slide_of[corpus.decks[deck][page - 1]]
-        signals = {name: values[rows] for name, values in pairs.signals.items()}
-        signals["similarity"] = similarity(evidence.outline.corpus, pairs.slides[rows], pairs.terms[rows], encoder)
-        choices.append((signals, _right(corpus, pairs.terms[rows], labels)))
+    pairs, outline = evidence.pairs, evidence.outline
+    labels = {**labelled.labels, **(further_labels or {})}
+    slides = [outline.slide_of[corpus.decks[deck][page - 1]] for deck, page in labels]
+    asked, cosines = np.isin(pairs.slides, slides), np.zeros(len(pairs.slides))
+    cosines[asked] = similarity(outline.corpus, pairs.slides[asked], pairs.terms[asked], encoder)
+    signals, weight = pairs.signals | {"similarity": cosines}, 1 if labelled.keywords else _PROSE_WEIGHT
+    choices = [
+        (_select(signals, rows), weight * _right(corpus, pairs.terms[rows], right))
+        for rows, right in zip((pairs.slides == slide for slide in slides), labels.values(), strict=True)
+    ]
     return Example(labelled, corpus, evidence, choices)
 
 
-def fit(examples, encoder, slide_signals, course_signals):
-    slide = _maximise([choice for example in examples for choice in example.choices], slide_signals)
-    choices = []
-    for example in examples:
-        pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide)
-        signals = scores.course_signals(example.evidence, scores.slide_shares(example.evidence, pairs, slide))
-        used = np.flatnonzero(signals["mass"])
-        right = _right(example.corpus, used, example.labelled.keywords)
-        choices.append(({name: values[used] for name, values in signals.items()}, right))
-    return Coefficients(slide, _maximise(choices, course_signals))
+def fit(examples, encoder, without=()):
+    """Coefficients for the shipped signals, with zero for those named in `without`."""
+    slide = _maximise([choice for e in examples for choice in e.choices], FITTED.slide, without)
+    courses = [_course_choice(e, encoder, slide) for e in examples if e.labelled.keywords]
+    return Coefficients(slide, _maximise(courses, FITTED.course, without))
 
 
-def matrix_of(corpus, encoder, coefficients):
+def left_out(example, examples, encoder, without=()):
+    """The course's matrix under coefficients that were fitted to the other examples."""
+    coefficients = fit([other for other in examples if other is not example], encoder, without)
     options = ModelOptions()
-    return to_matrix(corpus, scores.score_terms(corpus, options, encoder, coefficients), options.topics_per_slide)
+    found = scores.weigh_evidence(example.evidence, options, encoder, coefficients)
+    return to_matrix(example.corpus, found, options.topics_per_slide)
 
 
-def left_out(examples, encoder, slide_signals, course_signals):
-    """For each course, the coefficients fitted to the others."""
-    others = ([other for other in examples if other is not example] for example in examples)
-    return [fit(rest, encoder, slide_signals, course_signals) for rest in others]
+def _course_choice(example, encoder, slide):
+    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide)
+    signals = scores.course_signals(example.evidence, scores.slide_shares(example.evidence, pairs, slide))
+    used = np.flatnonzero(signals["mass"])
+    return _select(signals, used), _right(example.corpus, used, example.labelled.keywords)
+
+
+def _select(signals, rows):
+    return {name: values[rows] for name, values in signals.items()}
 
 
 def _right(corpus, terms, labels):
@@ -68,21 +77,22 @@ def _right(corpus, terms, labels):
     return np.array([comparable(corpus.terms[term].phrase) in spellings for term in terms], dtype=float)
 
 
-def _maximise(choices, names):
+def _maximise(choices, names, without):
     """The likelihood of the right terms under a softmax in each choice, with a ridge on scaled signals."""
     choices = [(signals, right) for signals, right in choices if right.any()]
     table = np.vstack([np.column_stack([signals[name] for name in names]) for signals, _ in choices])
     right = np.concatenate([right for _, right in choices])
     group = np.repeat(range(len(choices)), [len(right) for _, right in choices])
-    # A rare flag has a small deviation, and would be held down harder than a common one.
-    scale = np.array([0.15 if name == "similarity" else 0.35 for name in names]).clip(table.std(axis=0))
-    table, wanted = table / scale, np.bincount(group, right)
+    # A rare flag has a small deviation, and would be let grow more than a common one.
+    scale = np.array([0 if name == "similarity" else 0.35 for name in names]).clip(table.std(axis=0))
+    table = (table - table.mean(axis=0)) / scale * [name not in without for name in names]
+    wanted = np.bincount(group, right)
 
     def loss(weights):
         odds = np.exp(table @ weights)
         totals = np.bincount(group, odds)
-        value = wanted @ np.log(totals) - right @ table @ weights + PENALTY * weights @ weights / 2
-        return value, table.T @ (odds * (wanted / totals)[group] - right) + PENALTY * weights
+        value = wanted @ np.log(totals) - right @ table @ weights + _PENALTY * weights @ weights / 2
+        return value, table.T @ (odds * (wanted / totals)[group] - right) + _PENALTY * weights
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / scale
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}

@@ -1,4 +1,4 @@
-"""What each signal counts for. `python -m tests.benchmarks.topics_quality --fit` gives these figures."""
+"""What each signal counts for. `python -m tests.benchmarks.topics_quality fit` gives these figures."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,9 +14,25 @@ class Coefficients:
 
 FITTED = Coefficients(
     slide={
-        "whole phrase": 1.3, "in the title": 0.7, "near the top": 1.3, "repeated": 0.2, "in sentences": 0.3, "defined": 0.7,
-        "inherited": 1.5, "opens the section": 0.7, "technical": 0.4, "technical words": 0.25, "compound": 1.1, "furniture": -0.6,
-        "used once": -0.9, "stands alone": 0.5, "in many decks": -1.0, "in titles": 0.25, "similarity": 1.5,
+        "whole phrase": 0.9,
+        "in the title": 0.6,
+        "near the top": 1.5,
+        "repeated": 0.75,
+        "defined": 1.0,
+        "inherited": 3.7,
+        "opens the section": 1.1,
+        "technical": 0.35,
+        "everyday word": -0.3,
+        "compound": 0.7,
+        "used once": -0.9,
+        "code": -2.5,
+        "similarity": 2.1,
     },
-    course={"share of slides": 0.8, "on an agenda": 1.0, "on a cover": 1.0, "in any title": 2.0, "linked": -1.4},
+    course={
+        "share of slides": 0.8,
+        "on an agenda": 1.0,
+        "on a cover": 1.0,
+        "in any title": 2.0,
+        "linked": -1.4,
+    },
 )

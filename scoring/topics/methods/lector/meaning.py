@@ -22,7 +22,9 @@ def similarity(corpus: Corpus, slides: NDArray[np.int_], terms: NDArray[np.int_]
     gists = unit(encoder.embed([gist(corpus.passages[slide], corpus.language) for slide in slides]))
     phrases = unit(encoder.embed([corpus.terms[term].phrase for term in terms]))
     blocks = (slice(start, start + 4096) for start in range(0, len(slide_rows), 4096))
-    return np.concatenate([(gists[slide_rows[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks])
+    return np.concatenate(
+        [(gists[slide_rows[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks]
+    )
 
 
 def gist(passage: Passage, language: str | None) -> str:

@@ -19,14 +19,14 @@ _DIVIDER_WORDS = 6
 class Outline:
     """`corpus` holds each distinct slide once, and `slide_of[page]` is the one that a page shows.
 
-    `section_of[slide]` is the slide that opens its section, and `cover_of[slide]` its deck's title slide.
+    `section_of[slide]` is the slide that opens its section. `covers` are the decks' title slides.
     """
 
     corpus: Corpus
     slide_of: Sequence[int]
     agendas: frozenset[int]
     section_of: Sequence[int | None]
-    cover_of: Sequence[int | None]
+    covers: frozenset[int]
 
 
 def read_outline(corpus: Corpus) -> Outline:
@@ -45,7 +45,7 @@ def read_outline(corpus: Corpus) -> Outline:
     openers = {after for slide, after in pairwise(slide_of) if slide in agendas and after not in agendas}
     openers |= {slide for slide, passage in enumerate(folded.passages) if _is_divider(passage)}
     sections = [opener for deck in folded.decks for opener in _sections(deck, openers)]
-    covers = [_cover(folded.passages, deck) for deck in folded.decks for _ in deck]
+    covers = frozenset(deck[0] for deck in folded.decks if deck and _is_cover(folded.passages[deck[0]]))
     return Outline(folded, slide_of, agendas, sections, covers)
 
 
@@ -97,5 +97,5 @@ def _sections(deck: range, openers: set[int]) -> Iterator[int | None]:
         yield opener
 
 
-def _cover(passages: Sequence[Passage], deck: range) -> int | None:
-    return deck[0] if sum(bool(word.key) for word in passages[deck[0]].words) <= _COVER_WORDS else None
+def _is_cover(passage: Passage) -> bool:
+    return sum(bool(word.key) for word in passage.words) <= _COVER_WORDS

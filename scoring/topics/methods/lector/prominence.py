@@ -12,9 +12,10 @@ from lector.scoring.topics.methods.lector.termhood import Signals
 from lector.scoring.topics.methods.lector.usage import Use
 from lector.scoring.topics.words import Passage
 
-_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "in sentences", "defined")
+_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "defined")
 _CONTEXT = ("inherited", "opens the section")
 _TOP_WORDS = 15
+_FULL_SLIDE_WORDS = 60
 _FADING = 0.7
 _REACH = 8
 
@@ -29,31 +30,38 @@ class Pairs:
 
 
 def prominence(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
+    passages = outline.corpus.passages
     headings = [
-        {} if slide in outline.agendas else _heading(passage, uses)
-        for slide, (passage, uses) in enumerate(zip(outline.corpus.passages, usage, strict=True))
+        {} if slide in outline.agendas else _heading(passage, usage[slide])
+        for slide, passage in enumerate(passages)
     ]
     rows = [
-        row
+        (slide, *row)
         for deck in outline.corpus.decks
         for slide in deck
-        if not _is_blank(outline.corpus.passages[slide])
-        for row in _rows(slide, usage[slide], _inherited(headings, deck, slide), _section(outline, headings, slide))
+        if not _is_blank(passages[slide])
+        for row in _rows(
+            passages[slide],
+            usage[slide],
+            _inherited(headings, deck, slide),
+            _section(outline, headings, slide),
+        )
     ]
-    table = np.array(rows, dtype=float).reshape(-1, 2 + len(_WRITTEN) + len(_CONTEXT)).T
-    return Pairs(table[0].astype(int), table[1].astype(int), dict(zip(_WRITTEN + _CONTEXT, table[2:], strict=True)))
+    slides, terms, *signals = np.array(rows, dtype=float).reshape(-1, 2 + len(_WRITTEN + _CONTEXT)).T
+    return Pairs(slides.astype(int), terms.astype(int), dict(zip(_WRITTEN + _CONTEXT, signals, strict=True)))
 
 
 def _rows(
-    slide: int, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Mapping[int, float]
+    passage: Passage, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Mapping[int, float]
 ) -> Iterator[tuple[float, ...]]:
+    # The more a slide says itself, the less it takes from those before it.
+    openness = 1 / (1 + sum(bool(word.key) for word in passage.words) / _FULL_SLIDE_WORDS)
+    top = max(_TOP_WORDS, len(passage.words) / 6)
     for term, use in uses.items():
-        repeated = math.log1p(use.free - use.heads)
-        place = (use.whole > 0, use.in_title, 1 / (1 + use.first / _TOP_WORDS))
-        context = (0 if use.in_title else inherited.get(term, 0), section.get(term, 0))
-        yield slide, term, *place, repeated, math.log1p(use.in_sentences), use.defined, *context
+        written = (use.whole > 0, use.heads, 1 / (1 + use.first / top), math.log1p(use.free), use.defined)
+        yield term, *written, 0 if use.heads else openness * inherited.get(term, 0), section.get(term, 0)
     for term in sorted((inherited.keys() | section.keys()) - uses.keys()):
-        yield slide, term, *[0] * len(_WRITTEN), inherited.get(term, 0), section.get(term, 0)
+        yield term, *[0] * len(_WRITTEN), openness * inherited.get(term, 0), section.get(term, 0)
 
 
 def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
@@ -63,7 +71,9 @@ def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
     """
     if not passage.title_length:
         return {term: 0.5 for term, use in uses.items() if use.whole > 1}
-    return {t: 0.5 + 0.5 * (use.end - use.first) / passage.title_length for t, use in uses.items() if use.heads}
+    return {
+        t: 0.5 + 0.5 * (use.end - use.first) / passage.title_length for t, use in uses.items() if use.heads
+    }
 
 
 def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int) -> dict[int, float]:

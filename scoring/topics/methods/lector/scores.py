@@ -18,8 +18,9 @@ from lector.scoring.topics.methods.lector.usage import Use, read_usage
 from lector.scoring.topics.options import ModelOptions
 
 SHORTLIST = 7
-_LEAST_MASS = 0.3
-_LEAST_SHARE = 0.04
+_LEAST_MASS = 0.15
+"""A term is a topic if it leads a slide, or if its shares of all slides add up to this."""
+_LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +33,19 @@ class Evidence:
     pairs: Pairs
 
 
-def score_terms(
-    corpus: Corpus, options: ModelOptions, encoder: Encoder, coefficients: Coefficients = FITTED
+def score_terms(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
+    return weigh_evidence(gather(corpus), options, encoder, FITTED)
+
+
+def weigh_evidence(
+    evidence: Evidence, options: ModelOptions, encoder: Encoder, coefficients: Coefficients
 ) -> Scores:
-    evidence = gather(corpus)
     outline = evidence.outline
     pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, coefficients.slide)
     shares = slide_shares(evidence, pairs, coefficients.slide)
     signals = course_signals(evidence, shares)
     course = np.exp(weigh(signals, coefficients.course)) * (signals["mass"] > 0)
-    indexed = (signals["mass"] >= _LEAST_MASS) | [term.given for term in corpus.terms]
+    indexed = (signals["mass"] >= _LEAST_MASS) | [term.given for term in outline.corpus.terms]
     indexed[[max(row, key=row.__getitem__) for row in shares if row]] = True
     kept = [{t: share for t, share in row.items() if indexed[t] and share >= _LEAST_SHARE} for row in shares]
 
@@ -73,7 +77,9 @@ def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Map
     return Pairs(slides, terms, signals)
 
 
-def slide_shares(evidence: Evidence, pairs: Pairs, coefficients: Mapping[str, float]) -> list[dict[int, float]]:
+def slide_shares(
+    evidence: Evidence, pairs: Pairs, coefficients: Mapping[str, float]
+) -> list[dict[int, float]]:
     """The softmax of each slide's scores, without the terms that are only fragments of a better one."""
     odds = np.exp(weigh(pairs.signals, coefficients))
     bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1))
@@ -100,7 +106,9 @@ def _shares(terms: NDArray[np.int_], odds: Floats, uses: Mapping[int, Use]) -> d
     kept: dict[int, float] = {}
     for value, term in sorted(zip(odds.tolist(), terms.tolist(), strict=True), reverse=True):
         use = uses.get(term)
-        if not (use and not use.whole and any(_holds(uses[better], use) for better in kept if better in uses)):
+        if not (
+            use and not use.whole and any(_holds(uses[better], use) for better in kept if better in uses)
+        ):
             kept[term] = value
     total = sum(kept.values())
     return {term: value / total for term, value in kept.items()}

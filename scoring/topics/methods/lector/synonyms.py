@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
-from lector.scoring.topics.candidates import span_key
-from lector.scoring.topics.keys import is_japanese
+from lector.scoring.topics.candidates import noun_runs, span_key
+from lector.scoring.topics.keys import is_japanese, topic_key
 from lector.scoring.topics.words import Passage
 
 # Long vowels are optional in long words only: サーバー is サーバ, but パース is not パス.
 _OPTIONAL_VOWEL = re.compile("(?<=[ァ-ヺー]{3})ー|(?<=[ァ-ヺー]{2}ェ)イ")
 _ACRONYM = re.compile("[A-Z]{2,6}s?")
+_LONG_ACRONYM = re.compile("(?<![A-Za-z])[A-Z]{3,6}s?(?![A-Za-z])")
 _LONGEST = 6
 
 
@@ -18,7 +19,7 @@ def group_synonyms(passages: Sequence[Passage], keys: Set[str]) -> list[list[str
     """Every key in one group. A short form that is defined in two ways stays apart from both."""
     meanings: dict[str, set[str]] = defaultdict(set)
     for passage in passages:
-        for other, term in _definitions(passage, keys):
+        for other, term in (*_definitions(passage, keys), *_neighbours(passage, keys)):
             meanings[other].add(term)
     term_of = {other: min(terms) for other, terms in meanings.items() if len(terms) == 1}
     groups: dict[str, list[str]] = defaultdict(list)
@@ -51,6 +52,17 @@ def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
                     yield term, key
 
 
+def _neighbours(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
+    """(acronym, term) where both are on one slide. Two letters would fit some phrase by chance."""
+    acronyms = set(_LONG_ACRONYM.findall(passage.text))
+    for first, end in noun_runs(passage) if acronyms else ():
+        words = [passage.phrase(index, index + 1) for index in range(first, end)]
+        for acronym in sorted(acronyms - set(words)):
+            pair = topic_key(acronym), span_key(passage, (first, end))
+            if _abbreviates([acronym], words) and keys >= set(pair):
+                yield pair
+
+
 def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:
     if len(short) != 1 or not _ACRONYM.fullmatch(short[0]):
         return False
@@ -64,4 +76,5 @@ def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:
 def _glosses(english: Sequence[str], japanese: Sequence[str]) -> bool:
     """One English word in brackets may be an example or a file's name; two or more are a translation."""
     plain = all(re.fullmatch("[A-Za-z][a-z-]+", word) for word in english)
-    return plain and len(english) > 1 and all(map(is_japanese, japanese))
+    compound = len(japanese) > 1 or len(japanese[0]) > 3
+    return plain and compound and len(english) > 1 and all(map(is_japanese, japanese))

@@ -1,7 +1,7 @@
 """Signals that a phrase is a term of this course, wherever it stands."""
 
 import math
-from collections import Counter
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,8 +15,10 @@ from lector.scoring.topics.words import Passage, Tag
 
 Signals = dict[str, Floats]
 
+_WORDING = ("technical", "everyday word", "compound", "linked", "furniture", "code")
 # Words of a phrase meet more often than chance would have it: some 30 times, for each word after the first.
 _COHESION = 1.5
+_CODE = re.compile(r"\w[._]\w|[a-z]{2}\d|^\d+ ")
 
 
 def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
@@ -30,20 +32,15 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
     def total(values: Floats) -> Floats:
         return np.bincount(terms, values, size).astype(float)
 
-    counts, deck_of = total(count), np.repeat(range(len(corpus.decks)), [len(d) for d in corpus.decks])
-    decks = np.bincount(np.unique(deck_of[slides] * size + terms) % size, minlength=size)
-    on_cover = np.isin(slides, [cover for cover in set(outline.cover_of) if cover is not None])
+    counts, on_cover = total(count), np.isin(slides, list(outline.covers))
     covers = total(on_cover * (free > 0))
-    words = Counter(word.key for passage in corpus.passages for word in passage.words if word.key)
-    wording, length = np.zeros((size, 5)), words.total()
+    length = sum(bool(word.key) for passage in corpus.passages for word in passage.words)
+    wording = np.zeros((size, len(_WORDING)))
     for term, (slide, use) in {term: (slide, use) for slide, term, use in reversed(uses)}.items():
-        wording[term] = _wording(corpus.passages[slide], use, counts[term], words, length, corpus.language)
+        wording[term] = _wording(corpus.passages[slide], use, counts[term] / length, corpus.language)
     return {
-        **dict(zip(("technical", "technical words", "compound", "linked", "furniture"), wording.T, strict=True)),
-        "used once": 1.0 * (counts == 1),
-        "stands alone": (total(whole) + 0.5) / (counts + 1),
-        "in many decks": np.maximum(decks - 1, 0) / max(len(corpus.decks), 4),
-        "in titles": np.log1p(total(heads)),
+        **dict(zip(_WORDING, wording.T, strict=True)),
+        "used once": 1.0 * (counts == 1) * (total(heads) == 0),
         "in any title": 1.0 * (total(heads) > 0),
         "on an agenda": 1.0 * (total(np.isin(slides, list(outline.agendas)) * whole) > 0),
         # Names and affiliations are on every cover, and nowhere else.
@@ -51,19 +48,17 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
     }
 
 
-def _wording(
-    passage: Passage, use: Use, count: float, course: Counter[str], length: int, language: str | None
-) -> tuple[float, ...]:
-    """How much likelier the phrase and its plainest word are here than in ordinary language; and its shape."""
+def _wording(passage: Passage, use: Use, rate: float, language: str | None) -> tuple[float, ...]:
+    """How much likelier the phrase is here than in ordinary language, its commonest word, and its shape."""
     words = [word for word in passage.words[use.first : use.end] if word.tag != Tag.LINK]
     words = words or [passage.words[use.first]]
     ordinary = [zipf(passage.text[word.start : word.end], language) for word in words]
     expected = max(RAREST, sum(ordinary) - (9 - _COHESION) * (len(words) - 1))
-    scale = 9 - math.log10(length)
     return (
-        math.log10(count) + scale - expected,
-        min(math.log10(course[word.key]) - usual for word, usual in zip(words, ordinary, strict=True)) + scale,
+        math.log10(rate) + 9 - expected,
+        max(ordinary),
         len(words) > 1,
         len(words) < use.end - use.first,
         any(word.key in FURNITURE for word in words),
+        _CODE.search(passage.phrase(use.first, use.end)) is not None,
     )

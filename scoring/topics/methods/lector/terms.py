@@ -12,6 +12,8 @@ from lector.scoring.topics.methods.lector.synonyms import group_synonyms
 from lector.scoring.topics.words import Passage, Tag
 
 _LONGEST_RUN = 8
+_LONGEST_HEADING = 10
+_LAWS = frozenset(["law", "principle", "theorem", "法則", "原理", "定理", "補題", "公式", "式"])
 _COUNT = re.compile(r"\d+.?|[ぁ-ゖ]{1,2}|[一二三四五六七八九十]+.?")
 
 
@@ -25,6 +27,8 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
         for run in runs:
             whole = span_key(passage, run)
             for part in _parts(passage, run):
+                if part[1] <= passage.title_length and passage.words[part[1] - 1].key in FURNITURE:
+                    continue  # "Probability recap" is no term; "code review" will be met in a body too.
                 key = span_key(passage, part)
                 contexts[key].add(whole)
                 if key == whole or _is_core(passage, part, run):
@@ -59,9 +63,11 @@ def _is_core(passage: Passage, part: Span, run: Span) -> bool:
 
 
 def _linked(passage: Passage, runs: Sequence[Span]) -> Iterator[Span]:
-    """Two phrases of a title around "of" or "の": "curse of dimensionality", "ハミルトンの運動方程式"."""
+    """Two phrases around "of" or "の", in a heading or as the name of a law: "curse of dimensionality"."""
     words = passage.words
     for (first, link), (second, end) in pairwise(runs):
-        linked = end <= passage.title_length and second == link + 1 and words[link].tag == Tag.LINK
-        if linked and fits(words[first:end]) and not FURNITURE & {words[link - 1].key, words[end - 1].key}:
+        if second != link + 1 or words[link].tag != Tag.LINK or not fits(words[first:end]):
+            continue
+        heads = {words[link - 1].key, words[end - 1].key}
+        if (end <= passage.title_length <= _LONGEST_HEADING or heads & _LAWS) and not heads & FURNITURE:
             yield first, end

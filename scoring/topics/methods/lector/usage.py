@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lector.scoring.topics.candidates import noun_runs
+from lector.scoring.topics.candidates import Span, noun_runs
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector.furniture import FURNITURE
 from lector.scoring.topics.vocabulary import Occurrence
 from lector.scoring.topics.words import Passage, Tag
 
-_SENTENCE_WORDS = 8
-_DEFINED_BY = re.compile(r"とは|と呼|という|といい|」| (?:is|are) (?:an? |the |defined)| refers? to| \([A-Z]{2}")
+_DEFINED_BY = re.compile(
+    r"とは|と呼|という|といい|」| (?:is|are) (?:an? |the |defined)| refers? to| \([A-Z]{2}"
+)
 _NAMED_BY = re.compile(r"(?:called|known as|termed|referred to as) (?:an? |the )?[\"“‘']?$")
 
 
@@ -25,8 +26,6 @@ class Use:
     count: int = 0
     whole: int = 0
     free: int = 0
-    in_sentences: int = 0
-    in_title: bool = False
     heads: bool = False
     """Whether it is free in the title."""
     defined: bool = False
@@ -37,13 +36,15 @@ def read_usage(corpus: Corpus) -> list[dict[int, Use]]:
     counts = Counter(o.term for found in corpus.occurrences for o in found)
     lasting = [counts[number] > 1 or term.given for number, term in enumerate(corpus.terms)]
     given = [term.given for term in corpus.terms]
-    return [_uses(p, found, lasting, given) for p, found in zip(corpus.passages, corpus.occurrences, strict=True)]
+    return [
+        _uses(p, found, lasting, given) for p, found in zip(corpus.passages, corpus.occurrences, strict=True)
+    ]
 
 
 def _uses(
     passage: Passage, found: Sequence[Occurrence], lasting: Sequence[bool], given: Sequence[bool]
 ) -> dict[int, Use]:
-    words, runs, lengths = passage.words, set(noun_runs(passage)), list(_line_lengths(passage))
+    words, runs = passage.words, set(_whole_phrases(passage))
     uses: dict[int, Use] = {}
     covered = 0
     for term, first, end in sorted(found, key=lambda o: (o.first, -o.end)):
@@ -58,21 +59,17 @@ def _uses(
         use.count += 1
         use.whole += whole
         use.free += free
-        use.in_sentences += free and lengths[first] >= _SENTENCE_WORDS
-        use.in_title |= first < passage.title_length
         use.heads |= free and first < passage.title_length
         use.defined = use.defined or (whole and _is_defined(passage, first, end))
     return uses
 
 
-def _line_lengths(passage: Passage) -> Iterator[int]:
-    """For each word, the number of words in its line, without symbols."""
-    start = length = 0
-    for index, word in enumerate(passage.words, 1):
-        length += word.tag < Tag.SYMBOL
-        if word.tag == Tag.BREAK:
-            yield from [length] * (index - start)
-            start, length = index, 0
+def _whole_phrases(passage: Passage) -> Iterator[Span]:
+    """The noun phrases, and what is left of them without a last word such as "example"."""
+    for first, end in noun_runs(passage):
+        yield first, end
+        if passage.words[end - 1].key in FURNITURE:
+            yield first, end - 1
 
 
 def _is_defined(passage: Passage, first: int, end: int) -> bool:
@@ -81,4 +78,6 @@ def _is_defined(passage: Passage, first: int, end: int) -> bool:
     if first < passage.title_length:
         return False
     opens_entry = text[start - 1] == "\n" and text.startswith((":", "(", " (", " :"), stop)
-    return bool(opens_entry or _DEFINED_BY.match(text, stop) or _NAMED_BY.search(text, max(start - 22, 0), start))
+    return bool(
+        opens_entry or _DEFINED_BY.match(text, stop) or _NAMED_BY.search(text, max(start - 22, 0), start)
+    )
