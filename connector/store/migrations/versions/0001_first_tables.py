@@ -123,6 +123,12 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "forgotten",
+        sa.Column("digest", sa.LargeBinary(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "gaps",
         sa.Column("topic", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("part", sa.Integer(), autoincrement=False, nullable=False),
@@ -272,6 +278,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("course", "day", "learner", "topic", "in_class"),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "sightings",
+        sa.Column("uuid", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("sink", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("target", sa.Text(), nullable=True),
+        sa.Column("course", sa.BigInteger(), nullable=True),
+        sa.Column("day", sa.Integer(), nullable=True),
+        sa.Column("learner", sa.BigInteger(), nullable=True),
+        sa.Column("topic", sa.BigInteger(), nullable=True),
+        sa.Column("in_class", sa.SmallInteger(), nullable=True),
+        sa.Column("body", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("uuid", "sink"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("sightings_cell", "sightings", ["course", "day", "learner"], unique=False)
+    op.create_index("sightings_target", "sightings", ["target"], unique=False)
     op.create_table(
         "sinks",
         sa.Column("name", sa.Text(), autoincrement=False, nullable=False),

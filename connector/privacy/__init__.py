@@ -1,0 +1,1 @@
+"""Erasing a learner, and deleting what has been kept for long enough."""
