@@ -67,6 +67,13 @@ class LrsClient:
             query["verb"] = verb
         return pages(self._connection, self._connection.statements_url.copy_merge_params(query))
 
+    def voided(self, statement_id: str) -> bytes | None:
+        """A statement that queries leave out because it is voided."""
+        url = self._connection.statements_url.copy_set_param("voidedStatementId", statement_id)
+        reply = self._connection.request(url, expect=(400, 404, 501))
+        # Ralph answers with a list of other statements.
+        return reply.content if reply.is_success and statement_id.encode() in reply.content else None
+
     def close(self) -> None:
         self._connection.close()
 

@@ -7,10 +7,12 @@ from typing import Any
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from lector.connector.privacy.retention import purge
 from lector.connector.service.refreshing import Refreshing
 from lector.connector.service.worker import Worker
 
 _LISTEN_S = 2
+_PURGE_S = 3600
 
 
 @contextmanager
@@ -26,6 +28,9 @@ def scheduled(worker: Worker, stages: Collection[str]) -> Iterator[None]:
     if "refresh" in stages:
         refresh = every(worker.settings.materials.refresh_s, "refresh", refreshing.refresh)
         every(_LISTEN_S, "listen", lambda: refreshing.is_wanted() and refresh.modify(next_run_time=_now()))
+    if "derive" in stages:
+        going = worker.crew.going
+        every(_PURGE_S, "retention", lambda: all(going() for _ in purge(worker.store, worker.settings)))
     scheduler.start()
     try:
         yield

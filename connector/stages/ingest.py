@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from lector.adapters.records import MaterialChanged, Outcome, Rejected, Void
-from lector.connector.store import bulk, days, event_log, names
+from lector.connector.store import bulk, days, event_log, names, tombstones
 from lector.connector.store.database import Store, is_postgres
 from lector.connector.store.feeds import Position, save_position
 from lector.connector.store.schema.events import rejects
@@ -26,6 +26,7 @@ class Tally:
     voids: int = 0
     rejected: int = 0
     too_old: int = 0
+    forgotten: int = 0
 
     def __add__(self, more: "Tally") -> "Tally":
         return replace(self, **{name: getattr(self, name) + getattr(more, name) for name in self.__slots__})
@@ -39,16 +40,18 @@ def ingest(store: Store, outcomes: Sequence[Outcome], position: Position) -> Tal
     rejected = [outcome for outcome in rest if isinstance(outcome, Rejected)]
     with store.write() as db:
         sealed = counter(db, Counter.SEALED_BEFORE) * DAY
-        events = [event for event in arrived if event.time_us >= sealed] if sealed else arrived
-        _store_events(db, events, voids)
-        _store_rejects(db, rejected)
-        if len(events) < len(arrived):
-            advance(db, Counter.TOO_OLD, len(arrived) - len(events))
+        timely = [event for event in arrived if event.time_us >= sealed] if sealed else arrived
+        events = _store_events(db, timely, voids)
+        kept = tombstones.of_others(db, rejected)
+        _store_rejects(db, kept)
+        if too_old := len(arrived) - len(timely):
+            advance(db, Counter.TOO_OLD, too_old)
         if any(isinstance(outcome, MaterialChanged) for outcome in rest):
             advance(db, Counter.MATERIALS_CHANGED)
         save_position(db, position, max([event.time_us for event in events], default=None))
     other = sum([event.operation == OTHER for event in events])
-    return Tally(len(events) - other, other, len(voids), len(rejected), len(arrived) - len(events))
+    forgotten = len(timely) - len(events) + len(rejected) - len(kept)
+    return Tally(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
 
 
 def batches(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
@@ -66,8 +69,12 @@ def batches(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
         yield batch
 
 
-def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) -> None:
-    learners = names.learner_numbers(db, {event.learner for event in events})
+def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) -> Sequence[Event]:
+    """Returns those that are no erased learner's."""
+    keys = {event.learner for event in events}
+    learners = names.learner_numbers(db, keys)
+    if len(learners) < len(keys):
+        events = [event for event in events if event.learner in learners]
     materials = names.material_numbers(db, {event.material for event in events if event.material})
     rows = [
         (
@@ -86,6 +93,7 @@ def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) ->
     ]
     closed = {(learners[event.learner], event.time_us // DAY) for event in events if event.operation == CLOSE}
     days.mark(db, event_log.record(db, rows, voids), closed)
+    return events
 
 
 def _store_rejects(db: Connection, rejected: Iterable[Rejected]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, delete, exists, select, update
 
 from lector.adapters.xapi import agents
-from lector.connector.store import bulk, days, names
+from lector.connector.store import bulk, days, names, tombstones
 from lector.connector.store.database import Store
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import aliases, learners
@@ -26,11 +26,13 @@ def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str
     pages = json.dumps(home_pages, sort_keys=True)
     with store.read() as db:
         stored = {alias: learner for alias, learner in db.execute(select(aliases))}  # noqa: C416
-        if stored == wanted and (fact(db, Fact.HOME_PAGES) or "{}") == pages:
+        if (stored, set()) == _without_erased(db, wanted) and (fact(db, Fact.HOME_PAGES) or "{}") == pages:
             return
     with store.write(alone=True) as db:
+        kept, further = _without_erased(db, wanted)
+        tombstones.bury(db, further)
         db.execute(delete(aliases))
-        bulk.insert(db, aliases, list(wanted.items()))
+        bulk.insert(db, aliases, list(kept.items()))
         set_fact(db, Fact.HOME_PAGES, pages)
         db.execute(update(learners).values(linked=False))
 
@@ -58,7 +60,7 @@ def link(store: Store) -> bool:
         before = {key: (number, canonical, hashed) for key, number, canonical, hashed in (*batch, *twins)}
         canonical = canonical_keys(db, before)
         numbers = names.learner_numbers(db, set(canonical.values()))
-        after = {key: numbers[canonical[key]] for key in canonical if canonical[key] in numbers}
+        after = {key: numbers.get(canonical[key], before[key][0]) for key in canonical}
         bulk.upsert(
             db, learners, [(before[key][0], key, before[key][2], to, True) for key, to in after.items()]
         )
@@ -71,6 +73,19 @@ def link(store: Store) -> bool:
 def identifiers(db: Connection, canonical: Collection[int]) -> list[tuple[int, int]]:
     """(identifier, learner) for every identifier of these learners."""
     return bulk.select(db, learners, "canonical", [(number,) for number in canonical], columns="id canonical")
+
+
+def _without_erased(db: Connection, table: Mapping[str, str]) -> tuple[dict[str, str], set[str]]:
+    """The aliases of other learners, and the identifiers that the table newly gives to erased ones.
+
+    One that the store knows already stays: a slip in a file must not erase anybody.
+    """
+    gone = tombstones.buried(db, {*table, *table.values()})
+    erased = {learner for alias, learner in table.items() if alias in gone or learner in gone}
+    further = {(key,) for pair in table.items() if pair[1] in erased for key in pair if key not in gone}
+    further -= set(bulk.select(db, learners, "key", further, columns="key"))
+    kept = {alias: learner for alias, learner in table.items() if learner not in erased}
+    return kept, {key for (key,) in further}
 
 
 def _mark_moves(db: Connection, moves: Mapping[int, tuple[int | None, int]]) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from lector.adapters.xapi import agents
-from lector.connector.store import bulk
+from lector.connector.store import bulk, tombstones
 from lector.connector.store.schema.events import learners, materials
 from lector.scoring.reading.events import Material
 from lector.scoring.reading.matching import material_name
@@ -18,9 +18,10 @@ def digest(value: object) -> bytes:
 
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:
-    """Numbers for these identifiers, made where they are new."""
+    """Numbers for these identifiers, made where they are new. An erased learner gets none."""
     known = dict(bulk.select(db, learners, "key", [(key,) for key in keys], columns="key id"))
-    new = sorted(key for key in keys if key not in known)
+    unknown = {key for key in keys if key not in known}
+    new = sorted(unknown - tombstones.buried(db, unknown))
     rows = [(key, agents.hashed(key), False) for key in new]
     bulk.insert(db, learners, rows, columns="key hashed linked", conflict="DO NOTHING")
     return known | dict(bulk.select(db, learners, "key", [(key,) for key in new], columns="key id"))

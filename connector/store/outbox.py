@@ -91,5 +91,7 @@ def settle(db: Connection, sink: str, batch: Sequence[Queued], refused: Mapping[
     """Note that the sink has answered for this batch."""
     bulk.delete(db, deliveries, "sink statement", [(sink, row.number) for row in batch])
     reasons = [(row.number, refused[row.statement.id]) for row in batch if row.statement.id in refused]
-    bulk.upsert(db, refusals, [(sink, number, reason.replace("\0", "")) for number, reason in reasons])
+    # A reason may quote a learner who was erased while the batch was under way.
+    kept = set(bulk.select(db, statements, "id", [(number,) for number, _ in reasons], columns="id"))
+    bulk.upsert(db, refusals, [(sink, n, reason.replace("\0", "")) for n, reason in reasons if (n,) in kept])
     bulk.upsert(db, sinks, [(sink, None, now_us())])
