@@ -6,7 +6,7 @@ from lector.adapters.documents.text import JAPANESE
 
 _FINISHED = re.compile(r"[.!?:。．！？：][\"'”’)）」]*\s*$")
 _OPEN_END = re.compile(
-    r"(?:\b(?:an?|the|of|to|and|or|for|with|in|on|by|from|that|is|are|as|at|than)|[,、，(（「をがにの])\s*$"
+    r"(?:\b(?:an?|the|of|to|and|or|for|with|in|on|by|from|that|is|are|as|at|than)|[,、，(（「をがに]|(?<!も)の)\s*$"
 )
 # No Japanese line starts with a particle, a small kana, a long vowel or a closing mark.
 _OPEN_START = re.compile(r"[をんっゃゅょるァィゥェォッャュョンー、。，）」]|[がにのはでとも][^ぁ-ん]")

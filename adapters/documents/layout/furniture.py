@@ -49,10 +49,16 @@ def _is_marginal(box: Box, page: Page, title: Box | None) -> bool:
     """A page number, or fine print above the title or along the bottom edge."""
     if _NUMBER.fullmatch(box.text):
         return box.bottom < HEAD or box.top > 1 - 1.5 * _MARGIN
-    if box.size >= _FINE_PRINT or (box.size >= 0.9 * usual_size(page) and box.top < 0.955):
+    if box.size >= _FINE_PRINT or (box.size >= 0.9 * _body_size(page) and box.top < 0.955):
         return False
     above_title = title is not None and title.top < 1.5 * HEAD and box.bottom <= title.top
     return above_title or box.bottom < (_MARGIN / 2 if title else 1.5 * _MARGIN) or box.top > 0.955
+
+
+def _body_size(page: Page) -> float:
+    """On a sparse slide, the bars hold more letters than the body."""
+    legible = usual_size([box for box in page if box.size >= _FINE_PRINT])
+    return legible if legible and usual_size(page) > PRINT else usual_size(page)
 
 
 def _is_prose(page: Page) -> bool:

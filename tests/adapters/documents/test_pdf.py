@@ -57,7 +57,14 @@ def test_titles(tmp_path, page, title):
 
 def test_an_untitled_frame_loses_its_headline(tmp_path):
     page = text("Reduced rank", 55, 12) + text(BODY[0], 200) + text(BODY[1], 260)
+    page += text("Jane Doe, Department of Statistics, University of Example", 535, 12)
     assert slides(tmp_path, [slide("Queues"), page])[1] == Slide("", "\n".join(BODY))
+
+
+def test_a_handout_keeps_its_prose_and_loses_its_header(tmp_path):
+    line = "Separate chaining keeps colliding keys in a linked list, unlike Open Addressing, said Donald"
+    page = text("HASH TABLES", 60, 7) + "".join(text(line, 130 + 8.5 * n, 7) for n in range(14))
+    assert slides(tmp_path, [page] * 4) == (Slide("", " ".join([line] * 14)),) * 4
 
 
 @pytest.mark.parametrize(("course_size", "subject_size"), [(40, 30), (24, 40)])
