@@ -77,7 +77,7 @@ def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
 
 
 def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int) -> dict[int, float]:
-    """The terms of the last few titles. Slides that hand on nothing do not count, so a proof keeps its topic."""
+    """The terms of the last few titles. Slides that hand on nothing are skipped: a proof keeps its topic."""
     inherited: dict[int, float] = {}
     earlier = (headings[before] for before in range(slide - 1, max(deck.start, slide - 50) - 1, -1))
     for steps, heading in zip(range(_REACH), filter(None, earlier), strict=False):

@@ -59,7 +59,7 @@ def weigh_evidence(
 
 def gather(corpus: Corpus) -> Evidence:
     outline = read_outline(corpus)
-    usage = read_usage(outline.corpus)
+    usage = read_usage(outline)
     terms, pairs = termhood(outline, usage), prominence(outline, usage)
     signals = pairs.signals | {name: values[pairs.terms] for name, values in terms.items()}
     return Evidence(outline, usage, terms, Pairs(pairs.slides, pairs.terms, signals))

@@ -14,7 +14,8 @@ from lector.scoring.topics.words import Passage, Tag
 _LONGEST_RUN = 8
 _LONGEST_HEADING = 10
 _LAWS = frozenset(["law", "principle", "theorem", "法則", "原理", "定理", "補題", "公式", "式"])
-_COUNT = re.compile(r"\d+.?|[ぁ-ゖ]{1,2}|[一二三四五六七八九十]+.?")
+# Counts, short kana and hexadecimal numbers.
+_NO_TERM = re.compile(r"[\d一二三四五六七八九十]+.?|.?番目|.?個|[ぁ-ゖ]{1,2}|(?=.*\d)(0x)?[\da-f]{6,}")
 
 
 def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
@@ -34,7 +35,7 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
                 if key == whole or _is_core(passage, part, run):
                     keys.add(key)
     keys.update(key for key, wholes in contexts.items() if len(wholes) > 1)
-    return group_synonyms(passages, {key for key in keys - FURNITURE if not _COUNT.fullmatch(key)})
+    return group_synonyms(passages, {key for key in keys - FURNITURE if not _NO_TERM.fullmatch(key)})
 
 
 def _parts(passage: Passage, run: Span) -> Iterator[Span]:

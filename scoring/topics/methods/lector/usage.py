@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lector.scoring.topics.candidates import Span, noun_runs
-from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector.furniture import FURNITURE
+from lector.scoring.topics.methods.lector.outline import Outline
 from lector.scoring.topics.vocabulary import Occurrence
 from lector.scoring.topics.words import Passage, Tag
 
@@ -31,14 +31,19 @@ class Use:
     defined: bool = False
 
 
-def read_usage(corpus: Corpus) -> list[dict[int, Use]]:
+def read_usage(outline: Outline) -> list[dict[int, Use]]:
     """For each slide, the uses of its terms."""
+    corpus = outline.corpus
     counts = Counter(o.term for found in corpus.occurrences for o in found)
     lasting = [counts[number] > 1 or term.given for number, term in enumerate(corpus.terms)]
     given = [term.given for term in corpus.terms]
-    return [
-        _uses(p, found, lasting, given) for p, found in zip(corpus.passages, corpus.occurrences, strict=True)
-    ]
+    usage = [_uses(*slide, lasting, given) for slide in zip(corpus.passages, corpus.occurrences, strict=True)]
+    # What most title slides say is the course's name or its teacher's, and not what this deck is about.
+    on_covers = Counter(term for cover in outline.covers for term in usage[cover] if not given[term])
+    most = max(2, len(outline.covers) / 2)
+    for cover in outline.covers:
+        usage[cover] = {t: use for t, use in usage[cover].items() if on_covers[t] <= most} or usage[cover]
+    return usage
 
 
 def _uses(

@@ -1,0 +1,79 @@
+"""`lector explain`: why a slide has its topics."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.connector.cli.modelling import FixedTopics, with_method
+from lector.scoring.errors import UsageError
+
+if TYPE_CHECKING:
+    from lector.scoring.slides import Deck
+    from lector.scoring.topics.explanation import Explanation
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.TOPICS)
+def explain(
+    folder: options.Folder,
+    material: Annotated[str, typer.Argument(metavar="DECK", help="The deck's file name.")],
+    page: Annotated[int, typer.Argument(metavar="PAGE", min=1, help="The page, from 1.")],
+    method: options.Method = None,
+    topics: FixedTopics = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """Show a slide as it was read, its topics, and what spoke for each."""
+    from lector.adapters.topic_lists import read_topic_list
+    from lector.connector.cli.output import progress_bars, say, write_rows
+    from lector.connector.folders import read_folder
+    from lector.connector.matrices import open_encoder
+    from lector.connector.settings import load_settings
+    from lector.scoring.topics.explanation import explain_slide
+    from lector.scoring.topics.model import read_corpus
+
+    settings = load_settings(config)
+    model, fixed = with_method(settings.model, method), read_topic_list(topics, encoding) if topics else None
+    course, decks = read_folder(folder, config)
+    deck = _deck(decks, material, page)
+    with progress_bars() as progress:
+        encoder = open_encoder(model, settings.cache_dir, progress)
+        corpus = read_corpus(
+            decks,
+            model,
+            choices=course.topics,
+            language=course.language,
+            fixed=fixed,
+            cache=encoder.cache,
+            progress=progress,
+        )
+        found = explain_slide(corpus, model, encoder, deck, page)
+    title, _, body = corpus.passages[corpus.decks[deck][page - 1]].text.partition("\n")
+    say(f"Title: {title or '(none)'}\n{body}")
+    if not found:
+        say("This slide has no topic, so its reading time is unassigned.")
+    write_rows(("topic", "weight", "written as", "reasons"), map(_row, found))
+
+
+def _deck(decks: Sequence["Deck"], material: str, page: int) -> int:
+    from lector.adapters.topic_lists import deck_named
+
+    deck = deck_named(material, decks)
+    if deck is None:
+        raise UsageError(f"{material!r} is not one of {', '.join(deck.name for deck in decks)}.")
+    if page > len(decks[deck].slides):
+        raise UsageError(f"{decks[deck].name} has {len(decks[deck].slides)} pages, so no page {page}.")
+    return deck
+
+
+def _row(found: "Explanation") -> tuple[object, ...]:
+    reasons = [f"{name} {value:+.2f}" for name, value in sorted(found.reasons.items(), key=lambda r: -r[1])]
+    return (
+        found.topic,
+        found.weight,
+        " | ".join(found.written),
+        "; ".join(["pinned"] * found.pinned + reasons),
+    )
