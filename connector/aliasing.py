@@ -1,4 +1,4 @@
-"""Gives the store the aliases that the settings name."""
+"""The aliases that the settings name."""
 
 from lector.adapters.aliases import read_aliases
 from lector.connector.settings import Settings
@@ -6,8 +6,11 @@ from lector.connector.store.database import Store
 from lector.connector.store.identities import save_aliases
 
 
+def aliases_of(settings: Settings) -> dict[str, str]:
+    path = settings.learners.aliases
+    return read_aliases(path, settings.home_page, settings.materials.encoding) if path else {}
+
+
 def adopt_aliases(store: Store, settings: Settings) -> None:
     """Raises LectorError if the alias file cannot be read, and then keeps the aliases that there are."""
-    path = settings.learners.aliases
-    table = read_aliases(path, settings.home_page, settings.materials.encoding) if path else {}
-    save_aliases(store, table, settings.learners.same_home_pages)
+    save_aliases(store, aliases_of(settings), settings.learners.same_home_pages)

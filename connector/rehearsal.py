@@ -43,6 +43,11 @@ def past_span(calendar: Calendar, first: date | None, days: int) -> tuple[int, i
     return to_us(datetime.combine(first, time(), zone)), to_us(datetime.combine(end, time(), zone))
 
 
+def material_id(deck: str) -> str:
+    """It ends in the deck's file name, by which it is matched."""
+    return _MATERIALS + quote(deck)
+
+
 def rehearse(
     course: Course,
     decks: Sequence[Deck],
@@ -53,9 +58,8 @@ def rehearse(
     pace: Pace,
     dialect: str,
 ) -> Simulation:
-    """Each material's id ends in its deck's file name, by which it is matched."""
     return simulate(
-        [(_MATERIALS + quote(deck.name), len(deck.slides)) for deck in decks],
+        [(material_id(deck.name), len(deck.slides)) for deck in decks],
         learners=learners,
         seed=seed,
         start_us=span[0],

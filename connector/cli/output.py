@@ -26,6 +26,10 @@ def say(message: str) -> None:
     print(message.translate(_CONTROLS), file=sys.stderr)
 
 
+def show(text: str) -> None:
+    print(text.translate(_CONTROLS), flush=True)
+
+
 def write_csv(header: Sequence[str], rows: Rows) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(header)

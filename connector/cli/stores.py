@@ -1,12 +1,14 @@
 """What the commands that work on a store share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from lector.adapters.file_sink import FileSink
+from lector.adapters.materials.listing import CourseSource
 from lector.connector.cli.output import say
 from lector.connector.once import Once
+from lector.connector.processing import outcomes_in
 from lector.connector.queries.waiting import waiting_reading
 from lector.connector.settings import Settings, load_settings
 from lector.connector.stages.ingest import Tally
@@ -15,6 +17,8 @@ from lector.connector.stages.refresh.update import Update
 from lector.connector.store.database import Store
 from lector.connector.store.opening import open_store
 from lector.connector.store.state import Fact, fact
+from lector.scoring.errors import LectorError
+from lector.scoring.progress import Progress
 
 _NAMED = 3
 
@@ -26,15 +30,36 @@ def opened(db: str | None, config: Path | None, *, create: bool = False) -> Iter
         yield store, settings
 
 
-def say_updates(results: Iterable[Update | Failure]) -> None:
-    for result in results:
-        if isinstance(result, Failure):
-            say(f"Warning: {result.origin}: {result.error}")
-            continue
-        for warning in result.warnings:
-            say(f"Warning: {warning}")
-        if result.resettled:
-            say(f"New settings of {result.course} count from now; `lector restate` applies them earlier.")
+def process(
+    store: Store,
+    settings: Settings,
+    source: CourseSource,
+    logs: Sequence[Path],
+    out: Path | None,
+    progress: Progress,
+) -> None:
+    """One course and its files of reading, through the four stages."""
+    once = Once(store, settings, progress)
+    if once.adopt_settings():
+        say("The new reading rule counts from now; `lector restate --rule` applies it to the past.")
+    problems = say_updates(once.refresh([source]))
+    if not problems:
+        zone = source.listing().course.calendar.time_zone
+        say_tally(once.ingest(outcomes_in(logs, settings, zone, problems)))
+        finish(once, out)
+    if problems:
+        raise LectorError("\n".join(problems))
+
+
+def say_updates(results: Sequence[Update | Failure]) -> list[str]:
+    """Returns the failures."""
+    for update in results:
+        if isinstance(update, Update):
+            for warning in update.warnings:
+                say(f"Warning: {warning}")
+            if update.resettled:
+                say(f"New settings of {update.course} count from now; `lector restate` applies them earlier.")
+    return [f"{result.origin}: {result.error}" for result in results if isinstance(result, Failure)]
 
 
 def say_tally(tally: Tally) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.scoring.errors import LectorError, UsageError
+from lector.scoring.errors import UsageError
 
 app = typer.Typer()
 
@@ -37,12 +37,10 @@ def process(
     from lector.connector import processing
     from lector.connector.cli import stores
     from lector.connector.cli.modelling import with_method
-    from lector.connector.cli.output import progress_bars, say
+    from lector.connector.cli.output import progress_bars
     from lector.connector.folders import no_decks
-    from lector.connector.once import Once
     from lector.connector.settings import load_settings
     from lector.connector.sources import folder_source
-    from lector.connector.stages.refresh.stage import Failure
     from lector.connector.store.opening import open_store
 
     settings = load_settings(config)
@@ -55,20 +53,7 @@ def process(
     logs, tables = processing.sort_out(events)
     tables += [lectures] if lectures else []
     source = processing.Supplemented(folder_source(folder, settings), settings, tables, roster)
-    listing = source.listing()
-    if not listing.decks:
+    if not source.listing().decks:
         raise no_decks(folder)
-    problems: list[str] = []
     with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
-        once = Once(store, settings, progress)
-        if once.adopt_settings():
-            say("The new reading rule counts from now; `lector restate --rule` applies it to the past.")
-        results = once.refresh([source])
-        if failure := next((result for result in results if isinstance(result, Failure)), None):
-            raise failure.error
-        stores.say_updates(results)
-        zone = listing.course.calendar.time_zone
-        stores.say_tally(once.ingest(processing.outcomes_in(logs, settings, zone, problems)))
-        stores.finish(once, out)
-    if problems:
-        raise LectorError("\n".join(problems))
+        stores.process(store, settings, source, logs, out, progress)

@@ -1,0 +1,62 @@
+"""`lector backfill`: a past term, from an LRS or from files."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import LectorError, UsageError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.SERVICE)
+def backfill(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, dir_okay=False, help="Files to take instead of the LRS."),
+    ] = None,
+    since: Annotated[str | None, typer.Option("--from", "--since", help="The first day to fetch.")] = None,
+    until: Annotated[
+        str | None, typer.Option("--to", "--until", help="The last day; by default today.")
+    ] = None,
+    db: options.Database = None,
+    config: options.Config = None,
+) -> None:
+    """Count a past term for all the settings' courses, and send its statements. Safe to repeat."""
+    from contextlib import closing
+
+    from lector.connector import backfilling
+    from lector.connector.cli import stores
+    from lector.connector.cli.output import progress_bars, say
+    from lector.connector.once import Once
+    from lector.connector.processing import outcomes_in
+    from lector.connector.settings import load_settings
+    from lector.connector.sinks import configured_sinks
+    from lector.connector.sources import Sources
+    from lector.connector.store.opening import open_store
+
+    if bool(files) == bool(since) or (files and until):
+        raise UsageError("Give either --from DAY, to fetch from the LRS, or files.")
+    settings = load_settings(config)
+    problems: list[str] = []
+    if files:
+        outcomes = outcomes_in(files, settings, settings.time_zone, problems)
+    else:
+        outcomes = backfilling.outcomes_between(settings, since or "", until)
+    with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
+        once = Once(store, settings, progress)
+        once.adopt_settings()
+        stores.say_tally(once.ingest(outcomes, "backfill"))
+        with closing(Sources(settings)) as places:
+            sources, unreachable = places.discover()
+            problems += unreachable + stores.say_updates(once.refresh(sources))
+        stores.finish(once, None)
+        for sink in configured_sinks(settings):
+            try:
+                say(f"Sent {once.publish(sink):,} statements to the {sink.name} sink.")
+            except LectorError as error:
+                problems.append(str(error))
+    if problems:
+        raise LectorError("\n".join(problems))

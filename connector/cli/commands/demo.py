@@ -1,0 +1,45 @@
+"""`lector demo`: the whole flow on a bundled sample course, with no server."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+
+app = typer.Typer()
+
+_TOPICS, _COLUMNS, _LEARNERS = 12, 5, 10
+
+
+@app.command(rich_help_panel=options.START)
+def demo(
+    folder: Annotated[Path, typer.Option("--dir", file_okay=False, help="Where the demo's files go.")] = Path(
+        "lector-demo"
+    ),
+    method: options.Method = None,
+) -> None:
+    """Run the whole flow on a sample course in English and Japanese, with simulated learners."""
+    from lector.connector.cli import stores
+    from lector.connector.cli.modelling import with_method
+    from lector.connector.cli.output import progress_bars, say, show, write_table
+    from lector.connector.demo import Demo, results
+    from lector.connector.settings import load_settings
+    from lector.connector.store.opening import open_store
+
+    files = Demo(folder)
+    settings = files.settings(load_settings())
+    settings = settings.model_copy(update={"model": with_method(settings.model, method)})
+    files.lay_out()
+    say("Finding the sample course's topics. The first run downloads the model, about 500 MB.")
+    with open_store(str(files.database), create=True) as store:
+        with progress_bars() as progress:
+            source = files.simulate(settings)
+            stores.process(store, settings, source, [files.reading], files.statements, progress)
+        topics, seconds = results(store)
+    show(f"\nTopics found, best first ({len(topics)} in all):\n  {', '.join(topics[:_TOPICS])}\n")
+    minutes = [[who, *(round(times[t] / 60) for t in topics[:_COLUMNS])] for who, times in seconds.items()]
+    title = f"Minutes per topic, for {_LEARNERS} of {len(minutes)} simulated learners"
+    write_table(["learner", *topics[:_COLUMNS]], minutes[:_LEARNERS], title=title)
+    show(f"The statements went to {files.statements}; `lector run` would send them to your LRS.")
+    show(f"All the times: lector export topic-times --db {files.database}")

@@ -1,0 +1,43 @@
+"""`lector doctor`: checks each connection and a sample of reading, and names the remedies."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import LectorError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.START)
+def doctor(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            exists=True, help="Further course folders, and files to sample instead of the source."
+        ),
+    ] = None,
+    sample: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many records to look at.")] = 5000,
+    db: options.Database = None,
+    config: options.Config = None,
+) -> None:
+    """Check each connection and a sample of real reading, and name the remedies."""
+    from lector.connector.cli.output import show
+    from lector.connector.doctor.examination import examine
+    from lector.connector.settings import load_settings
+
+    settings = load_settings(config)
+    folders = (*settings.materials.folders, *(path.absolute() for path in paths or () if path.is_dir()))
+    materials = settings.materials.model_copy(update={"folders": folders})
+    settings = settings.model_copy(update={"materials": materials})
+    files = [path for path in paths or () if not path.is_dir()]
+    failures = 0
+    for finding in examine(settings, settings.database(db), files, sample):
+        show(f"{finding.level:8} {finding.subject}: {finding.text}")
+        for line in finding.settings:
+            show(f"{'':12} {line}")
+        failures += finding.level == "FAILED"
+    if failures:
+        raise LectorError(f"{failures} of the checks failed.")

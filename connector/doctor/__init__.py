@@ -1,0 +1,1 @@
+"""`lector doctor`: checks each connection, and a sample of real reading."""
