@@ -1,0 +1,65 @@
+"""Signed, expiring permissions. They name people by the store's numbers, so none holds an identity."""
+
+import hashlib
+import time
+from typing import Literal, TypeVar
+
+import msgspec
+from itsdangerous import BadData, URLSafeSerializer
+
+from lector.connector.store.database import Store
+from lector.connector.web.access.keys import signing_secret
+
+Role = Literal["teacher", "student"]
+
+
+class Pass(msgspec.Struct, frozen=True, array_like=True):
+    """Each kind is signed apart, so that none can stand in for another."""
+
+    course: int
+    learner: int
+    """The number of an identifier; 0 for a teacher."""
+    expires_s: int
+
+
+class Link(Pass, frozen=True):
+    role: Role
+
+
+class Session(Pass, frozen=True):
+    role: Role
+    language: str
+    form_token: str
+
+    @property
+    def home(self) -> str:
+        return home(self.role, self.course)
+
+
+_Kind = TypeVar("_Kind", bound=Pass)
+
+
+def home(role: str, course: int) -> str:
+    """A session's cookie is for this path alone, so one browser can hold several courses and roles."""
+    return f"/{role}/{course}/"
+
+
+def sign(secret: str, granted: Pass) -> str:
+    return _signer(secret, type(granted)).dumps(msgspec.to_builtins(granted))
+
+
+def verified(secret: str, kind: type[_Kind], token: str) -> _Kind | None:
+    """None for a token that is forged, of another kind, or expired."""
+    try:
+        granted = msgspec.convert(_signer(secret, kind).loads(token), kind)
+    except (BadData, msgspec.ValidationError, UnicodeError):
+        return None
+    return granted if time.time() < granted.expires_s else None
+
+
+def link_address(store: Store, address: str, link: Link) -> str:
+    return f"{address}/enter?link={sign(signing_secret(store), link)}"
+
+
+def _signer(secret: str, kind: type[Pass]) -> URLSafeSerializer:
+    return URLSafeSerializer(secret, salt=kind.__name__, signer_kwargs={"digest_method": hashlib.sha256})

@@ -1,0 +1,31 @@
+"""Puts the pages, the reader and the API together."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from lector.connector.settings import Settings
+from lector.connector.store.database import Store
+from lector.connector.web import student
+from lector.connector.web.access import routes as access
+from lector.connector.web.api.app import build_api
+from lector.connector.web.headers import Guarded
+from lector.connector.web.portal import Portal
+from lector.connector.web.reader import routes as reader
+from lector.connector.web.refusals import explain_failures
+from lector.connector.web.teacher import routes as teacher
+
+MOST_BODY_BYTES = 64 * 1024
+
+
+def build_site(store: Store, settings: Settings) -> ASGIApp:
+    app = FastAPI(openapi_url=None, max_body_size=MOST_BODY_BYTES)
+    app.state.portal = Portal(store, settings)
+    explain_failures(app)
+    app.mount("/api/v1", build_api(store, settings))
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for pages in (access, teacher, student, reader):
+        app.include_router(pages.router)
+    return Guarded(app, settings.lti.issuer)

@@ -1,0 +1,1 @@
+"""The slide reader, and what it records."""

@@ -1,0 +1,55 @@
+"""What the pages say, in each language."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from fastapi import Request
+
+LANGUAGES = {"en": "English", "ja": "日本語"}
+LANGUAGE_COOKIE = "lector-language"
+_FOLDER = Path(__file__).with_name("templates") / "words"
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    groups = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
+    return {f"{group}.{name}": text for group, texts in groups.items() for name, text in texts.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Everything returned is plain text, which the templates escape."""
+
+    language: str
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        """Where `n` is 1, the words under `key_one` are taken, if the language has them."""
+        texts = catalogue(self.language)
+        return ((values.get("n") == 1 and texts.get(f"{key}_one")) or texts[key]).format(**values)
+
+    def duration(self, seconds: float) -> str:
+        if round(seconds) < 60:
+            return self("time.seconds", n=round(seconds)) if not 0 < seconds < 1 else self("time.instant")
+        minutes, rest = divmod(round(seconds), 60)
+        if minutes < 10 and rest:
+            return self("time.minutes_seconds", minutes=minutes, seconds=rest)
+        hours, minutes = divmod(round(seconds / 60), 60)
+        return self("time.hours", hours=hours, minutes=minutes) if hours else self("time.minutes", n=minutes)
+
+    def day(self, day: date) -> str:
+        return self("time.day", day=day)
+
+    def moment(self, moment: datetime, zone: str) -> str:
+        return self("time.moment", day=moment.astimezone(ZoneInfo(zone)))
+
+
+def words_for(request: Request, launched: str = "") -> Words:
+    """In the language that the visitor chose, else the one that they use in Moodle, else the browser's."""
+    accepted = [part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")]
+    wishes = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE), launched, *accepted)
+    return Words(next((wish for wish in wishes if wish and wish in LANGUAGES), "en"))
