@@ -75,11 +75,13 @@ class Demo:
 
     def settings(self, site: Settings) -> Settings:
         """Of a site's settings the demo takes only the model, so that it can touch nothing real."""
-        ours = {"db": SecretStr(str(self.database)), "data_dir": self.folder / "data", "model": site.model}
-        materials = MaterialSettings(folders=(self.course.absolute(),))
-        learners = LearnerSettings(home_page=_HOME_PAGE)
         return Settings.model_construct(
-            **ours, cache_dir=site.cache_dir, materials=materials, learners=learners
+            db=SecretStr(str(self.database)),
+            data_dir=self.folder / "data",
+            cache_dir=site.cache_dir,
+            model=site.model,
+            materials=MaterialSettings(folders=(self.course.absolute(),)),
+            learners=LearnerSettings(home_page=_HOME_PAGE),
         )
 
     def simulate(self, settings: Settings) -> CourseSource:

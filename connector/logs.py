@@ -34,5 +34,5 @@ def _without_values(_: object, __: str, entry: EventDict) -> EventDict:
     error = error[1] if isinstance(error, tuple) else error
     if isinstance(error, BaseException):
         frames = traceback.extract_tb(error.__traceback__)
-        entry |= {"error": type(error).__name__, "at": [f"{f.filename}:{f.lineno}" for f in frames]}
+        entry.update(error=type(error).__name__, at=[f"{f.filename}:{f.lineno}" for f in frames])
     return entry

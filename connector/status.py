@@ -61,11 +61,12 @@ def lines_of(status: Status) -> Iterator[str]:
     if status.lag is not None or status.kafka_error:
         yield f"Lag       {status.kafka_error or f'{status.lag:,} records in Kafka'}"
     for feed in status.sources:
-        yield f"Source    {feed.name}: last read {_when(feed.polled)}, newest event {_when(feed.newest_event)}"
+        newest = _when(feed.newest_event)
+        yield f"Source    {feed.name}: last read {_when(feed.polled)}, newest event {newest}"
     for gap in status.gaps:
         span = f"{gap.topic}/{gap.partition}: offsets {gap.from_offset:,} to {gap.to_offset:,}"
         yield f"Gap       {span} {_GAPS[gap.kind]} ({_when(gap.seen)})"
-    yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} not yet told"
+    yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} to tell"
     yield f"Rejected  {backlog.rejected:,} records; {backlog.too_old:,} events were too old"
     for sink in status.sinks:
         queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
@@ -76,7 +77,8 @@ def lines_of(status: Status) -> Iterator[str]:
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)
     for waiting in status.waiting:
         named = f" in {waiting.course}" * bool(waiting.course)
-        yield f"Waiting   {waiting.material}{named}: {waiting.seconds:,.0f} s of {waiting.learners:,} learners"
+        amount = f"{waiting.seconds:,.0f} s of {waiting.learners:,} learners"
+        yield f"Waiting   {waiting.material}{named}: {amount}"
         yield from _below(
             waiting.reason, *(f"candidate: {deck} in {course}" for course, deck in waiting.candidates)
         )

@@ -18,13 +18,13 @@ def check(settings: KafkaSettings) -> None:
 
 
 def end_offsets(settings: KafkaSettings) -> dict[tuple[str, int], int]:
-    with _reader(settings) as (consumer, partitions):
+    with reader(settings) as (consumer, partitions):
         return {(one.topic, one.partition): end for one, end in consumer.end_offsets(partitions).items()}
 
 
 def offsets_at(settings: KafkaSettings, time_us: int) -> dict[tuple[str, int], int]:
     """For each partition, the first record that Kafka stamped at or after the time; else the end."""
-    with _reader(settings) as (consumer, partitions):
+    with reader(settings) as (consumer, partitions):
         ends = consumer.end_offsets(partitions)
         found = consumer.offsets_for_times(dict.fromkeys(partitions, max(0, time_us // 1000)))
         return {
@@ -34,7 +34,7 @@ def offsets_at(settings: KafkaSettings, time_us: int) -> dict[tuple[str, int], i
 
 def sample(settings: KafkaSettings, count: int) -> list[bytes]:
     """The last records of every partition, `count` at most in all, oldest first."""
-    with _reader(settings) as (consumer, partitions):
+    with reader(settings) as (consumer, partitions):
         starts, ends = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
         # Short partitions come first, and leave what they cannot fill to the longer ones.
         for place, one in enumerate(sorted(partitions, key=lambda one: ends[one] - starts[one])):
@@ -61,11 +61,13 @@ def _partitions(settings: KafkaSettings, topics: list[str]) -> list[TopicPartiti
 
 
 @contextmanager
-def _reader(settings: KafkaSettings) -> Iterator[tuple[KafkaConsumer, list[TopicPartition]]]:
+def reader(
+    settings: KafkaSettings, auto_offset_reset: str = "earliest"
+) -> Iterator[tuple[KafkaConsumer, list[TopicPartition]]]:
     partitions = _partitions(settings, settings.topics)
     options = client_options(settings) | {
         "isolation_level": "read_committed",
-        "auto_offset_reset": "earliest",
+        "auto_offset_reset": auto_offset_reset,
     }
     with explained(settings), closing(KafkaConsumer(**options)) as consumer:
         consumer.assign(partitions)

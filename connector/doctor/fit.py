@@ -32,11 +32,10 @@ def fit_of(sample: Sample, index: DeckIndex) -> Fit:
         for event in events:
             if event.material and event.operation != OTHER:
                 matches, _ = index.match(event.material, event.time_us)
-                (
-                    fit.matched[matches[0].deck.number]
-                    if len(matches) == 1
-                    else fit.unmatched[event.material]
-                ).append(event)
+                if len(matches) == 1:
+                    fit.matched[matches[0].deck.number].append(event)
+                else:
+                    fit.unmatched[event.material].append(event)
     return fit
 
 
@@ -72,7 +71,8 @@ def check_pages(fit: Fit, materials: Materials, limits: DeckLimits) -> Iterator[
             if last and page is not None and page not in pages:
                 beyond[page] += 1
         if beyond:
-            text = f"{beyond.total():,} events lie past the end of {file.name}, on pages {min(beyond)} to {max(beyond)}"
+            span = f"pages {min(beyond)} to {max(beyond)}"
+            text = f"{beyond.total():,} events lie past the end of {file.name}, on {span}"
             findings.append(Finding("warning", "Pages", f"{text}; is the file the one that students read?"))
     yield from findings or [Finding("ok", "Pages", "none lies past its deck's end")] * bool(files)
 
@@ -83,5 +83,6 @@ def check_pageless_time(sample: Sample, rule: Rule) -> Iterator[Finding]:
         for visit in visits(events, rule):
             seconds[visit.page is None] += (visit.end_us - visit.start_us) / SECOND
     if total := sum(seconds.values()):
-        text = f"{total:,.0f} s of reading; no page could be given {seconds[True]:,.0f} s ({share(seconds[True], total)})"
+        pageless = f"{seconds[True]:,.0f} s ({share(seconds[True], total)})"
+        text = f"{total:,.0f} s of reading; no page could be given {pageless}"
         yield Finding("warning" if seconds[True] > total / 10 else "ok", "Time", text)

@@ -20,8 +20,8 @@ def mending(
         close = get_close_matches(material_name(material.id), [deck.name for deck in pool], n=1)
         deck = next((deck for deck in pool if deck.name in close), None)
         courses = {one.course.ids[0] for one in ([deck] if deck else pool)}
-        course = courses.pop() if len(courses) == 1 else "THE COURSE'S ID"
-        return _table(course, "decks", deck.name if deck else "THE DECK'S FILE NAME"), _ids(material.id)
+        named = courses.pop() if len(courses) == 1 else "THE COURSE'S ID"
+        return _table(named, "decks", deck.name if deck else "THE DECK'S FILE NAME"), _ids(material.id)
     course = candidates[0].course
     if material.course and not any(material.course in deck.course.ids for deck in candidates):
         return _table(course.ids[0]), _ids(material.course)

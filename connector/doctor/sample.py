@@ -102,8 +102,8 @@ def _about_views(views: int, *, only: bool) -> str:
         else "Some statements are page-less views of files"
     )
     return (
-        f"{lead} ({views:,}). Moodle does not say which page of a PDF is read, or for how long, so these give no "
-        "slide times. Let students read PDFs in the reader of `lector serve`, or in an e-book reader."
+        f"{lead} ({views:,}). Moodle does not say which page of a PDF is read, or for how long, so these "
+        "give no slide times. Let students read PDFs in the reader of `lector serve`, or in an e-book reader."
     )
 
 

@@ -57,6 +57,11 @@ def select(
     return rows
 
 
+def pairs(db: Connection, table: Table, by: str, keys: Collection[Row], *, columns: str) -> dict[Any, Any]:
+    """Like `select`, with the second of two columns by the first."""
+    return dict(select(db, table, by, keys, columns=columns))
+
+
 def delete(db: Connection, table: Table, by: str, keys: Collection[Row]) -> None:
     if not keys:
         return

@@ -51,7 +51,7 @@ def move_offset(db: Connection, topic: str, partition: int, offset: int) -> None
 
 
 def stored_cursor(db: Connection, feed: str) -> str | None:
-    return db.scalar(select(feeds.c.cursor).where(feeds.c.name == feed))
+    return db.scalars(select(feeds.c.cursor).where(feeds.c.name == feed)).first()
 
 
 def lags(db: Connection) -> list[int]:
@@ -69,4 +69,4 @@ def sign_off(db: Connection, worker: str) -> None:
 
 
 def newest_event_us(db: Connection) -> int | None:
-    return db.scalar(select(func.max(feeds.c.newest_us)))
+    return db.scalars(select(func.max(feeds.c.newest_us))).first()

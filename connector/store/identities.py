@@ -42,7 +42,7 @@ def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
     home_pages = json.loads(fact(db, Fact.HOME_PAGES) or "{}")
     moved = {key: agents.with_home_page(key, home_pages) for key in keys}
     hashes = [(key,) for key in moved.values() if key.startswith("sha1 ")]
-    addresses = dict(bulk.select(db, learners, "hashed", hashes, columns="hashed key"))
+    addresses = bulk.pairs(db, learners, "hashed", hashes, columns="hashed key")
     listed = dict(bulk.select(db, aliases, "alias", [(key,) for key in moved.values()]))
     return {key: listed.get(at) or addresses.get(at, at) for key, at in moved.items()}
 

@@ -19,22 +19,22 @@ def digest(value: object) -> bytes:
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:
     """Numbers for these identifiers, made where they are new. An erased learner gets none."""
-    known = dict(bulk.select(db, learners, "key", [(key,) for key in keys], columns="key id"))
+    known = bulk.pairs(db, learners, "key", [(key,) for key in keys], columns="key id")
     unknown = {key for key in keys if key not in known}
     new = sorted(unknown - tombstones.buried(db, unknown))
     rows = [(key, agents.hashed(key), False) for key in new]
     bulk.insert(db, learners, rows, columns="key hashed linked", conflict="DO NOTHING")
-    return known | dict(bulk.select(db, learners, "key", [(key,) for key in new], columns="key id"))
+    return known | bulk.pairs(db, learners, "key", [(key,) for key in new], columns="key id")
 
 
 def learner_keys(db: Connection, numbers: Collection[int]) -> dict[int, str]:
-    return dict(bulk.select(db, learners, "id", [(number,) for number in numbers], columns="id key"))
+    return bulk.pairs(db, learners, "id", [(number,) for number in numbers], columns="id key")
 
 
 def material_numbers(db: Connection, wanted: Collection[Material]) -> dict[Material, int]:
     """Numbers for these materials, made where they are new."""
     by_digest = {digest(msgspec.structs.astuple(material)): material for material in wanted}
-    known = dict(bulk.select(db, materials, "digest", [(key,) for key in by_digest], columns="digest id"))
+    known = bulk.pairs(db, materials, "digest", [(key,) for key in by_digest], columns="digest id")
     new = sorted(key for key in by_digest if key not in known)
     rows = [(key, *msgspec.structs.astuple(by_digest[key]), material_name(by_digest[key].id)) for key in new]
     bulk.insert(db, materials, rows, columns=f"digest {_FIELDS} name", conflict="DO NOTHING")

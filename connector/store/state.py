@@ -43,7 +43,7 @@ def advance(db: Connection, name: Counter, by: int = 1) -> int:
 
 
 def fact(db: Connection, name: Fact) -> str | None:
-    return db.scalar(select(facts.c.value).where(facts.c.name == name.value))
+    return db.scalars(select(facts.c.value).where(facts.c.name == name.value)).first()
 
 
 def set_fact(db: Connection, name: Fact, value: str | None) -> None:

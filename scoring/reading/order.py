@@ -93,7 +93,7 @@ def _through(group: list[Event], entries: list[tuple[int, Event | None]]) -> lis
         return [(entries[entry][0], (entry, *range(size)))]
     cost = [[_breaks(a, b) for b in group] for a in group]
     width = _WIDTH if size <= 8 else max(4, 8 * _WIDTH // size)
-    paths = {
+    paths: dict[tuple[int, int], _Path] = {
         (1 << i, i): min(
             (so_far + _breaks(last, event), (entry, i)) for entry, (so_far, last) in enumerate(entries)
         )

@@ -40,6 +40,7 @@ def visits(events: Sequence[Event], rule: Rule) -> list[Visit]:
     limit, credit = rule.idle_limit_us, rule.credit_idle
     found: list[Visit] = []
     stay: Visit | None = None
+    page: int | None
     for a, b in pairwise(_chain(events, limit)):
         before, after, start, end = a.material, b.material, a.time_us, b.time_us
         assert before is not None and after is not None

@@ -51,7 +51,7 @@ def sitting(name, deck, start, seconds, *, course="", revision=""):
 
 
 def lector(*arguments):
-    """Runs a command in this process. Returns the result, with `stdout` and `stderr`; its errors are raised."""
+    """Runs a command in this process. The result has `stdout` and `stderr`; its errors are raised."""
     result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result

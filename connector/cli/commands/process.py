@@ -48,7 +48,7 @@ def process(
     settings = settings.model_copy(
         update={"model": with_method(settings.model, method), "materials": materials}
     )
-    if out and out.resolve() in {Path(path).resolve() for path in (*events, settings.database(db))}:
+    if out and out.resolve() in {path.resolve() for path in (*events, Path(settings.database(db)))}:
         raise UsageError("--out must be a file of its own, neither one of the events nor the store.")
     logs, tables = processing.sort_out(events)
     tables += [lectures] if lectures else []

@@ -58,8 +58,9 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
     now = now_us()
     frozen: list[Frozen] = []
     for key, (step, end_us, version) in steps.items():
-        _, day, learner, topic, in_class = key
-        frozen += [Frozen(*voiding(target, end_us), *key, 0, now, end_us) for target in earlier.get(key, ())]
+        course, day, learner, topic, in_class = key
+        for target in earlier.get(key, ()):
+            frozen.append(Frozen(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us))
         statement = studied(
             learners[learner],
             named[topic],
@@ -69,7 +70,7 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
             matrix=version,
             end_us=end_us,
         )
-        frozen.append(Frozen(*statement, *key, 1, now, end_us))
+        frozen.append(Frozen(*statement, course, day, learner, topic, in_class, 1, now, end_us))
     bulk.upsert(
         db,
         series,
@@ -99,5 +100,5 @@ def _retire(db: Connection, fallen: Collection[Row]) -> dict[Row, list[str]]:
 
 def named_topics(db: Connection, numbers: Collection[int]) -> dict[int, NamedTopic]:
     rows = bulk.select(db, topics, "id", [(number,) for number in numbers])
-    iris = dict(bulk.select(db, courses, "id", {(row[1],) for row in rows}, columns="id iri"))
+    iris = bulk.pairs(db, courses, "id", {(row[1],) for row in rows}, columns="id iri")
     return {number: NamedTopic(iris[course], *naming) for number, course, *naming in rows}

@@ -47,7 +47,7 @@ def save_course(db: Connection, number: int | None, course: Course) -> int:
 
 
 def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[str, Parsed]) -> None:
-    ids = dict(bulk.select(db, decks, "course", [(course,)], columns="key id"))
+    ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
     db.execute(update(decks).filter_by(course=course).values(position=None))
     for position, file in enumerate(listing.decks):
         values = {

@@ -22,7 +22,7 @@ def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> b
     """The course's decks must have their rows. True if it holds other decks than the version before."""
     last = db.execute(select(versions).filter_by(course=course).order_by(versions.c.number.desc())).first()
     number = last.number + 1 if last else 1
-    ids = dict(bulk.select(db, decks, "course", [(course,)], columns="key id"))
+    ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
     if draft.topics is not None and draft.weights is not None:
         ranking, weights = _with_topic_numbers(db, course, draft.topics, draft.weights)
     else:
@@ -86,7 +86,7 @@ def _with_topic_numbers(
     respell = '(course, "key") DO UPDATE SET phrase = excluded.phrase, language = excluded.language'
     rows = [(course, topic.key, topic.phrase, topic.language) for topic in found]
     bulk.insert(db, topics, rows, columns="course key phrase language", conflict=respell)
-    by_key = dict(bulk.select(db, topics, "course", [(course,)], columns="key id"))
+    by_key = bulk.pairs(db, topics, "course", [(course,)], columns="key id")
     numbers = [by_key[topic.key] for topic in found]
     ranking = [[by_key[topic.key], topic.score, topic.spellings] for topic in found]
     return ranking, {
