@@ -1,0 +1,123 @@
+from collections import Counter
+from itertools import pairwise, permutations
+from random import Random
+
+import pytest
+
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
+from lector.scoring.reading.order import _breaks, in_order
+from lector.scoring.reading.rule import Rule, visits, visits_under
+
+BOOK = Material("book", closes=False)
+
+
+def events(text):
+    """`b:NEXT 2@30` is a turn in material b that leaves page 2 at second 30."""
+    found = []
+    for item in text.split(", "):
+        name, _, rest = item.rpartition(":")
+        verb, page, second = rest.replace("@", " ").split()
+        page = int(page)
+        operation, left, shown = {
+            "OPEN": (OPEN, None, page),
+            "NEXT": (MOVE, page, page + 1),
+            "PREV": (MOVE, page, page - 1),
+            "MARK": (STAY, page, page),
+            "SHOW": (MOVE, None, page),
+            "CLOSE": (CLOSE, page, None),
+        }[verb]
+        found.append(Event("", round(float(second) * SECOND), operation, Material(name), left, shown))
+    return found
+
+
+def seconds(found):
+    totals = Counter()
+    for visit in found:
+        totals[f"{visit.material.id}{visit.page}"] += (visit.end_us - visit.start_us) / SECOND
+    return totals
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [
+        ("OPEN 1@0, NEXT 1@10, NEXT 2@30, CLOSE 3@60", {"1": 10, "2": 20, "3": 30}),
+        ("OPEN 1@0, NEXT 1@10, OPEN 7@610, CLOSE 7@620", {"1": 10, "7": 10}),
+        ("OPEN 1@0, CLOSE 1@86410", {}),
+        ("OPEN 1@0, NEXT 2@10, NEXT 1@10, CLOSE 3@15", {"1": 10, "3": 5}),
+        ("a:OPEN 1@0, b:OPEN 1@20, b:CLOSE 1@50, a:CLOSE 1@100", {"a1": 70, "b1": 30}),
+        ("OPEN 1@0, CLOSE 1@1200", {"1": 1200}),
+        ("OPEN 1@0, CLOSE 1@1200.001", {}),
+        ("OPEN 1@0, NEXT 1@0.25, NEXT 2@1", {"1": 0.25, "2": 0.75}),
+        ("OPEN 1@0, CLOSE 1@5, NEXT 1@50, CLOSE 2@60", {"1": 5, "2": 10}),
+        ("OPEN 1@0, NEXT 4@10, CLOSE 5@15", {"4": 10, "5": 5}),
+        ("SHOW 1@0, SHOW 2@10, SHOW 3@30", {"1": 10, "2": 20}),
+        ("a:OPEN 1@0, a:CLOSE 1@10, b:OPEN 1@30, b:CLOSE 1@35", {"a1": 10, "b1": 5}),
+        ("OPEN 1@0, CLOSE 1@10, OPEN 4@10, CLOSE 4@30", {"1": 10, "4": 20}),
+        ("OPEN 2@0, NEXT 2@10, PREV 3@10, CLOSE 2@30", {"2": 30}),
+    ],
+)
+def test_gaps_go_to_pages_in_any_order_and_with_repeats(told, expected):
+    for order in permutations(events(told)):
+        assert seconds(visits([*order, order[0]], Rule())) == expected
+
+
+def test_a_long_gap_can_be_credited_with_the_limit():
+    rule = Rule(idle_limit=60, credit_idle=True)
+    assert seconds(visits(events("OPEN 1@0, NEXT 1@500, CLOSE 2@510"), rule)) == {"1": 60, "2": 10}
+
+
+def test_the_shortest_visit_is_judged_on_the_unbroken_stay():
+    told = events("OPEN 1@0, MARK 1@2, NEXT 1@4, NEXT 2@6, PREV 3@9, CLOSE 2@11")
+    assert seconds(visits(told, Rule(min_visit=3))) == {"1": 4, "3": 3}
+
+
+@pytest.mark.parametrize(("duration", "expected"), [(8, 8), (90, 30), (0, 0)])
+def test_a_read_event_gives_at_most_its_own_duration(duration, expected):
+    read = Event("", 30 * SECOND, READ, Material(""), 1, 2, duration * SECOND)
+    assert seconds(visits([*events("OPEN 1@0"), read], Rule()))["1"] == expected
+
+
+@pytest.mark.parametrize(
+    ("material", "elsewhere", "expected"), [(BOOK, None, 20), (BOOK, BOOK, 50), (Material("book"), None, 50)]
+)
+def test_other_activity_ends_a_page_only_where_nothing_closes(material, elsewhere, expected):
+    told = [
+        Event("", 0, MOVE, material, None, 1),
+        Event("", 20 * SECOND, OTHER, elsewhere),
+        Event("", 50 * SECOND, MOVE, material, None, 2),
+    ]
+    assert seconds(visits(told, Rule())) == {"book1": expected}
+
+
+def test_each_rule_counts_for_its_own_period():
+    told = events("OPEN 1@0, NEXT 1@100, NEXT 2@200, CLOSE 3@230")
+    rules = [(50, Rule()), (100 * SECOND, Rule(idle_limit=60))]
+    assert seconds(visits_under(told, rules)) == {"1": 100, "3": 30}
+
+
+def random_events(random, count, span_s):
+    verbs = ["OPEN", "NEXT", "PREV", "MARK", "SHOW", "CLOSE"]
+    items = {
+        f"{random.choice('aab')}:{random.choice(verbs)} {random.randint(2, 4)}@{random.randrange(span_s)}"
+        for _ in range(count)
+    }
+    return events(", ".join(sorted(items)))
+
+
+def test_ties_break_the_chain_no_more_than_any_other_order():
+    def breaks(order):
+        return sum(_breaks(a, b) for a, b in pairwise(order))
+
+    for seed in range(150):
+        told = random_events(Random(seed), 6, 3)
+        timely = (o for o in permutations(told) if all(a.time_us <= b.time_us for a, b in pairwise(o)))
+        assert breaks(in_order(told, 60 * SECOND)) == min(map(breaks, timely)), seed
+
+
+def test_visits_never_overlap_and_do_not_depend_on_arrival():
+    for seed in range(200):
+        random = Random(seed)
+        told, rule = random_events(random, 40, 60), Rule(idle_limit=5, credit_idle=seed % 2 == 0)
+        found = visits(told, rule)
+        assert all(a.end_us <= b.start_us for a, b in pairwise(found))
+        assert visits(random.sample(told, len(told)) + told[:9], rule) == found
