@@ -23,6 +23,9 @@ Statements = Annotated[
 Encoding = Annotated[
     str, typer.Option("--encoding", help="Encoding of CSV files, such as cp932 (Shift_JIS).")
 ]
+Port = Annotated[
+    int | None, typer.Option("--port", min=1, max=65535, help="The pages' port; by default web.port, 8000.")
+]
 
 # The panels of `lector --help`.
 START = "Getting started"

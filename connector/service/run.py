@@ -34,21 +34,33 @@ log = structlog.get_logger()
 
 def run_service(store: Store, settings: Settings, stages: Collection[str]) -> None:
     """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
+    worker = stoppable_worker(store, settings)
+    with ExitStack() as stack:
+        if store.path and not stack.enter_context(lease(store, "service")):
+            raise LectorError(f"another `lector run` is using {store}; several workers need PostgreSQL")
+        adopt(worker, stages)
+        stack.enter_context(probes(worker))
+        work(worker, stages)
+
+
+def stoppable_worker(store: Store, settings: Settings) -> Worker:
+    """From now on, SIGTERM and SIGINT ask it to stop."""
     worker = Worker(store, settings, Metrics(store))
     for number in (signal.SIGTERM, signal.SIGINT):
         # In a thread, because a handler that takes the event's lock could interrupt its holder.
         signal.signal(number, lambda *_: threading.Thread(target=worker.crew.stopping.set).start())
+    return worker
+
+
+def work(worker: Worker, stages: Collection[str], *more: Task) -> None:
+    """Runs these stages and further tasks until the worker is to stop."""
     deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.crew.crashed)))
     with ExitStack() as stack:
         stack.callback(deadline.cancel)
-        if store.path and not stack.enter_context(lease(store, "service")):
-            raise LectorError(f"another `lector run` is using {store}; several workers need PostgreSQL")
-        _adopt(worker, stages)
-        stack.enter_context(probes(worker))
-        for task in list(_tasks(worker, stages)):
+        for task in [*_tasks(worker, stages), *more]:
             worker.crew.start(task)
         stack.enter_context(scheduled(worker, stages))
-        log.info("Started", store=str(store), stages=list(stages))
+        log.info("Started", store=str(worker.store), stages=list(stages))
         worker.crew.stopping.wait()
         deadline.start()
         worker.crew.join()
@@ -57,7 +69,7 @@ def run_service(store: Store, settings: Settings, stages: Collection[str]) -> No
         raise LectorError("the service stopped after an unforeseen failure, which is logged above")
 
 
-def _adopt(worker: Worker, stages: Collection[str]) -> None:
+def adopt(worker: Worker, stages: Collection[str]) -> None:
     store, settings = worker.store, worker.settings
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
     if "refresh" in stages:

@@ -54,7 +54,7 @@ class Updater:
             known, version = (row.id, row.version) if row else (None, 0)
             old = load_shelf(db, row.id, row.version) if row else None
             floor_us = (origins.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
-        choices = _joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
+        choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
         recipe = Recipe(self.settings.model, choices, course.language)
         parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
         new = Step(
@@ -117,7 +117,7 @@ def _save(
     return course
 
 
-def _joined(own: TopicChoices, teachers: TopicChoices) -> TopicChoices:
+def joined(own: TopicChoices, teachers: TopicChoices) -> TopicChoices:
     """The teacher's page has the last word on a phrase that the course's settings name too."""
     return TopicChoices(
         pin=(*(phrase for phrase in own.pin if phrase not in teachers.hide), *teachers.pin),

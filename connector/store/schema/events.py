@@ -32,6 +32,7 @@ materials = numbered(
     Index("materials_digest", "digest", unique=True),
     Index("materials_iri", "iri"),
     Index("materials_name", "name"),
+    Index("materials_course", "course"),
 )
 
 # The day leads the key, so that new events land together however long the history is.

@@ -173,6 +173,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("materials_course", "materials", ["course"], unique=False)
     op.create_index("materials_digest", "materials", ["digest"], unique=True)
     op.create_index("materials_iri", "materials", ["iri"], unique=False)
     op.create_index("materials_name", "materials", ["name"], unique=False)
@@ -236,6 +237,13 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("course = 0"),
         postgresql_where=sa.text("course = 0"),
+    )
+    op.create_table(
+        "recounts",
+        sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("asked_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("course"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "refusals",
@@ -343,15 +351,6 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("revisions", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
-    )
-    op.create_table(
-        "topic_requests",
-        sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("asked_us", sa.BigInteger(), nullable=False),
-        sa.Column("restate", sa.Boolean(), nullable=False),
-        sa.Column("error", sa.Text(), nullable=True),
-        sa.PrimaryKeyConstraint("course"),
-        sqlite_with_rowid=False,
     )
     op.create_table(
         "topic_times",
