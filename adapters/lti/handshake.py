@@ -52,7 +52,9 @@ class Platform:
             raise LaunchRefused("the login comes from another platform than lti.platform_id")
         visit = _Visit(fields, {}, secret)
         try:
-            url = _Login(visit, self._registry, session_service=visit, cookie_service=visit).redirect_url(launch_url)
+            url = _Login(visit, self._registry, session_service=visit, cookie_service=visit).redirect_url(
+                launch_url
+            )
         except OIDCException as error:
             raise LaunchRefused(f"the login is incomplete: {error}") from None
         return Login(url, visit.state)

@@ -38,7 +38,9 @@ class PlatformKeys:
             if wanted and time.monotonic() - self._tried_at > _SOONEST_AGAIN_S:
                 self._fetch()
             if self._is_old():
-                raise LaunchRefused(f"the platform's keys cannot be had from {self._url}; check lti.keyset_url")
+                raise LaunchRefused(
+                    f"the platform's keys cannot be had from {self._url}; check lti.keyset_url"
+                )
             return self._keys
 
     def _is_old(self) -> bool:

@@ -27,7 +27,9 @@ async def _explain(request: Request, error: Exception) -> Response:
     if refusal.detail:
         log.warning("A launch was refused", problem=refusal.detail)
     words = words_for(request)
-    response = render(request, words, "notice.html", refusal.status, reason=refusal.reason, detail=refusal.detail)
+    response = render(
+        request, words, "notice.html", refusal.status, reason=refusal.reason, detail=refusal.detail
+    )
     if refusal.status == 429:
         response.headers["Retry-After"] = "60"
     return response

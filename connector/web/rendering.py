@@ -20,14 +20,18 @@ _TEMPLATES = Environment(
 )
 
 
-def render(request: Request, words: Words, template: str, status: int = 200, **values: object) -> HTMLResponse:
+def render(
+    request: Request, words: Words, template: str, status: int = 200, **values: object
+) -> HTMLResponse:
     def query(**changes: object) -> str:
         """This page's query with these changes; None takes a parameter out."""
         merged = {**request.query_params, "lang": None, **changes}
         return "?" + urlencode({name: value for name, value in merged.items() if value is not None})
 
     page = _TEMPLATES.get_template(template)
-    response = HTMLResponse(page.render(request=request, t=words, query=query, languages=LANGUAGES, **values), status)
+    response = HTMLResponse(
+        page.render(request=request, t=words, query=query, languages=LANGUAGES, **values), status
+    )
     if request.query_params.get("lang") == words.language:
         request.app.state.portal.set_cookie(response, LANGUAGE_COOKIE, words.language, "/", _YEAR_S)
     return response

@@ -36,7 +36,7 @@ class WebSettings(Options):
         1800, gt=0, description="Students get no deck of a Moodle course that was last seen longer ago."
     )
     stages: bool = Field(
-        True, description="Also refresh, derive and publish; false where `lector run` does all that."
+        True, description="Also refresh, derive and publish; false leaves that to `lector run`."
     )
 
     @field_validator("url")
@@ -52,6 +52,9 @@ class WebSettings(Options):
         if self.private_key and not self.certificate:
             raise ValueError("`private_key` needs `certificate`")
         return self
+
+    def on_port(self, port: int | None) -> Self:
+        return self.model_copy(update={"port": port or self.port})
 
     @property
     def address(self) -> str:

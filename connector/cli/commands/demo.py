@@ -18,6 +18,8 @@ def demo(
         "lector-demo"
     ),
     method: options.Method = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Then serve the pages and the reader.")] = False,
+    port: options.Port = None,
 ) -> None:
     """Run the whole flow on a sample course in English and Japanese, with simulated learners."""
     from lector.connector.cli import stores
@@ -43,3 +45,7 @@ def demo(
     write_table(["learner", *topics[:_COLUMNS]], minutes[:_LEARNERS], title=title)
     show(f"The statements went to {files.statements}; `lector run` would send them to your LRS.")
     show(f"All the times: lector export topic-times --db {files.database}")
+    if serve:
+        from lector.connector.web.demo import serve_demo
+
+        serve_demo(settings, port, show)

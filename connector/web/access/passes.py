@@ -7,9 +7,6 @@ from typing import Literal, TypeVar
 import msgspec
 from itsdangerous import BadData, URLSafeSerializer
 
-from lector.connector.store.database import Store
-from lector.connector.web.access.keys import signing_secret
-
 Role = Literal["teacher", "student"]
 
 
@@ -55,10 +52,6 @@ def verified(secret: str, kind: type[_Kind], token: str) -> _Kind | None:
     except (BadData, msgspec.ValidationError, UnicodeError):
         return None
     return granted if time.time() < granted.expires_s else None
-
-
-def link_address(store: Store, address: str, link: Link) -> str:
-    return f"{address}/enter?link={sign(signing_secret(store), link)}"
 
 
 def _signer(secret: str, kind: type[Pass]) -> URLSafeSerializer:

@@ -82,7 +82,9 @@ def launch(request: Request, portal: ThePortal, fields: _Fields) -> Response:
     response = admit(portal, granted, launched.locale[:2].lower())
     portal.set_cookie(response, fields["state"], "", "/lti/launch", 0)
     # A teacher's session must not wait on a shared computer for the next student.
-    portal.set_cookie(response, COOKIE, "", home("student" if launched.teacher else "teacher", granted.course), 0)
+    portal.set_cookie(
+        response, COOKIE, "", home("student" if launched.teacher else "teacher", granted.course), 0
+    )
     return response
 
 

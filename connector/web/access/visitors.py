@@ -37,13 +37,17 @@ class Visitor:
         return self.session.role == "teacher"
 
     def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
-        return render(self.request, self.words, template, status, visitor=self, home=self.session.home, **values)
+        return render(
+            self.request, self.words, template, status, visitor=self, home=self.session.home, **values
+        )
 
 
 def admit(portal: Portal, granted: Link, language: str = "") -> Response:
     """Starts a session, which ends with the browser and never outlasts what granted it."""
     expires_s = min(granted.expires_s, int(time.time() + portal.settings.web.session_hours * 3600))
-    session = Session(granted.course, granted.learner, expires_s, granted.role, language, secrets.token_hex(16))
+    session = Session(
+        granted.course, granted.learner, expires_s, granted.role, language, secrets.token_hex(16)
+    )
     response = RedirectResponse(session.home, 303)
     portal.set_cookie(response, COOKIE, sign(signing_secret(portal.store), session), session.home, None)
     return response

@@ -74,7 +74,9 @@ def record(visitor: Visitor, ticket: Ticket, deck: StoredDeck, actions: Sequence
         frozen[uuid] = Frozen(uuid, body, *cell, 0, UNKNOWN, 0, now, time_us, LrsSink.name)
     # Through the reader of statements, so that a copy which comes back from the LRS is the very same event.
     read = StatementReader(visitor.portal.settings.readers).read
-    ingest(store, [outcome for row in frozen.values() for outcome in read(row.body, FEED, now)], Position(FEED))
+    ingest(
+        store, [outcome for row in frozen.values() for outcome in read(row.body, FEED, now)], Position(FEED)
+    )
     with store.write() as db:
         enqueue(db, _untold(db, list(frozen.values())))
     return len(frozen)
