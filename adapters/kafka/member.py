@@ -10,6 +10,8 @@ from kafka.errors import KafkaTimeoutError, OffsetOutOfRangeError
 from lector.adapters.kafka.connection import client_options
 from lector.adapters.kafka.positions import Notice, starting_point
 from lector.adapters.kafka.settings import KafkaSettings
+from lector.adapters.records import Outcome
+from lector.adapters.xapi.reader import StatementReader
 
 StoredOffsets = Callable[[], Mapping[tuple[str, int], int]]
 
@@ -26,6 +28,15 @@ class Batch:
     records: list[ConsumerRecord] = field(default_factory=list)
     offsets: dict[tuple[str, int], int] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+
+    def outcomes(self, reader: StatementReader, now_us: int) -> list[Outcome]:
+        read = reader.read
+        outcomes: list[Outcome] = []
+        for record in self.records:
+            source = f"kafka:{record.topic}:{record.partition}:{record.offset}"
+            stamp_us = record.timestamp * 1000 if record.timestamp > 0 else None
+            outcomes += read(record.value, source, now_us, stamp_us)
+        return outcomes
 
 
 class Member(ConsumerRebalanceListener):  # type: ignore[misc]

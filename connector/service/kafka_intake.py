@@ -6,22 +6,21 @@ from collections.abc import Sequence
 import structlog
 
 from lector.adapters.kafka.feed import Batch, KafkaFeed, Notice
-from lector.adapters.records import Outcome
 from lector.adapters.xapi.reader import StatementReader
+from lector.connector.recovery import gaps
 from lector.connector.service.worker import Worker
 from lector.connector.stages.ingest import BATCH, ingest
-from lector.connector.store import bulk, feeds
-from lector.connector.store.schema.events import gaps
-from lector.connector.store.state import Fact, now_us, set_fact
+from lector.connector.store import feeds
+from lector.connector.store.database import Store
+from lector.connector.store.state import now_us
 from lector.scoring.errors import LectorError
 
 _POLL_S = 0.5
 _HEARTBEAT_S = 5
 _JOINING_S = 10
-_RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
 _NOTICES = {
     "retention": "Kafka deleted records before they were read; `lector backfill` can take them from an LRS",
-    "behind": f"Publishing is held: {_RESTORED}",
+    "behind": f"Publishing is held: {gaps.RESTORED}",
     "reset": "A partition ends before our offset, as in a recreated topic; reading it from its start",
 }
 
@@ -62,33 +61,22 @@ class KafkaIntake:
             feeds.sign_off(db, self._id)
 
     def _store(self, batch: Batch, lag: int) -> None:
-        if batch.notices:
-            self._heed(batch.notices)
-        read, now = self._reader.read, now_us()
-        outcomes: list[Outcome] = []
-        for record in batch.records:
-            source = f"kafka:{record.topic}:{record.partition}:{record.offset}"
-            outcomes += read(
-                record.value, source, now, record.timestamp * 1000 if record.timestamp > 0 else None
-            )
+        # Before the batch is stored, since its offsets would cover the traces.
+        heed(self._worker.store, batch.notices)
+        outcomes = batch.outcomes(self._reader, now_us())
         position = feeds.Position(self.name, batch.offsets, worker=self._id, lag=lag)
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), lag)
         self._saved_at = time.monotonic()
 
-    def _heed(self, notices: Sequence[Notice]) -> None:
-        """Before the batch is stored, since its offsets would cover the traces."""
-        with self._worker.store.write() as db:
-            for notice in notices:
-                topic, partition = notice.topic, notice.partition
-                row = (topic, partition, notice.kind, notice.from_offset, notice.to_offset, now_us())
-                bulk.upsert(db, gaps, [row])
-                if notice.kind == "behind":
-                    set_fact(db, Fact.HOLD, _RESTORED)
-                elif notice.kind == "reset":
-                    feeds.move_offset(db, topic, partition, notice.to_offset)
-                span = {"from_offset": notice.from_offset, "to_offset": notice.to_offset}
-                log.error(_NOTICES[notice.kind], topic=topic, partition=partition, **span)
-
     def _stored_offsets(self) -> dict[tuple[str, int], int]:
         with self._worker.store.read() as db:
             return feeds.stored_offsets(db)
+
+
+def heed(store: Store, notices: Sequence[Notice]) -> None:
+    if notices:
+        with store.write(alone=True) as db:
+            gaps.note(db, notices)
+    for one in notices:
+        span = {"from_offset": one.from_offset, "to_offset": one.to_offset}
+        log.error(_NOTICES[one.kind], topic=one.topic, partition=one.partition, **span)

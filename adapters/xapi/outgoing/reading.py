@@ -5,9 +5,11 @@ from typing import Any
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.dialects import ebook
 from lector.adapters.xapi.outgoing.statement import freeze, timestamp
-from lector.scoring.reading.events import CLOSE, MOVE, Event
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, Event
 
 _VERBS = {operation: verb for verb, operation in ebook.VERBS.items()}
+VERBS = tuple(_VERBS[operation] for operation in (OPEN, MOVE, CLOSE))
+PLATFORM = "Lector"
 _PROFILE = "https://w3id.org/xapi/ebook/v1"
 
 
@@ -25,7 +27,7 @@ def reading(event: Event, deck_name: str) -> tuple[str, bytes]:
         "actor": agents.to_agent(event.learner),
         "verb": {"id": verb, "display": {"en": verb.rpartition("/")[2]}},
         "object": book,
-        "context": {"platform": "Lector", "contextActivities": activities},
+        "context": {"platform": PLATFORM, "contextActivities": activities},
         "timestamp": timestamp(event.time_us),
     }
     if event.operation == MOVE:

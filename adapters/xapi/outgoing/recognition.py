@@ -48,7 +48,15 @@ def recognise(body: bytes) -> Studied | Voiding | None:
     """None for what is not a topic statement or a void of ours."""
     try:
         return _recognise(msgspec.json.decode(body))
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, Unusable, agents.InvalidAgent):
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RecursionError,
+        Unusable,
+        agents.InvalidAgent,
+    ):
         return None
 
 

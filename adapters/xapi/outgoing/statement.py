@@ -42,3 +42,8 @@ def voiding(target: str, time_us: int) -> tuple[str, bytes]:
             "timestamp": timestamp(time_us),
         }
     )
+
+
+def is_void(body: bytes) -> bool:
+    """Of a statement that `freeze` made. Within a string its quotes would be escaped."""
+    return b'"id":"%b"' % VOIDED.encode() in body and b'"StatementRef"' in body

@@ -1,0 +1,74 @@
+"""`lector replay`: reads Kafka again, and goes on from a backup."""
+
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import LectorError, UsageError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.SERVICE)
+def replay(
+    since: Annotated[
+        str | None, typer.Option("--from", "--since", help="Read what Kafka got from this day or time on.")
+    ] = None,
+    restored: Annotated[
+        bool, typer.Option("--restored", help="The store is a backup, even if Kafka does not show that.")
+    ] = False,
+    db: options.Database = None,
+    config: options.Config = None,
+) -> None:
+    """Read Kafka again from a time. After a restored backup, catch up and send only the difference."""
+    from contextlib import closing
+
+    from lector.adapters.times import parse_time
+    from lector.connector.cli import stores
+    from lector.connector.cli.output import progress_bars, say
+    from lector.connector.cli.sending import send_on
+    from lector.connector.once import Once
+    from lector.connector.recovery import rereading, restoring
+    from lector.connector.sources import Sources
+    from lector.connector.store.leases import lease
+
+    with (
+        stores.opened(db, config, create=restored) as (store, settings),
+        lease(store, "replay") as alone,
+        progress_bars() as progress,
+    ):
+        if not alone:
+            raise LectorError(f"another `lector replay` is using {store}")
+        try:
+            since_us = None if since is None else parse_time(since, settings.time_zone)
+        except ValueError as error:
+            raise UsageError(f"--from: {error}.") from None
+        if since_us is not None and not settings.kafka.servers:
+            raise UsageError("--from needs kafka.servers; `lector backfill` reads an LRS or files again.")
+        once = Once(store, settings, progress)
+        if restored := restored or restoring.is_restored(store, settings):
+            say("Going on from a backup; publishing is held meanwhile.")
+            restoring.hold(store, settings)
+            once.adopt_settings()
+            with closing(Sources(settings)) as places:
+                sources, unreachable = places.discover()
+                if unreachable:
+                    raise LectorError("\n".join([*unreachable, "Publishing stays held."]))
+                for failure in stores.say_updates(once.refresh(sources)):
+                    say(f"Warning: {failure}")
+            stores.say_tally(restoring.read_on(store, settings, progress))
+        elif since_us is None:
+            raise UsageError("Give --from TIME, or --restored if the store comes from a backup.")
+        if since_us is not None:
+            if cut := rereading.begins_later(settings, since_us):
+                say(f"Warning: Kafka no longer has records that old in {', '.join(cut)}.")
+            stores.say_tally(restoring.counted(rereading.since(store, settings, since_us), progress))
+        if restored:
+            result = restoring.reconcile(once)
+            say(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
+            for course in result.strange_courses:
+                say(
+                    f"Warning: left out {course}, which is not in the store. If it is yours, add it and repeat."
+                )
+        send_on(once, None)
