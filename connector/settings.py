@@ -18,6 +18,7 @@ from lector.adapters.materials.settings import MaterialSettings
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.settings import ReaderSettings
+from lector.connector.analyses.settings import RiskSettings
 from lector.connector.privacy.settings import RetentionSettings
 from lector.connector.setting_errors import explain, unknown_name
 from lector.connector.web.settings import WebSettings
@@ -117,6 +118,7 @@ class Settings(BaseSettings):
     readers: ReaderSettings = ReaderSettings()
     reading: Rule = Rule()
     learners: LearnerSettings = LearnerSettings()
+    risk: RiskSettings = RiskSettings()
     retention: RetentionSettings = RetentionSettings()
     service: ServiceSettings = ServiceSettings()
     web: WebSettings = WebSettings()

@@ -16,6 +16,16 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "api_tokens",
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("courses", sa.JSON(), nullable=True),
+        sa.Column("made_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("api_tokens_digest", "api_tokens", ["digest"], unique=True)
+    op.create_table(
         "changes",
         sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
@@ -266,6 +276,28 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("rejects_digest", "rejects", ["digest"], unique=True)
+    op.create_table(
+        "risk_models",
+        sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("model", sa.LargeBinary(), nullable=False),
+        sa.Column("trained_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("course"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "risk_scores",
+        sa.Column("course", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("learner", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("since_us", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("told_status", sa.Text(), nullable=True),
+        sa.Column("told_probability", sa.Float(), nullable=True),
+        sa.Column("told_week", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("course", "learner"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("risk_scores_learner", "risk_scores", ["learner"], unique=False)
     op.create_table(
         "rules",
         sa.Column("start_us", sa.BigInteger(), autoincrement=False, nullable=False),

@@ -1,0 +1,1 @@
+"""The analyses of `lector.scoring`, applied to a course in the store."""

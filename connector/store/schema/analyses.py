@@ -1,0 +1,33 @@
+"""Early warning, and the tokens of the API."""
+
+from sqlalchemy import JSON, Float, Index, Integer, LargeBinary, Text
+
+from lector.connector.store.schema.base import key, keyed, optional, required
+
+# The model that was learnt from each course, as JSON.
+risk_models = keyed("risk_models", key("course"), required("model", LargeBinary), required("trained_us"))
+
+# The service's last score of each student. `since_us` is when the status became what it is. The last
+# statement, if there is one, has `revision` and told `told_status` and `told_probability` in `told_week`.
+risk_scores = keyed(
+    "risk_scores",
+    key("course"),
+    key("learner"),
+    required("status", Text),
+    required("since_us"),
+    required("revision", Integer),
+    optional("told_status", Text),
+    optional("told_probability", Float),
+    optional("told_week", Integer),
+    Index("risk_scores_learner", "learner"),
+)
+
+# `digest` is the token's SHA-256. `courses` are IRIs, or null for all courses.
+api_tokens = keyed(
+    "api_tokens",
+    key("name", Text),
+    required("digest", Text),
+    optional("courses", JSON),
+    required("made_us"),
+    Index("api_tokens_digest", "digest", unique=True),
+)

@@ -1,0 +1,1 @@
+"""Relative reading time, and how it differs between grades."""

@@ -1,0 +1,1 @@
+"""Early warning: who may fail, and why."""

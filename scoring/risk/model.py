@@ -1,0 +1,66 @@
+"""A learnt model, which is plain data, and its use on another offering."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from lector.scoring.errors import LectorError
+from lector.scoring.preferences.shares import Floats
+from lector.scoring.risk.features import ACTIVITY, Features
+
+Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
+
+
+class WeekModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The log odds of failing, as weights on standardised features. Topics go by normalised phrase."""
+
+    week: int
+    intercept: Weight
+    activity: dict[str, Weight]
+    topics: dict[str, Weight]
+
+
+class RiskModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`weeks` has only those of the `last_week` that did better than chance. It names no learner."""
+
+    format: Literal["lector-risk-1"]
+    course: str
+    last_week: Annotated[int, msgspec.Meta(ge=1)]
+    topics: tuple[str, ...]
+    weeks: tuple[WeekModel, ...]
+
+    def of_week(self, week: int) -> WeekModel | None:
+        return next((one for one in self.weeks if one.week == min(week, self.last_week)), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`pushes` is what each topic adds to each learner's log odds."""
+
+    probabilities: Floats
+    pushes: Floats
+
+
+def decode_model(stored: bytes, source: str) -> RiskModel:
+    try:
+        return msgspec.json.decode(stored.removeprefix(b"\xef\xbb\xbf"), type=RiskModel)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise LectorError(f"{source} is not a model from `lector risk train`: {error}") from None
+
+
+def predict(model: WeekModel, keys: tuple[str, ...], seen: Features) -> Prediction:
+    """A topic that this offering lacks counts as average, which draws probabilities to the base rate."""
+    pushes = seen.topics * np.array([model.topics.get(key, 0.0) for key in keys])
+    activity = seen.activity @ np.array([model.activity.get(name, 0.0) for name in ACTIVITY])
+    odds = model.intercept + activity + pushes.sum(axis=1)
+    return Prediction(0.5 + 0.5 * np.tanh(odds / 2), pushes)
+
+
+def weight_in_use(model: WeekModel, keys: tuple[str, ...], seen: Features) -> float:
+    """The part of the model's weight that lies on activity, or on topics that this class has read."""
+    read = {key for key, varies in zip(keys, seen.topics.any(axis=0), strict=True) if varies}
+    whole = sum(map(abs, (*model.activity.values(), *model.topics.values())))
+    lost = sum(abs(weight) for key, weight in model.topics.items() if key not in read)
+    return 1 - lost / whole if whole else 0.0

@@ -1,0 +1,51 @@
+"""Why a student is listed, or why nothing can be said: as data, and in English."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
+Kind = Literal["never_read", "idle", "little", "topic", "pattern"] | Doubt
+
+_WORDS: dict[Kind, str] = {
+    "never_read": "has read nothing; the class median is {median_with_unit}",
+    "idle": "has read nothing for {days} days, while most of the class read in the last 7",
+    "little": "read {amount} in all; the class median is {median}",
+    "topic": "read {amount} on {topic}; the class median is {median}",
+    "pattern": "reads like the students who failed the earlier offering",
+    "stale": "recent reading has not arrived",
+    "backlog": "reading is still being counted",
+    "gap": "some records of the last 7 days were lost before they were read",
+    "no_reading": "no reading of this course has been counted",
+    "unmatched": "reading that may belong to this course matches no deck",
+    "other_ids": "the roster and the reading seem to name students differently",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """`little` and `topic` have `seconds` and `median_seconds`, `never_read` the median, and `idle` `days`."""
+
+    kind: Kind
+    topic: str | None = None
+    seconds: float | None = None
+    median_seconds: float | None = None
+    days: int | None = None
+
+    def __str__(self) -> str:
+        amount, median = amounts(self.seconds or 0, self.median_seconds or 0)
+        with_unit = duration(self.median_seconds or 0)
+        return _WORDS[self.kind].format(
+            amount=amount, median=median, median_with_unit=with_unit, topic=self.topic, days=self.days
+        )
+
+
+def duration(seconds: float) -> str:
+    count, unit = (round(seconds), "second") if 0.5 < seconds < 90 else (round(seconds / 60), "minute")
+    return f"{count} {unit}{'s' * (count != 1)}"
+
+
+def amounts(seconds: float, median_seconds: float) -> tuple[str, str]:
+    """The second goes without its unit where that is the first one's."""
+    first, second = duration(seconds), duration(median_seconds)
+    count, unit = second.split()
+    return first, count if unit.rstrip("s") in first else second
