@@ -36,9 +36,10 @@ def at(text):
     return to_us(moment if moment.tzinfo else datetime.fromisoformat(f"{moment.isoformat()}Z"))
 
 
-def sitting(name, deck, start, seconds, *, course="", revision=""):
+def sitting(name, deck, start, seconds, *, course="", revision="", material=None):
     """The events of a learner who reads pages 1, 2, … for these seconds each."""
-    learner, material = f"account {HOME} {name}", Material(f"https://r.example.org/{deck}", course, revision)
+    learner = f"account {HOME} {name}"
+    material = Material(material or f"https://r.example.org/{deck}", course, revision)
     time_us = at(start) if isinstance(start, str) else start
     events = [Event(learner, time_us, OPEN, material, None, 1)]
     for page, dwell in enumerate(seconds, 1):
@@ -71,7 +72,7 @@ def told(sent):
             continue
         context, actor = one["context"]["extensions"], one["actor"]
         (topic,) = one["object"]["definition"]["name"].values()
-        learner = actor["account"]["name"] if "account" in actor else actor["mbox"].removeprefix("mailto:")
+        learner = actor.get("account", {}).get("name") or actor.get("mbox_sha1sum") or actor["mbox"][7:]
         key = (learner, topic, context[f"{EXTENSION}day"], context.get(f"{EXTENSION}in-class"))
         step = (context[f"{EXTENSION}revision"], one["result"]["extensions"][f"{EXTENSION}total-seconds"])
         highest[key] = max(highest.get(key, step), step)

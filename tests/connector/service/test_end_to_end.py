@@ -85,13 +85,14 @@ def test_an_lrs_can_be_source_and_sink_at_once(sqlite_site, lrs):
     reading = reading_of(site, learners=3, days=2)
     statements = [statement_of(event) for event in reading]
     source = {"url": lrs.url, "username": lrs.username, "password": lrs.password}
-    config = settings_of(site, lrs=lrs, lrs_source=source | {"poll_interval_s": 1, "look_back_days": 9000})
+    source |= {"poll_interval_s": 1, "look_back_days": 9000, "sweep_interval_s": 1}
+    config = settings_of(site, lrs=lrs, lrs_source=source)
     lrs.post(statements[: len(statements) // 2])
     with Running(config) as service:
         service.wait_for(site.slide_times)
         assert service.stop() == 0
     lrs.post(statements[len(statements) // 2 :])
-    with Running(settings_of(site, lrs=lrs, lrs_source=source | {"poll_interval_s": 1, "look_back_days": 9000, "sweep_interval_s": 1})) as service:
+    with Running(config) as service:
         service.wait_for(lambda: site.slide_times() == true_times(reading))
         service.wait_for(lambda: settled(site, lrs))
     assert rows_of(lector("export", "rejected", "--config", config).stdout) == []
@@ -132,4 +133,4 @@ def test_a_service_can_be_watched_and_feeds_every_sink(sqlite_site, kafka):
         assert (second.returncode, "another `lector run`" in second.stderr) == (1, True)
         assert json.loads(lector("status", "--json", "--config", config).stdout)["lag"] == 0
         assert service.stop() == 0
-        assert not {"alice", "hush"} & {w for w in ("alice", "hush") if w in metrics + service.output()}
+        assert [word for word in ("alice", "hush") if word in metrics + service.output()] == []
