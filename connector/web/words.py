@@ -41,6 +41,12 @@ class Words:
         hours, minutes = divmod(round(seconds / 60), 60)
         return self("time.hours", hours=hours, minutes=minutes) if hours else self("time.minutes", n=minutes)
 
+    def minutes(self, seconds: float) -> str:
+        """A bare figure, for a table that names its unit."""
+        if seconds < 3:
+            return "<0.1" if seconds else "0"
+        return f"{seconds / 60:.1f}" if seconds < 597 else f"{seconds / 60:,.0f}"
+
     def day(self, day: date) -> str:
         return self("time.day", day=day)
 

@@ -13,6 +13,7 @@ from lector.connector.store import names
 from lector.connector.store.schema.courses import courses
 from lector.connector.web.access.keys import signing_secret
 from lector.connector.web.access.passes import Link, Session, sign, verified
+from lector.connector.web.figures.freshness import Freshness, MaterialsCheck, freshness, materials_check
 from lector.connector.web.portal import Portal, Refusal, ThePortal
 from lector.connector.web.rendering import render
 from lector.connector.web.words import Words, words_for
@@ -35,6 +36,14 @@ class Visitor:
     @property
     def teaches(self) -> bool:
         return self.session.role == "teacher"
+
+    def freshness(self) -> Freshness:
+        with self.portal.store.read() as db:
+            return freshness(db, self.course)
+
+    def materials_check(self) -> MaterialsCheck:
+        with self.portal.store.read() as db:
+            return materials_check(db, self.course)
 
     def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
         return render(

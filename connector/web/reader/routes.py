@@ -17,6 +17,7 @@ from lector.connector.web.access.visitors import AVisitor
 from lector.connector.web.portal import Refusal
 from lector.connector.web.reader.recording import MOST_ACTIONS, Report, Ticket, record, ticket_for
 from lector.connector.web.reader.shelf import has_pictures, is_unconfirmed, open_deck, open_decks
+from lector.scoring.topics.keys import is_japanese
 
 _ACTIONS_PER_MINUTE = 10 * MOST_ACTIONS
 
@@ -32,7 +33,10 @@ class _Width(IntEnum):
 @router.get("/decks")
 def decks(visitor: AVisitor) -> Response:
     with visitor.portal.store.read() as db:
-        shown, unconfirmed = open_decks(db, visitor).values(), is_unconfirmed(db, visitor)
+        shown = [
+            (deck, load_text(db, deck.text).slides[0].title) for deck in open_decks(db, visitor).values()
+        ]
+        unconfirmed = is_unconfirmed(db, visitor)
     return visitor.page("decks.html", decks=shown, unconfirmed=unconfirmed, has_pictures=has_pictures)
 
 
@@ -47,6 +51,7 @@ def reader(visitor: AVisitor, number: int, page: int = 1) -> Response:
         slides=slides,
         current=min(max(page, 1), len(slides)),
         pictures=has_pictures(deck),
+        language_of=lambda slide: "ja" if is_japanese(slide.title + slide.body) else "en",
         ticket="" if visitor.teaches else sign(visitor.secret, ticket_for(visitor, deck)),
         now_ms=now_us() // 1000,
     )

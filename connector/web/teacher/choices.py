@@ -1,6 +1,5 @@
 """The teacher's choices of topics, on their way from the page into the matrix and the past."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
@@ -14,7 +13,6 @@ from lector.connector.store.schema.courses import courses, versions
 from lector.connector.store.schema.web import recounts
 from lector.connector.store.state import now_us
 from lector.scoring.choices import TopicChoices
-from lector.scoring.topics.keys import topic_key
 
 _PAUSE_S = 1
 
@@ -36,16 +34,6 @@ def stored_choices(db: Connection, course: int) -> Choices:
     own, teachers = (TopicChoices.model_validate(stored or {}) for stored in row[:2])
     recounting = db.scalar(select(recounts.c.course).filter_by(course=course)) is not None
     return Choices(own, teachers, f" {joined(own, teachers).model_dump_json()} " in row.recipe, recounting)
-
-
-def without(choices: TopicChoices, phrases: Collection[str], *, merges: bool = False) -> TopicChoices:
-    """These phrases are neither pinned nor hidden; with `merges`, nor merged."""
-    keys = set(map(topic_key, phrases))
-    return TopicChoices(
-        pin=tuple(phrase for phrase in choices.pin if topic_key(phrase) not in keys),
-        hide=tuple(phrase for phrase in choices.hide if topic_key(phrase) not in keys),
-        merge=tuple(group for group in choices.merge if not (merges and topic_key(group[0]) in keys)),
-    )
 
 
 def save_choices(db: Connection, course: int, choices: TopicChoices, *, recount: bool) -> None:
