@@ -1,4 +1,4 @@
-"""Whose a rejected record is. It may be cut short, wrapped, escaped or not JSON at all, so nothing decodes it."""
+"""Whose a rejected record is. It may be cut short, wrapped, escaped or no JSON, so it is not decoded."""
 
 import re
 from collections.abc import Callable, Iterator

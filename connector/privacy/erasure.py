@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Integer, delete, select, update
 
 from lector.adapters.xapi import mentions
-from lector.adapters.xapi.outgoing.statement import VOIDED, voiding
+from lector.adapters.xapi.outgoing.statement import is_void, voiding
 from lector.connector.privacy.naming import find_learner, identifiers_of
 from lector.connector.store import bulk, identities, tombstones
 from lector.connector.store.database import Store
@@ -71,7 +71,7 @@ def _erase(db: Connection, keys: set[str], void: bool) -> Erased:
 def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
     """Take the learner's statements off the queues. Voids name nobody, and still have to go out."""
     rows = db.execute(select(statements).where(statements.c.learner.in_(numbers)).order_by("id")).all()
-    voids = {row.id for row in rows if row.body and f'"{VOIDED}"'.encode() in row.body}
+    voids = {row.id for row in rows if row.body and is_void(row.body)}
     for number in voids:
         db.execute(update(statements).filter_by(id=number).values(course=0, day=0, learner=0, topic=0))
     theirs = select(statements.c.id).where(statements.c.learner.in_(numbers))

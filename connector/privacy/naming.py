@@ -18,9 +18,18 @@ def find_learner(db: Connection, typed: str) -> str | None:
     if len(found) > 1:
         choices = "".join(f'\n  "{key}"' for key in found)
         raise UsageError(f"several learners have this name, so nobody was erased. Give one of:{choices}")
-    if not found and not buried(db, _meanings(typed)):
-        raise UsageError("the store knows no learner of this name; give it as `lector export` shows it")
-    return found[0] if found else None
+    if found:
+        return found[0]
+    meant = _meanings(typed)
+    if buried(db, meant):
+        return None
+    # A restored backup may not know yet a learner who has been erased since.
+    if not any(map(mentions.is_bare, meant)):
+        return min(canonical_keys(db, meant).values())
+    raise UsageError(
+        "the store knows no learner of this name. Give it as `lector export` shows it; or, to keep out one "
+        'who is not there yet, give the whole identifier, such as "account https://lms.example.org 1234".'
+    )
 
 
 def learners_called(db: Connection, typed: str) -> list[str]:

@@ -30,7 +30,9 @@ def retry_rejects(store: Store, reader: StatementReader) -> Tally:
         for number, old in batch.items():
             found = reader.read(old.record, old.source, now_us(), old.fallback_us)
             outcomes += found
-            reasons |= {number: o.reason for o in found if type(o) is Rejected and o.record == old.record}
+            for again in found:
+                if isinstance(again, Rejected) and again.record == old.record:
+                    reasons[number] = again.reason
         tally += ingest(store, outcomes, Position("retry"))
         with store.write() as db:
             bulk.delete(db, rejects, "id", [(number,) for number in batch if number not in reasons])

@@ -4,14 +4,15 @@ import os
 import signal
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import structlog
 
 from lector.connector.aliasing import adopt_aliases
+from lector.connector.recovery.gaps import behind
 from lector.connector.service.crew import Task
 from lector.connector.service.deriving import Deriving
-from lector.connector.service.kafka_intake import KafkaIntake
+from lector.connector.service.kafka_intake import KafkaIntake, heed
 from lector.connector.service.lrs_intake import LrsIntake
 from lector.connector.service.metrics import Metrics
 from lector.connector.service.probes import probes
@@ -54,6 +55,10 @@ def stoppable_worker(store: Store, settings: Settings) -> Worker:
 
 def work(worker: Worker, stages: Collection[str], *more: Task) -> None:
     """Runs these stages and further tasks until the worker is to stop."""
+    if "derive" in stages:
+        # Before any statement is made. With Kafka down the sinks go on, and ingest notices on joining.
+        with suppress(LectorError):
+            heed(worker.store, behind(worker.store, worker.settings.kafka))
     deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.crew.crashed)))
     with ExitStack() as stack:
         stack.callback(deadline.cancel)

@@ -69,6 +69,6 @@ def replay(
             say(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
             for course in result.strange_courses:
                 say(
-                    f"Warning: left out {course}, which is not in the store. If it is yours, add it and repeat."
+                    f"Warning: {course} is in a sink but not in the store; if it is yours, add it and repeat."
                 )
         send_on(once, None)
