@@ -60,7 +60,9 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
     for key, (step, end_us, version) in steps.items():
         course, day, learner, topic, in_class = key
         for target in earlier.get(key, ()):
-            frozen.append(Frozen(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us))
+            frozen.append(
+                Frozen(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us)
+            )
         statement = studied(
             learners[learner],
             named[topic],
@@ -99,6 +101,8 @@ def _retire(db: Connection, fallen: Collection[Row]) -> dict[Row, list[str]]:
 
 
 def named_topics(db: Connection, numbers: Collection[int]) -> dict[int, NamedTopic]:
-    rows = bulk.select(db, topics, "id", [(number,) for number in numbers])
+    rows = bulk.select(
+        db, topics, "id", [(number,) for number in numbers], columns="id course key phrase language"
+    )
     iris = bulk.pairs(db, courses, "id", {(row[1],) for row in rows}, columns="id iri")
     return {number: NamedTopic(iris[course], *naming) for number, course, *naming in rows}

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 from lector.connector.stages.derive import totals
 from lector.connector.stages.refresh import register
 from lector.connector.stages.refresh.numbering import stored_numbers
-from lector.connector.stages.refresh.versions import save_edition, twin_weights
+from lector.connector.stages.refresh.versions import adopt_spellings, save_edition, twin_weights
 from lector.connector.store.bulk import Row
 from lector.connector.store.catalog import Catalog
 from lector.connector.store.database import Store
@@ -24,6 +24,7 @@ def restate(store: Store, course: int) -> None:
     with store.write(alone=True) as db:
         version = db.execute(select(courses.c.version).filter_by(id=course)).scalar_one()
         db.execute(update(courses).filter_by(id=course).values(restated=version))
+        adopt_spellings(db, course)
         _follow_renames(db, course, version)
         register.mark_reading(db, course, register.names_of(db, course))
         advance(db, Counter.GENERATION)

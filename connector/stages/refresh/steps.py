@@ -25,19 +25,18 @@ class Step:
 def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], floor_us: int) -> list[Step]:
     """The versions that lead from `old` to `new`, whose start is the present. None if nothing changed.
 
-    A changed deck starts at its file's time, but not before `floor_us`; all else starts at present.
+    A changed deck starts at its file's time, but not before `floor_us`. All else starts at present,
+    a renamed deck too.
     """
     before = {key: deck.text for key, deck in old.decks.items()}
     now_us = max(new.start_us, old.start_us)
+    gone = [text for key, text in before.items() if key not in new.decks]
     starts = {
-        key: min(max(modified_us[key], floor_us, old.start_us), now_us)
+        key: now_us if text in gone else min(max(modified_us[key], floor_us, old.start_us), now_us)
         for key, text in new.decks.items()
         if text != before.get(key)
     }
-    others_changed = bool(before.keys() - new.decks.keys()) or (old.calendar, old.recipe) != (
-        new.calendar,
-        recipe,
-    )
+    others_changed = bool(gone) or (old.calendar, old.recipe) != (new.calendar, recipe)
     moments = sorted({*starts.values(), *[now_us] * others_changed})
     steps = []
     for moment, following in pairwise(moments):

@@ -25,6 +25,8 @@ def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> b
     ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
     if draft.topics is not None and draft.weights is not None:
         ranking, weights = _with_topic_numbers(db, course, draft.topics, draft.weights)
+        if last and last.recipe != recipe.text():
+            adopt_spellings(db, course)
     else:
         assert last
         ranking = last.topics
@@ -57,6 +59,10 @@ def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> b
     return not last or last.holdings != holdings
 
 
+def adopt_spellings(db: Connection, course: int) -> None:
+    db.execute(update(topics).filter_by(course=course).values(phrase=topics.c.newest_phrase))
+
+
 def save_edition(db: Connection, deck: int, version: int, of: Numbered, weights: dict[int, Weights]) -> None:
     labelled = {label: ns for (label, _), ns in zip(of.text.revisions, of.numbers, strict=True) if label}
     edition = Edition(of.numbers[-1], weights, of.text.page_ids, labelled)
@@ -83,9 +89,9 @@ def twin_weights(db: Connection, course: int, version: int, deck: Numbered) -> d
 def _with_topic_numbers(
     db: Connection, course: int, found: Sequence[Topic], weights: Mapping[str, Mapping[int, Weights]]
 ) -> tuple[list[Any], dict[str, dict[int, Weights]]]:
-    respell = '(course, "key") DO UPDATE SET phrase = excluded.phrase, language = excluded.language'
-    rows = [(course, topic.key, topic.phrase, topic.language) for topic in found]
-    bulk.insert(db, topics, rows, columns="course key phrase language", conflict=respell)
+    respell = '(course, "key") DO UPDATE SET newest_phrase = excluded.phrase'
+    rows = [(course, topic.key, topic.phrase, topic.language, topic.phrase) for topic in found]
+    bulk.insert(db, topics, rows, columns="course key phrase language newest_phrase", conflict=respell)
     by_key = bulk.pairs(db, topics, "course", [(course,)], columns="key id")
     numbers = [by_key[topic.key] for topic in found]
     ranking = [[by_key[topic.key], topic.score, topic.spellings] for topic in found]

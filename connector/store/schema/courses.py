@@ -75,12 +75,14 @@ editions = Table(
 
 texts = Table("texts", metadata, key("digest", Text), required("revisions", LargeBinary))
 
+# `phrase` stays while decks change, since exports name a topic by it; `newest_phrase` waits for a restate.
 topics = numbered(
     "topics",
     required("course"),
     required("key", Text),
     required("phrase", Text),
     required("language", Text),
+    required("newest_phrase", Text),
     Index("topics_course", "course", "key", unique=True),
 )
 

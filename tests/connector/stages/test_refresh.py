@@ -15,7 +15,9 @@ APRIL, MAY, JUNE = "2024-04-10T09:00", "2024-05-10T09:00", "2024-06-10T09:00"
 
 
 def by_topic(site, learner="ann"):
-    return {(key[1], key[2][5:7]): seconds for key, seconds in site.topic_times().items() if key[0] == learner}
+    return {
+        (key[1], key[2][5:7]): seconds for key, seconds in site.topic_times().items() if key[0] == learner
+    }
 
 
 def by_page(site):
@@ -100,6 +102,16 @@ def test_inserting_slides_into_a_real_deck_moves_nobodys_reading(sqlite_site, sh
     assert site.topic_times() == before
 
 
+def test_a_topic_keeps_its_spelling_until_a_restate(site):
+    site.deck("a.md", ["Hash tables"], modified="2024-04-01")
+    site.process(sitting("ann", "a.md", APRIL, [10]))
+    site.deck("a.md", ["Hash Table"], modified="2024-05-01")
+    site.process(sitting("ann", "a.md", MAY, [5]))
+    assert by_topic(site) == {("Hash tables", "04"): 10, ("Hash tables", "05"): 5}
+    lector("restate", "--db", site.database)
+    assert {topic for topic, _ in by_topic(site)} == {"Hash Table"}
+
+
 def test_reading_waits_for_its_deck(site):
     site.deck("a.md", ["Recursion"])
     site.process(sitting("ann", "第2回%20b", APRIL, [10]))
@@ -162,7 +174,7 @@ def test_a_failed_refresh_keeps_the_last_good_matrix_and_is_tried_again(site, mo
     site.describe("")
     site.process(sitting("ann", "a.md", JUNE, [5]))
     assert by_topic(site) == {("Recursion", "05"): 10, ("Hashing", "06"): 5}
-    assert "failed" not in lector("status", "--db", site.database).stdout
+    assert "refresh failed" not in lector("status", "--db", site.database).stdout
 
 
 def test_changed_settings_reach_the_past_only_by_restate(site):

@@ -85,7 +85,9 @@ def test_without_voiding_durations_wait_until_the_total_has_caught_up(sqlite_sit
 def test_changes_go_out_after_a_closing_or_when_they_are_old(site, monkeypatch):
     def told_after(seconds):
         list(derive(site.store, Catalog(), site.settings.statements))
-        monkeypatch.setattr("lector.connector.stages.derive.release.now_us", lambda: now_us() + seconds * 10**6)
+        monkeypatch.setattr(
+            "lector.connector.stages.derive.release.now_us", lambda: now_us() + seconds * 10**6
+        )
         list(release(site.store, voiding=True))
         return {one["actor"]["account"]["name"] for one in site.statements()}
 

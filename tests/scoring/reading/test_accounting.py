@@ -16,7 +16,9 @@ def at(text):
 
 
 def test_time_is_cut_at_local_midnight_and_at_lectures():
-    calendar = Calendar("Asia/Tokyo", lectures=((at("2024-04-09T01:00+09:00"), at("2024-04-09T03:00+09:00")),))
+    calendar = Calendar(
+        "Asia/Tokyo", lectures=((at("2024-04-09T01:00+09:00"), at("2024-04-09T03:00+09:00")),)
+    )
     assert list(calendar.split(at("2024-04-08T23:00+09:00"), at("2024-04-09T04:00+09:00"))) == [
         (date(2024, 4, 8), False, HOUR),
         (date(2024, 4, 9), False, HOUR),
