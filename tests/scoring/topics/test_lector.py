@@ -1,0 +1,83 @@
+"""The default method, on the faults that real decks have."""
+
+import math
+
+import pytest
+from pytest import approx
+
+from lector.scoring.topics.explanation import explain_slide
+from lector.scoring.topics.model import read_corpus
+from lector.scoring.topics.options import ModelOptions
+from tests.scoring.topics.small import STRUCTURES, HashEncoder, deck, leaders, matrix_of, phrases, weights
+
+
+def test_slides_lead_with_their_subject_and_an_example_inherits_one():
+    assert leaders(matrix_of(STRUCTURES)) == ["hash table", "hash function", "hash function", None]
+
+
+@pytest.mark.parametrize(
+    ("page", "term"),
+    [
+        ("Hidden Markov models\nA hidden Markov model has states.", "hidden markov model"),
+        ("Curse of dimensionality\nThe curse of dimensionality is real.", "curse of dimensionality"),
+        ("Quicksort example\nWe run quicksort.", "quicksort"),
+        ("運動方程式\n運動方程式を解く", "運動方程式"),
+        ("CPU スケジューリング\nCPUスケジューリングとは何か", "cpuスケジューリング"),
+        ("docker compose\nこれを実行する", "docker compose"),
+    ],
+)
+def test_a_term_is_taken_whole_without_its_fragments(page, term):
+    first, *others = (phrase.replace(" ", "") for phrase in weights(matrix_of([deck(page)]), 1))
+    assert first == term.replace(" ", "")
+    assert not [other for other in others if other in first]
+
+
+def test_furniture_formal_nouns_and_formula_debris_are_no_topics():
+    pages = [
+        "Entropy\ndt = yy + exp(x1)\n𝑃𝑃 𝑑𝑡 0x1f3a9c",
+        "Summary\nhttps://example.org/notes",
+        "まとめ\nその場合のこと",
+    ]
+    assert phrases(matrix_of([deck(*pages)])) == ["entropy"]
+
+
+def test_a_technical_word_beats_an_everyday_one_in_the_same_place():
+    found = weights(matrix_of([deck("\nWe see the people and the eigenvalue.")]), 1)
+    assert found["eigenvalue"] > 2 * found.get("people", 0)
+
+
+def test_formulas_inherit_within_their_deck_and_a_page_number_does_not():
+    matrix = matrix_of([deck("Fourier transform\nIt is linear.", "\nx = y + 1", "\n12"), deck("\nx = y + 2")])
+    assert leaders(matrix) == ["fourier transform", "fourier transform", None]
+    assert leaders(matrix, 1) == [None]
+
+
+def test_overlays_are_pages_to_the_reader_and_one_slide_to_the_course():
+    lines = ["Deadlock", "A mutex guards the buffer.", "A semaphore counts.", "A monitor hides the lock."]
+    overlays, last = ["\n".join(lines[:end]) for end in (2, 3, 4)], "Paging\nA page table maps pages."
+    built_up, plain = matrix_of([deck(*overlays, last)]), matrix_of([deck(overlays[-1], last)])
+    assert built_up.topics == plain.topics
+    assert built_up.weights[0] == (plain.weights[0][0],) * 3 + (plain.weights[0][1],)
+
+
+def test_an_agenda_hands_no_topic_to_the_next_slide():
+    matrix = matrix_of([deck("Outline\nPaging\nDeadlock", "\nx = 1", "Paging", "Deadlock")])
+    assert leaders(matrix)[1:] == [None, "paging", "deadlock"]
+
+
+def test_what_every_cover_says_is_not_the_subject_of_any():
+    subjects = ["paging", "deadlock", "scheduler"]
+    decks = [deck(f"Operating Systems: {s}\nNorthern University", f"{s}\nThe {s} matters.") for s in subjects]
+    matrix = matrix_of(decks)
+    assert [leaders(matrix, number)[0] for number in range(3)] == subjects
+    assert "northern university" not in phrases(matrix)
+
+
+def test_the_reasons_add_up_to_the_weights():
+    corpus = read_corpus(STRUCTURES, ModelOptions())
+    first, second, *rest = explain_slide(corpus, ModelOptions(), HashEncoder(), 1, 2)
+    shown = {found.topic.lower(): found.weight for found in (first, second, *rest)}
+    assert shown == weights(matrix_of(STRUCTURES), 2, deck=1)
+    assert first.written == ("Rotation", "rotation") and first.reasons["in the title"] > 0
+    lead = sum(first.reasons.values()) - sum(second.reasons.values())
+    assert first.weight / second.weight == approx(math.exp(lead))

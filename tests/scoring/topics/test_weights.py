@@ -1,0 +1,60 @@
+"""What every method promises of its matrix, and the baselines' arithmetic."""
+
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from lector.scoring.errors import UsageError
+from lector.scoring.topics.model import METHODS, compute_matrix
+from tests.scoring.topics.small import STRUCTURES, deck, matrix_of, phrases, weights
+
+PIECES = ["heap", "Binary heap", "of", "the", "Example", "Agenda", "(", ")", "BH", "乱数", "の", "x =", "7"]
+PIECES += ["\n", "\n", "𝑑𝑡", "\ud800", "\0", "’s", "-", "🙂", "\u0301"]
+PAGES = st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join) | st.text(max_size=12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(decks=st.lists(st.lists(PAGES, max_size=5), max_size=3), per_slide=st.integers(1, 9))
+def test_any_text_gives_weights_that_share_out_a_slide_or_none(method, decks, per_slide):
+    matrix = matrix_of([deck(*pages) for pages in decks], method, per_slide=per_slide)
+    assert list(map(len, matrix.weights)) == list(map(len, decks))
+    scores = [topic.score for topic in matrix.topics]
+    assert all(map(math.isfinite, scores)) and scores == sorted(scores, reverse=True)
+    assert len({topic.key for topic in matrix.topics} - {""}) == len(matrix.topics)
+    for row in (row for slides in matrix.weights for row in slides if row):
+        shares = [share for _, share in row]
+        assert len(dict(row)) == len(row) <= per_slide
+        assert sum(shares) == approx(1) and shares == sorted(shares, reverse=True) and shares[-1] > 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_the_blank_slide_has_no_topic(method):
+    rows = [row for slides in matrix_of(STRUCTURES, method).weights for row in slides]
+    assert list(map(bool, rows)) == [True, True, True, False, True, True]
+
+
+def test_a_method_that_needs_an_encoder_says_so():
+    with pytest.raises(UsageError, match="needs an encoder"):
+        compute_matrix(STRUCTURES)
+
+
+def test_binary_shares_evenly_among_nouns_and_pairs():
+    matrix = matrix_of([deck("heap\nthe heap of a priority queue", "heap")], "binary")
+    assert weights(matrix, 1) == dict.fromkeys(["heap", "priority", "priority queue", "queue"], 0.25)
+    assert [topic.score for topic in matrix.topics] == [2, 1, 1, 1]
+
+
+def test_tfidf():
+    matrix = matrix_of([deck("heap\nheap\nstack", "heap")], "tfidf")
+    heap, stack = 2 * 1, 1 + math.log(3 / 2)
+    assert weights(matrix, 1) == approx({"heap": heap / (heap + stack), "stack": stack / (heap + stack)})
+    assert matrix.topics[0].score == approx(heap / math.hypot(heap, stack) + 1)
+
+
+def test_titles_puts_the_titles_whole_phrase_before_any_repetition():
+    matrix = matrix_of([deck("Priority queue\nheap\nheap\nheap\nstack")], "titles")
+    assert phrases(matrix) == ["priority queue", "heap", "stack"]
