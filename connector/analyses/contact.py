@@ -115,7 +115,7 @@ def _unmatched(
 
 
 def _under_other_ids(students: Sequence[Student], read: Bools) -> Bools:
-    """The enrolled who seem never to have read, where the readers outside the roster could be most of them."""
+    """The enrolled who seem never to have read, where they could be the readers outside the roster."""
     enrolled = np.array([student.enrolled for student in students])
     silent, outside = enrolled & ~read, int((read & ~enrolled).sum())
     return silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside)

@@ -23,7 +23,7 @@ _WORDS: dict[Kind, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """`little` and `topic` have `seconds` and `median_seconds`, `never_read` the median, and `idle` `days`."""
+    """`idle` has `days`; `never_read`, `little` and `topic` have `seconds` and `median_seconds`."""
 
     kind: Kind
     topic: str | None = None

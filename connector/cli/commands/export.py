@@ -45,6 +45,21 @@ def topic_times(
 
 
 @tables.command()
+def preferences(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """Each topic's share of a learner's reading in a week. An empty topic is unassigned time."""
+    from lector.connector.analyses.preferences import COLUMNS, preference_rows
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.courses import chosen_courses
+
+    with opened(db, config) as (store, _), store.read() as view:
+        chosen = chosen_courses(view, course)
+        write_csv(COLUMNS, (row for one in chosen for row in preference_rows(view, one)))
+
+
+@tables.command()
 def rejected(db: options.Database = None, config: options.Config = None) -> None:
     """The records that could not be used, and why."""
     from lector.connector.cli.output import write_csv

@@ -1,0 +1,65 @@
+"""`lector token`: the bearer tokens of the API."""
+
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.connector.cli.output import say, show, write_rows
+from lector.scoring.errors import UsageError
+
+app = typer.Typer()
+tokens = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    tokens, name="token", help="Make, list and revoke the API's tokens.", rich_help_panel=options.SERVICE
+)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What uses the token, such as early-warning.")]
+
+
+@tokens.command()
+def create(
+    name: Name,
+    course: Annotated[
+        list[str] | None, typer.Option(help="The id or title of a course that it may read; repeat for more.")
+    ] = None,
+    all_courses: Annotated[
+        bool, typer.Option("--all-courses", help="It may read every course, future ones too.")
+    ] = False,
+    db: options.Database = None,
+    config: options.Config = None,
+) -> None:
+    """Make a token, and show it this once."""
+    from lector.connector.cli.stores import opened
+    from lector.connector.queries.courses import find_course
+    from lector.connector.web.api.tokens import make_token
+
+    if bool(course) == all_courses:
+        raise UsageError("Give either --course, once for each course, or --all-courses.")
+    with opened(db, config) as (store, _), store.write(alone=True) as change:
+        covered = sorted({find_course(change, one).id for one in course}) if course else None
+        token = make_token(change, name, covered)
+    show(token)
+    say("Keep it now: the store holds only its hash.")
+
+
+@tokens.command("list")
+def list_tokens(db: options.Database = None, config: options.Config = None) -> None:
+    """The tokens' names and courses."""
+    from lector.connector.cli.stores import opened
+    from lector.connector.web.api.tokens import grants
+
+    with opened(db, config) as (store, _), store.read() as view:
+        rows = [(one.name, " ".join(one.courses or ["all"]), one.made.isoformat()) for one in grants(view)]
+    write_rows(("name", "courses", "made"), rows)
+
+
+@tokens.command()
+def revoke(name: Name, db: options.Database = None, config: options.Config = None) -> None:
+    """End a token at once."""
+    from lector.connector.cli.stores import opened
+    from lector.connector.web.api.tokens import revoke_token
+
+    with opened(db, config) as (store, _), store.write() as change:
+        revoke_token(change, name)
+    say(f"Revoked {name}.")
