@@ -12,10 +12,11 @@ from lector.scoring.prerequisites.graph import Prerequisite
 _BOX, _GAP, _MARGIN, _LINE, _LANE, _CAPTION = 144, 52, 16, 16, 12, 30
 _TEXT_EMS, _MOST_LINES = 10.2, 4
 _INK = "#1f2933"
+_LEGEND = "An arrow leads to a topic that builds on it."
 _NOT_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
-def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites") -> str:
+def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites", legend: str = _LEGEND) -> str:
     """One `<svg>` element, fit for a file or a page: no script, style sheet, id or outside resource.
 
     Its description lists every edge in words. Raises ValueError if the edges have a cycle.
@@ -26,7 +27,7 @@ def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites") -> s
     width = max(_left(max(layout.layer.values(), default=0)) + _BOX + _MARGIN, 420)
     lowest = max((y + _height(lines.get(str(node), ())) / 2 for node, y in layout.middle.items()), default=0)
     height = round(_CAPTION + lowest + 2 * _MARGIN)
-    caption = "An arrow leads to a topic that builds on it." if edges else "No prerequisites were found."
+    caption = legend if edges else "No prerequisites were found."
     described = " ".join(f"{second} builds on {first}." for first, second in pairs) or caption
     return "\n".join(
         [
@@ -34,7 +35,7 @@ def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites") -> s
             f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="{_INK}">',
             f"<title>{_text(title)}</title><desc>{_text(described)}</desc>",
             '<rect width="100%" height="100%" fill="#fff"/>',
-            f'<text x="{_MARGIN}" y="{_MARGIN + 10}">{caption}</text>',
+            f'<text x="{_MARGIN}" y="{_MARGIN + 10}">{_text(caption)}</text>',
             f'<g transform="translate(0 {_MARGIN + _CAPTION})">',
             *(_arrow(route, layout) for route in layout.routes),
             *(_box(name, lines, layout) for name in lines),
