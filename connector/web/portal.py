@@ -10,6 +10,7 @@ from limits.strategies import FixedWindowRateLimiter
 from lector.adapters.lti.handshake import Platform
 from lector.connector.settings import Settings
 from lector.connector.store.database import Store
+from lector.connector.web.figures.comparison import Comparisons
 
 
 class Refusal(Exception):
@@ -23,6 +24,7 @@ class Portal:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.platform = Platform(settings.lti) if settings.lti.platform_id else None
+        self.comparisons = Comparisons()
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def pace(self, per_minute: int, *who: object, cost: int = 1) -> None:

@@ -47,8 +47,8 @@ class Words:
             return "<0.1" if seconds else "0"
         return f"{seconds / 60:.1f}" if seconds < 597 else f"{seconds / 60:,.0f}"
 
-    def day(self, day: date) -> str:
-        return self("time.day", day=day)
+    def day(self, day: date, zone: str = "UTC") -> str:
+        return self("time.day", day=day.astimezone(ZoneInfo(zone)) if isinstance(day, datetime) else day)
 
     def moment(self, moment: datetime, zone: str) -> str:
         return self("time.moment", day=moment.astimezone(ZoneInfo(zone)))

@@ -1,34 +1,18 @@
 """Which students and which days a page is about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
-from lector.adapters.xapi.agents import display
+from lector.connector.analyses.students import Student, people
 from lector.connector.queries.courses import StoredCourse
-from lector.connector.store import names
 from lector.connector.store.days import day_date, day_number
-from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.times import changes, slide_times, topic_times
 from lector.connector.store.state import now_us
 
 _MOST_WEEKS = 160
-
-
-@dataclass(frozen=True, slots=True)
-class Student:
-    """`number` is that of the canonical identifier `key`; `name` is the roster's, or else the id."""
-
-    number: int
-    key: str
-    name: str
-    groups: tuple[str, ...]
-
-    @property
-    def id(self) -> str:
-        return display(self.key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +24,7 @@ class Week:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """`students` are those of `group`, or all. Without a `week`, all reading counts."""
+    """`students` are those of `group`, or all. Each has a name. Without a `week`, all reading counts."""
 
     course: StoredCourse
     weeks: tuple[Week, ...]
@@ -85,23 +69,16 @@ def _weeks(db: Connection, course: StoredCourse) -> tuple[Week, ...]:
 
 
 def _class(db: Connection, course: int) -> list[Student]:
-    """The roster's students, also those who never read, and whoever else has read; by name."""
-    learner = func.coalesce(learners.c.canonical, learners.c.id).label("number")
-    roster = select(learner, members.c.teacher, members.c.name, members.c.groups).filter(
-        members.c.course == course
-    )
-    rows = db.execute(roster.join_from(members, learners, learners.c.id == members.c.learner)).all()
-    listed = {row.number: row for row in rows}
+    """The roster's students, also those who never read, and whoever else has time; by name."""
     same_day = (topic_times.c[name] == changes.c[name] for name in ("course", "day", "learner"))
     has_time = exists().where(*same_day, topic_times.c.time_us > 0)
-    readers = db.scalars(select(changes.c.learner).where(changes.c.course == course, has_time).distinct())
-    students = []
-    for number, key in names.learner_keys(
-        db, {*listed, *readers} - {r.number for r in rows if r.teacher}
-    ).items():
-        name, groups = (listed[number].name, listed[number].groups) if number in listed else ("", ())
-        students.append(Student(number, key, name or display(key), tuple(groups)))
-    return sorted(students, key=_by_name)
+    readers = set(
+        db.scalars(select(changes.c.learner).where(changes.c.course == course, has_time).distinct())
+    )
+    students = [
+        one for one in people(db, course) if not one.teacher and (one.enrolled or one.number in readers)
+    ]
+    return sorted((replace(one, name=one.name or one.learner) for one in students), key=_by_name)
 
 
 def _by_name(student: Student) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
 
-from lector.connector.store.schema.times import slide_times, topic_times
+from lector.connector.store.schema.times import changes, slide_times, topic_times
 from lector.connector.web.figures.scope import Scope
 from lector.scoring.reading.events import SECOND
 
@@ -22,6 +22,18 @@ def topic_seconds(db: Connection, scope: Scope) -> dict[int, dict[int, float]]:
         if time_us and learner in seconds:
             seconds[learner][topic] = int(time_us) / SECOND
     return seconds
+
+
+def own_seconds(db: Connection, scope: Scope, learner: int) -> dict[int, float]:
+    """By topic. Naming the learner's days spares a scan of the class."""
+    days = select(changes.c.day).filter_by(course=scope.course.number, learner=learner)
+    theirs = (scope.covers(topic_times), topic_times.c.day.in_(days), topic_times.c.learner == learner)
+    query = select(topic_times.c.topic, func.sum(topic_times.c.time_us)).where(*theirs)
+    return {
+        topic: int(time_us) / SECOND
+        for topic, time_us in db.execute(query.group_by(topic_times.c.topic))
+        if time_us
+    }
 
 
 def slide_seconds(

@@ -57,7 +57,12 @@ def _heat_map(db: Connection, scope: Scope) -> _Rows:
     for student in scope.students.values():
         times = seconds[student.number]
         figures = (sum(times.values()), *(times.get(topic, 0) for topic in topics))
-        yield student.id, student.name, ", ".join(student.groups), *(round(time_s, 2) for time_s in figures)
+        yield (
+            student.learner,
+            student.name,
+            ", ".join(student.groups),
+            *(round(time_s, 2) for time_s in figures),
+        )
 
 
 def _topic_times(db: Connection, scope: Scope) -> _Rows:
