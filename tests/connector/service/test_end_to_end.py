@@ -120,7 +120,9 @@ def test_a_service_can_be_watched_and_feeds_every_sink(sqlite_site, kafka):
         produce(kafka.settings(topic), topic, [(None, b"{not json")])
         send(kafka, topic, sitting("alice", "a.md", "2024-04-08T09:00", [10, 20]))
         service.wait_for(lambda: sum(site.to_tell().values()) == 30)
-        service.wait_for(lambda: told([json.loads(r.value) for r in kafka.records(feed)])[0] == site.to_tell())
+        service.wait_for(
+            lambda: told([json.loads(r.value) for r in kafka.records(feed)])[0] == site.to_tell()
+        )
         service.wait_for(lambda: out.exists() and out.read_text().count("\n") == len(site.statements()))
         assert {record.key for record in kafka.records(feed)} == {b"account https://lms.example.org alice"}
         assert (get("/healthz").status_code, get("/readyz").status_code) == (200, 200)
