@@ -1,23 +1,20 @@
 """A prerequisite graph as SVG, to be read from left to right."""
 
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from html import escape
 from itertools import pairwise
 
+from lector.adapters.pictures import svg
 from lector.adapters.pictures.layers import Layout, Node, lay_out
 from lector.scoring.prerequisites.graph import Prerequisite
 
 _BOX, _GAP, _MARGIN, _LINE, _LANE, _CAPTION = 144, 52, 16, 16, 12, 30
 _TEXT_EMS, _MOST_LINES = 10.2, 4
-_INK = "#1f2933"
 _LEGEND = "An arrow leads to a topic that builds on it."
-_NOT_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites", legend: str = _LEGEND) -> str:
-    """One `<svg>` element, fit for a file or a page: no script, style sheet, id or outside resource.
+    """One `<svg>` element, fit for a file or a page.
 
     Its description lists every edge in words. Raises ValueError if the edges have a cycle.
     """
@@ -29,19 +26,14 @@ def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites", lege
     height = round(_CAPTION + lowest + 2 * _MARGIN)
     caption = legend if edges else "No prerequisites were found."
     described = " ".join(f"{second} builds on {first}." for first, second in pairs) or caption
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="{_INK}">',
-            f"<title>{_text(title)}</title><desc>{_text(described)}</desc>",
-            '<rect width="100%" height="100%" fill="#fff"/>',
-            f'<text x="{_MARGIN}" y="{_MARGIN + 10}">{_text(caption)}</text>',
-            f'<g transform="translate(0 {_MARGIN + _CAPTION})">',
-            *(_arrow(route, layout) for route in layout.routes),
-            *(_box(name, lines, layout) for name in lines),
-            "</g></svg>\n",
-        ]
-    )
+    parts = [
+        f'<text x="{_MARGIN}" y="{_MARGIN + 10}">{svg.text(caption)}</text>',
+        f'<g transform="translate(0 {_MARGIN + _CAPTION})">',
+        *(_arrow(route, layout) for route in layout.routes),
+        *(_box(name, lines, layout) for name in lines),
+        "</g>",
+    ]
+    return svg.document(width, height, title, described, parts)
 
 
 def _arrow(route: Sequence[Node], layout: Layout) -> str:
@@ -53,8 +45,8 @@ def _arrow(route: Sequence[Node], layout: Layout) -> str:
         if end != route[-1]:
             path.append(f"H{x + _BOX}")
     return (
-        f"<g><title>{_text(f'{route[0]} → {route[-1]}')}</title>"
-        f'<path d="{" ".join(path)}" fill="none" stroke="{_INK}" stroke-width="1.2"/>'
+        f"<g><title>{svg.text(f'{route[0]} → {route[-1]}')}</title>"
+        f'<path d="{" ".join(path)}" fill="none" stroke="{svg.INK}" stroke-width="1.2"/>'
         f'<path d="M{x} {y}l-9 -4v8z"/></g>'
     )
 
@@ -63,19 +55,19 @@ def _box(name: str, lines: Mapping[str, Sequence[str]], layout: Layout) -> str:
     x, height = _left(layout.layer[name]), _height(lines[name])
     top = layout.middle[name] - height / 2
     label = "".join(
-        f'<text x="{x + _BOX // 2}" y="{top + 2 + _LINE * n:.1f}" text-anchor="middle">{_text(line)}</text>'
+        f'<text x="{x + _BOX // 2}" y="{top + 2 + _LINE * n:.1f}" text-anchor="middle">{svg.text(line)}</text>'
         for n, line in enumerate(lines[name], 1)
     )
     return (
-        f'<g><title>{_text(name)}</title><rect x="{x}" y="{top:.1f}" width="{_BOX}" height="{height}" '
-        f'rx="6" fill="#eef3f8" stroke="{_INK}"/>{label}</g>'
+        f'<g><title>{svg.text(name)}</title><rect x="{x}" y="{top:.1f}" width="{_BOX}" height="{height}" '
+        f'rx="6" fill="#eef3f8" stroke="{svg.INK}"/>{label}</g>'
     )
 
 
 def _wrap(name: str) -> list[str]:
     """Lines that fit a box, broken at spaces where there are some. The box's title has the whole name."""
     lines = [""]
-    for word in _NOT_XML.sub(" ", name[:200]).split():
+    for word in svg.NOT_XML.sub(" ", name[:200]).split():
         if lines[-1] and _ems(f"{lines[-1]} {word}") > _TEXT_EMS:
             lines.append("")
         for letter in f" {word}" if lines[-1] else word:
@@ -100,7 +92,3 @@ def _left(layer: int) -> int:
 
 def _height(lines: Sequence[str]) -> int:
     return _LINE * len(lines) + 12
-
-
-def _text(text: str) -> str:
-    return escape(_NOT_XML.sub(" ", text))

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from lector.scoring.errors import UsageError
+
 Folder = Annotated[Path, typer.Argument(metavar="DIR", exists=True, file_okay=False, help="A course folder.")]
 Config = Annotated[
     Path | None,
@@ -25,6 +27,35 @@ Encoding = Annotated[
 ]
 Port = Annotated[
     int | None, typer.Option("--port", min=1, max=65535, help="The pages' port; by default web.port, 8000.")
+]
+
+Grades = Annotated[
+    Path | None,
+    typer.Option(
+        "--grades", exists=True, dir_okay=False, help="CSV: userid, and grade or score; by default Moodle's."
+    ),
+]
+Roster = Annotated[
+    Path | None,
+    typer.Option("--roster", exists=True, dir_okay=False, help="CSV file of members: userid, role, group."),
+]
+PassMark = Annotated[
+    float | None, typer.Option("--pass-mark", help="The lowest passing score; by default 60% of --out-of.")
+]
+OutOf = Annotated[float, typer.Option("--out-of", help="The full score.")]
+Failing = Annotated[str | None, typer.Option("--failing", help="Letters that fail besides F, such as D,E.")]
+
+
+def _svg(picture: Path | None) -> Path | None:
+    if picture and picture.suffix.lower() != ".svg":
+        raise UsageError(f"--picture writes SVG, so name a file that ends in .svg, not {picture.name!r}.")
+    if picture and not picture.parent.is_dir():
+        raise UsageError(f"--picture: the folder {picture.parent} does not exist.")
+    return picture
+
+
+Picture = Annotated[
+    Path | None, typer.Option("--picture", dir_okay=False, callback=_svg, help="Draw to this SVG file.")
 ]
 
 # The panels of `lector --help`.

@@ -84,7 +84,10 @@ class Survey:
         """A matrix that came and went since the backup has left topics that the store never knew."""
         if one.topic not in self._topics:
             key = (self._courses[one.course], topic_key(one.phrase))
-            row, columns = (*key, one.phrase, one.phrase, one.language), "course key phrase newest_phrase language"
+            row, columns = (
+                (*key, one.phrase, one.phrase, one.language),
+                "course key phrase newest_phrase language",
+            )
             bulk.insert(db, catalog.topics, [row], columns=columns, conflict="DO NOTHING")
             ((self._topics[one.topic],),) = bulk.select(db, catalog.topics, "course key", [key], columns="id")
         return self._topics[one.topic]

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from lector.connector.analyses.watch import score_courses
 from lector.connector.privacy.retention import purge
 from lector.connector.service.refreshing import Refreshing
 from lector.connector.service.worker import Worker
@@ -31,6 +33,8 @@ def scheduled(worker: Worker, stages: Collection[str]) -> Iterator[None]:
     if "derive" in stages:
         going = worker.crew.going
         every(_PURGE_S, "retention", lambda: all(going() for _ in purge(worker.store, worker.settings)))
+        scoring = partial(score_courses, worker.store, worker.settings)
+        every(worker.settings.risk.every_s, "risk", lambda: all(going() for _ in scoring()))
     scheduler.start()
     try:
         yield

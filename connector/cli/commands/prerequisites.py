@@ -24,9 +24,7 @@ def prerequisites(
     ] = None,
     method: Annotated[str, typer.Option(help="breadth or poincare.")] = "breadth",
     top: Annotated[int, typer.Option(min=2, max=300, help="How many topics the small graph may have.")] = 30,
-    picture: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Draw the graph to this SVG file.")
-    ] = None,
+    picture: options.Picture = None,
     cooccurrences: Annotated[
         Path | None,
         typer.Option(
@@ -43,7 +41,6 @@ def prerequisites(
     from lector.scoring.prerequisites.methods import check_method
 
     check_method(method)
-    _check_picture(picture)
     if folder and not (cooccurrences or labels):
         _of_course(folder, config, method, top, picture)
     elif cooccurrences and not folder:
@@ -52,13 +49,6 @@ def prerequisites(
         raise UsageError(
             "Give either a course folder, or --cooccurrences FILE with or without --labels FILE."
         )
-
-
-def _check_picture(picture: Path | None) -> None:
-    if picture and picture.suffix.lower() != ".svg":
-        raise UsageError(f"--picture writes SVG, so name a file that ends in .svg, not {picture.name!r}.")
-    if picture and not picture.parent.is_dir():
-        raise UsageError(f"--picture: the folder {picture.parent} does not exist.")
 
 
 def _of_course(folder: Path, config: Path | None, method: str, top: int, picture: Path | None) -> None:

@@ -24,10 +24,7 @@ def process(
     lectures: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="CSV file of lecture times: start, end.")
     ] = None,
-    roster: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, help="CSV file of members: userid, role, group."),
-    ] = None,
+    roster: options.Roster = None,
     encoding: Annotated[
         str | None, typer.Option(help="Encoding of CSV files, such as cp932 (Shift_JIS).")
     ] = None,

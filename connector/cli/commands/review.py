@@ -1,0 +1,52 @@
+"""`lector review`: what a learner should read again."""
+
+from typing import Annotated
+
+import typer
+
+from lector.connector.cli import options
+from lector.scoring.errors import UsageError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.ANALYSES)
+def review(
+    learner: Annotated[str, typer.Argument(help="An account name, e-mail address or whole identifier.")],
+    db: options.Database = None,
+    course: options.CourseName = None,
+    after: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Decks taught so far; by default those the class has opened."),
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many topics to list.")] = 5,
+    roster: options.Roster = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """The topics that the next lecture will need, and that this learner has read little."""
+    from lector.connector.analyses.review import Reviewer
+    from lector.connector.cli.classes import opened_class
+    from lector.connector.cli.output import say, write_rows
+    from lector.connector.queries.matrix import stored_decks
+
+    with opened_class(db, config, course, roster, encoding) as it:
+        student = it.directory.one(learner)
+        decks = sum(deck.position is not None for deck in stored_decks(it.db, it.course.number).values())
+        if after and after > decks:
+            raise UsageError(f"--after must be at most {decks}, the number of this course's decks.")
+        reviewer = Reviewer(it.db, it.course, after)
+    rows = [
+        (
+            one.topic,
+            one.seconds,
+            one.median_seconds,
+            "; ".join(f"{s.material} p. {s.page}" for s in one.slides),
+            one.reason,
+        )
+        for one in reviewer.advice(student.number, top)
+    ]
+    header = ("topic", "seconds", "median_seconds", "slides", "reason")
+    write_rows(header, rows, title=f"To review after lecture {reviewer.after}")
+    if not rows:
+        say("Nothing to review: no topic that the next lecture is likely to need has had little time.")

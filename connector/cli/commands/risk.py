@@ -1,0 +1,132 @@
+"""`lector risk`: early warning."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lector.connector.cli import options
+
+if TYPE_CHECKING:
+    from lector.connector.analyses.contact import Assessment
+    from lector.connector.analyses.history import Trained
+
+app = typer.Typer()
+steps = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    steps,
+    name="risk",
+    help="Learn from a finished course who fails, and list whom to contact.",
+    rich_help_panel=options.ANALYSES,
+)
+
+_FIGURES = ("week", "auc", "auc_low", "auc_high", "baseline_auc", "brier", "brier_by_chance")
+_UNUSED = {
+    "chance": "it was no better than chance for this week",
+    "overlap": "it rests on other topics than this class has read",
+    "few_students": "this class is too small for it",
+}
+
+
+@steps.command()
+def train(
+    db: options.Database = None,
+    grades: options.Grades = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Write JSON, with calibration.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write the model to this JSON file.")
+    ] = None,
+    course: options.CourseName = None,
+    roster: options.Roster = None,
+    pass_mark: options.PassMark = None,
+    out_of: options.OutOf = 100,
+    failing: options.Failing = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """Learn from a finished course, week by week, and keep the model in the store."""
+    import msgspec
+
+    from lector.connector.analyses.models import save_model
+    from lector.connector.cli.classes import grading_of, opened_class
+    from lector.connector.cli.output import progress_bars, say, write_rows
+
+    grading = grading_of(pass_mark, out_of, failing)
+    with opened_class(db, config, course, roster, encoding) as opened, progress_bars() as progress:
+        history = opened.history(grades, encoding, grading)
+        trained = history.train(progress)
+        with opened.store.write() as change:
+            save_model(change, opened.course.number, trained.model)
+    if as_json:
+        report = _report(trained) | {"warnings": history.grades.notes + trained.notes}
+        print(msgspec.json.format(msgspec.json.encode(report)).decode())
+    else:
+        rows = ([getattr(week, name) for name in _FIGURES] for week in trained.weeks)
+        write_rows(_FIGURES, rows, title=f"{trained.failed:,} of {trained.students:,} students failed")
+    for note in trained.notes:
+        say(note)
+    if out:
+        out.write_bytes(msgspec.json.format(msgspec.json.encode(trained.model)))
+        say(f"Wrote {out}.")
+
+
+@steps.command()
+def score(
+    db: options.Database = None,
+    course: options.CourseName = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="From `train --out`; by default the best in the store."
+        ),
+    ] = None,
+    week: Annotated[int | None, typer.Option(min=1, max=520, help="As of this week's end.")] = None,
+    roster: options.Roster = None,
+    encoding: options.Encoding = "utf-8",
+    config: options.Config = None,
+) -> None:
+    """List every student of a course, the most urgent first, with the reasons."""
+    from lector.connector.analyses.contact import assess
+    from lector.connector.analyses.models import read_model
+    from lector.connector.cli.classes import opened_class
+    from lector.connector.cli.output import say, write_csv, write_table
+
+    given = read_model(model) if model else None
+    with opened_class(db, config, course, roster, encoding) as it:
+        found = assess(it.db, it.course, it.settings, students=it.students, model=given, week=week)
+    until = found.data_until and found.data_until.isoformat()
+    header = ("learner", "status", "probability", "reasons")
+    rows = [
+        (one.student.learner, one.status, one.probability, ". ".join(map(str, one.reasons)))
+        for one in found.students
+    ]
+    if sys.stdout.isatty():
+        write_table(header, rows, title=until and f"Week {found.week}, with data up to {until}")
+    else:
+        write_csv((*header, "week", "data_until"), ((*row, found.week, until) for row in rows))
+    say(_basis(found))
+    if not any(student.enrolled for student in it.students):
+        say("No roster is known, so students who never read are missing; give --roster FILE.")
+
+
+def _report(trained: "Trained") -> dict[str, object]:
+    return {
+        "course": trained.model.course,
+        "students": trained.students,
+        "failed": trained.failed,
+        "weeks": trained.weeks,
+    }
+
+
+def _basis(found: "Assessment") -> str:
+    from lector.scoring.risk.reasons import Reason
+
+    if found.doubt:
+        return f"Nobody can be judged: {Reason(found.doubt)}."
+    if not (use := found.model):
+        return "No earlier offering has been learnt from, so there are flags and no probability."
+    basis = (
+        f"The model is of week {use.week} of {use.course}. Overlap: {use.shared} of its {use.topics} topics."
+    )
+    return f"{basis} It gives no probability: {_UNUSED[use.unused]}." if use.unused else basis

@@ -1,0 +1,113 @@
+"""Learns who fails from one week's standing, and measures how well that works on students left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+from lector.scoring.preferences.shares import Bools, Floats
+from lector.scoring.risk.features import ACTIVITY, features
+from lector.scoring.risk.model import WeekModel
+from lector.scoring.risk.standing import Standing
+
+_FOLDS, _REPEATS = 5, 4
+_C = 0.3
+# However many topics there are, together they get as much room as this many features.
+_TOPICS_AS = 10
+# Every fold's model shares students with the others, so a cross-validated AUC varies more than a plain one.
+_INFLATION = 2
+_BINS = (0, 0.1, 0.25, 0.5, 0.75)
+
+
+@dataclass(frozen=True, slots=True)
+class Bin:
+    """Students with like probabilities: the mean that was predicted, and the part that failed."""
+
+    students: int
+    predicted: float
+    observed: float
+
+
+@dataclass(frozen=True, slots=True)
+class WeekReport:
+    """The baseline sees activity counts alone. `brier_by_chance` is that of always saying the failing rate."""
+
+    week: int
+    auc: float
+    auc_low: float
+    auc_high: float
+    baseline_auc: float
+    baseline_low: float
+    baseline_high: float
+    brier: float
+    brier_by_chance: float
+    calibration: tuple[Bin, ...]
+    better_than_chance: bool
+
+
+def train_week(
+    week: int, standing: Standing, graded: Bools, failed: Bools
+) -> tuple[WeekReport, WeekModel] | None:
+    """`failed` has a flag for each of the graded. None if nothing tells these students apart."""
+    seen = features(standing)
+    used = np.flatnonzero(seen.topics[graded].any(axis=0))
+    scale = min(1.0, (_TOPICS_AS / max(len(used), 1)) ** 0.5)
+    activity = seen.activity[graded]
+    table = np.hstack([activity, scale * seen.topics[graded][:, used]])
+    if not np.ptp(table, axis=0).any():
+        return None
+    auc, probabilities = _cross_validated(table, failed)
+    baseline, _ = _cross_validated(activity, failed)
+    low, high = interval(auc, failed)
+    report = WeekReport(
+        week,
+        *(round(auc, 3), low, high),
+        *(round(baseline, 3), *interval(baseline, failed)),
+        brier=round(float(np.mean((probabilities - failed) ** 2)), 3),
+        brier_by_chance=round(float(failed.var()), 3),
+        calibration=_calibration(probabilities, failed),
+        better_than_chance=low > 0.5,
+    )
+    fitted = _fit(table, failed)
+    of_activity, of_topics = np.split(fitted.coef_[0], [len(ACTIVITY)])
+    return report, WeekModel(
+        week,
+        round(float(fitted.intercept_[0]), 4),
+        dict(zip(ACTIVITY, of_activity.round(4).tolist(), strict=True)),
+        dict(zip((standing.keys[n] for n in used), (scale * of_topics).round(4).tolist(), strict=True)),
+    )
+
+
+def interval(auc: float, failed: Bools) -> tuple[float, float]:
+    """The true values from which this AUC lies within 1.96 errors (Hanley and McNeil 1982; Newcombe 2006)."""
+    m, n, true = int(failed.sum()), int((~failed).sum()), np.linspace(0, 1, 1001)
+    pairs = (1 - true) / (2 - true) + true / (1 + true)
+    variance = _INFLATION * true * (1 - true) * (1 + ((m + n) / 2 - 1) * pairs) / (m * n)
+    inside = true[np.abs(auc - true) <= 1.96 * np.sqrt(variance) + 0.0005]
+    return round(float(inside[0]), 3), round(float(inside[-1]), 3)
+
+
+def _cross_validated(table: Floats, failed: Bools) -> tuple[float, Floats]:
+    """AUC is taken fold by fold: pooled, the folds' different failing rates would pull it below chance."""
+    folds = min(_FOLDS, int(failed.sum()), int((~failed).sum()))
+    splits = RepeatedStratifiedKFold(n_splits=folds, n_repeats=_REPEATS, random_state=0)
+    aucs, probabilities = [], np.zeros(len(failed))
+    for known, unseen in splits.split(table, failed):
+        predicted = _fit(table[known], failed[known]).predict_proba(table[unseen])[:, 1]
+        aucs.append(roc_auc_score(failed[unseen], predicted.round(9)))
+        probabilities[unseen] += predicted / _REPEATS
+    return float(np.mean(aucs)), probabilities
+
+
+def _fit(table: Floats, failed: Bools) -> LogisticRegression:
+    return LogisticRegression(C=_C, max_iter=1000).fit(table, failed)
+
+
+def _calibration(probabilities: Floats, failed: Bools) -> tuple[Bin, ...]:
+    places = np.digitize(probabilities, _BINS)
+    return tuple(
+        Bin(int(own.sum()), round(float(probabilities[own].mean()), 3), round(float(failed[own].mean()), 3))
+        for own in (places == place for place in np.unique(places))
+    )
