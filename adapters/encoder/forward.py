@@ -43,7 +43,8 @@ def embed_texts(model: Model, texts: Sequence[str], progress: Progress) -> NDArr
         np.add.at(sums, rows, (output.last_hidden_state.float() * mask[..., None]).sum(dim=1).cpu().numpy())
         np.add.at(tokens, rows, mask.sum(dim=1, keepdim=True).cpu().numpy())
         progress("Encoding", done, len(groups))
-    return sums / np.maximum(tokens, 1)
+    sums /= np.maximum(tokens, 1)
+    return sums
 
 
 def received(attention: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -70,4 +70,4 @@ def _has_bfloat16(device: str) -> bool:
     """Without instructions for it, bfloat16 is emulated, and slower than float32."""
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())

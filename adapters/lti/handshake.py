@@ -6,7 +6,7 @@ The nonce is the state with our signature and the time, so a login that is never
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Never
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 from pylti1p3.cookie import CookieService
@@ -120,6 +120,9 @@ class _Visit(Request, CookieService, SessionService):
 class _Login(OIDCLogin[_Visit, ToolConfDict, _Visit, _Visit, str]):
     def redirect_url(self, launch_url: str) -> str:
         return self._prepare_redirect_url(launch_url)
+
+    def get_redirect(self, url: str) -> Never:
+        raise NotImplementedError("the web layer makes the response, from `redirect_url`")
 
     def _get_uuid(self) -> str:
         return secrets.token_hex(16)

@@ -55,7 +55,8 @@ def _box(name: str, lines: Mapping[str, Sequence[str]], layout: Layout) -> str:
     x, height = _left(layout.layer[name]), _height(lines[name])
     top = layout.middle[name] - height / 2
     label = "".join(
-        f'<text x="{x + _BOX // 2}" y="{top + 2 + _LINE * n:.1f}" text-anchor="middle">{svg.text(line)}</text>'
+        f'<text x="{x + _BOX // 2}" y="{top + 2 + _LINE * n:.1f}" text-anchor="middle">'
+        f"{svg.text(line)}</text>"
         for n, line in enumerate(lines[name], 1)
     )
     return (

@@ -118,7 +118,7 @@ def _under_other_ids(students: Sequence[Student], read: Bools) -> Bools:
     """The enrolled who seem never to have read, where they could be the readers outside the roster."""
     enrolled = np.array([student.enrolled for student in students])
     silent, outside = enrolled & ~read, int((read & ~enrolled).sum())
-    return silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside)
+    return np.asarray(silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside))
 
 
 def _unknown(doubt: Doubt) -> Score:

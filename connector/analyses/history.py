@@ -91,9 +91,7 @@ class History:
             notes.append(f"Nothing was learnt for {_listed(constant)}: every feature is constant.")
         if poor := [report.week for report in reports if not report.better_than_chance]:
             notes.append(f"The model is no better than chance in {_listed(poor)}, and is not used then.")
-        keys = tuple(
-            key for key, read in zip(reading.keys, reading.seconds().any(axis=0), strict=False) if read
-        )
+        keys = tuple(reading.keys[n] for n in np.flatnonzero(reading.seconds()[:, :-1].any(axis=0)))
         model = RiskModel("lector-risk-1", self.course.id, weeks[-1], keys, good)
         return Trained(len(failed), int(failed.sum()), reports, model, tuple(notes))
 

@@ -89,7 +89,7 @@ class ClassReading:
         seconds = self.seconds(topic_times.c.day <= until_day)[:, :-1]
         return Standing(self.topics, self.keys, seconds, daily, *counts)
 
-    def _fetch(self, query: Select[Any]) -> list[Ints]:
+    def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
         """The columns of a query whose first is the learner, which becomes our row. Others are dropped."""
         values = np.fromiter(map(int, chain.from_iterable(self._db.execute(query))), dtype=np.int64)
         table = values.reshape(-1, len(query.selected_columns))

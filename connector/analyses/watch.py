@@ -22,7 +22,7 @@ _UNTOLD = (0, None, None, None)
 
 
 def score_courses(store: Store, settings: Settings) -> Iterator[int]:
-    """Yields the statements made, course by course; stop at will. Does nothing while another worker scores."""
+    """Yields the statements made, course by course; stop at will. One worker scores at a time."""
     with lease(store, "risk") as held:
         with store.read() as db:
             running = [one for one in all_courses(db) if held and one.calendar.runs_at(now_us())]
@@ -37,7 +37,7 @@ def score_courses(store: Store, settings: Settings) -> Iterator[int]:
 
 
 def _save(db: Connection, course: StoredCourse, found: Assessment, tells: bool) -> int:
-    now, until_us = now_us(), found.data_until and to_us(found.data_until)
+    now, until_us = now_us(), to_us(found.data_until) if found.data_until else None
     stored = {
         row.learner: tuple(row[2:]) for row in db.execute(select(risk_scores).filter_by(course=course.number))
     }

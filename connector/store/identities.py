@@ -43,7 +43,7 @@ def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
     moved = {key: agents.with_home_page(key, home_pages) for key in keys}
     hashes = [(key,) for key in moved.values() if key.startswith("sha1 ")]
     addresses = bulk.pairs(db, learners, "hashed", hashes, columns="hashed key")
-    listed = dict(bulk.select(db, aliases, "alias", [(key,) for key in moved.values()]))
+    listed = bulk.pairs(db, aliases, "alias", [(key,) for key in moved.values()], columns="alias learner")
     return {key: listed.get(at) or addresses.get(at, at) for key, at in moved.items()}
 
 

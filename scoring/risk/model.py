@@ -60,7 +60,7 @@ def predict(model: WeekModel, keys: tuple[str, ...], seen: Features) -> Predicti
 
 def weight_in_use(model: WeekModel, keys: tuple[str, ...], seen: Features) -> float:
     """The part of the model's weight that lies on activity, or on topics that this class has read."""
-    read = {key for key, varies in zip(keys, seen.topics.any(axis=0), strict=True) if varies}
+    read = {keys[column] for column in np.flatnonzero(seen.topics.any(axis=0))}
     whole = sum(map(abs, (*model.activity.values(), *model.topics.values())))
     lost = sum(abs(weight) for key, weight in model.topics.items() if key not in read)
     return 1 - lost / whole if whole else 0.0

@@ -25,11 +25,11 @@ class Standing:
 
     @property
     def totals(self) -> Floats:
-        return self.daily.sum(axis=1)
+        return np.asarray(self.daily.sum(axis=1))
 
     @property
     def recent(self) -> Floats:
-        return self.daily[:, -RECENT_DAYS:].sum(axis=1)
+        return np.asarray(self.daily[:, -RECENT_DAYS:].sum(axis=1))
 
     def only(self, kept: Bools) -> Self:
         arrays = ("seconds", "daily", "visits", "slides")

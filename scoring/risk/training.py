@@ -32,7 +32,7 @@ class Bin:
 
 @dataclass(frozen=True, slots=True)
 class WeekReport:
-    """The baseline sees activity counts alone. `brier_by_chance` is that of always saying the failing rate."""
+    """The baseline sees activity counts alone. `brier_by_chance` is that of the failing rate."""
 
     week: int
     auc: float

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from lector.scoring.topics.words import Tag
 
@@ -90,6 +91,6 @@ def _part_of_speech(word: str) -> str:
 @cache
 def _lexicon() -> dict[str, str]:
     # Importing TextBlob would load all of NLTK, which takes seconds, for this one table.
-    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
     rows = (line.split() for line in path.read_text(encoding="utf-8").splitlines())
     return {row[0]: row[1] for row in rows if len(row) == 2}

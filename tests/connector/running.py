@@ -1,4 +1,4 @@
-"""`lector run` as a process."""
+"""`lector run` or `lector serve` as a process."""
 
 import json
 import signal
@@ -55,10 +55,10 @@ def settings_of(site, *, kafka=None, topic=None, lrs=None, **groups):
 class Running:
     """Leaving the block kills what still runs."""
 
-    def __init__(self, config, *arguments, **options):
+    def __init__(self, config, *arguments, command="run", **options):
         self._log = tempfile.NamedTemporaryFile(dir=config.parent, suffix=".log")  # noqa: SIM115
-        command = [LECTOR, "run", "--config", config, *arguments]
-        self.process = subprocess.Popen(command, stderr=self._log, **options)
+        call = [LECTOR, command, "--config", config, *arguments]
+        self.process = subprocess.Popen(call, stderr=self._log, **options)
 
     def __enter__(self):
         return self

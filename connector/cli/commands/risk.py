@@ -95,7 +95,7 @@ def score(
     given = read_model(model) if model else None
     with opened_class(db, config, course, roster, encoding) as it:
         found = assess(it.db, it.course, it.settings, students=it.students, model=given, week=week)
-    until = found.data_until and found.data_until.isoformat()
+    until = found.data_until.isoformat() if found.data_until else None
     header = ("learner", "status", "probability", "reasons")
     rows = [
         (one.student.learner, one.status, one.probability, ". ".join(map(str, one.reasons)))

@@ -126,7 +126,7 @@ def _preferences(
 
 def _next_rows(
     table: Table, order: tuple[str, ...], course: StoredCourse, asked: ByPeriod, students: dict[int, Student]
-) -> Select[Any]:
+) -> Select[*tuple[Any, ...]]:
     """The key columns of the page's rows, and of one more."""
     columns = [table.c[name] for name in order]
     where: list[ColumnElement[bool]] = [table.c.course == course.number]

@@ -12,7 +12,8 @@ from lector.connector.cli.main import main
 
 DECKS = {
     "2-stacks.md": "# Stack\nA stack has a top.\n---\n![](picture.png)\n",
-    "10-heaps.md": "# Binary heap\nA binary heap is a tree.\n---\n# Heapsort\nHeapsort empties a binary heap.",
+    "10-heaps.md": "# Binary heap\nA binary heap is a tree.\n"
+    "---\n# Heapsort\nHeapsort empties a binary heap.",
 }
 
 

@@ -44,7 +44,7 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
         "in any title": 1.0 * (total(heads) > 0),
         "on an agenda": 1.0 * (total(np.isin(slides, list(outline.agendas)) * whole) > 0),
         # Names and affiliations are on every cover, and nowhere else.
-        "on a cover": (covers > 0) * (total(~on_cover) > 0) / np.maximum(covers, 1),
+        "on a cover": (covers > 0) * (total(1.0 - on_cover) > 0) / np.maximum(covers, 1),
     }
 
 

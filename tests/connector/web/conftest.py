@@ -1,0 +1,20 @@
+import pytest
+
+from tests.connector.web.visiting import Tool
+from tests.services.platform import Platform
+
+
+@pytest.fixture(scope="module")
+def platform():
+    with Platform() as running:
+        yield running
+
+
+@pytest.fixture
+def tool(site, platform):
+    return Tool(site, platform)
+
+
+@pytest.fixture
+def sqlite_tool(sqlite_site, platform):
+    return Tool(sqlite_site, platform)
