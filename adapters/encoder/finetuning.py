@@ -35,13 +35,13 @@ def finetune(
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UsageError(f"{out} exists and is not an empty folder. Give another --out.")
     texts = [text for text in dict.fromkeys(texts) if text.strip()]
-    if not texts:
-        raise LectorError("The slides hold no text to train on.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".finetune-") as scratch:
         torch.manual_seed(training.seed)
         network, tokenizer = _load(options)
         groups = list(batches(list(cut_windows(texts, tokenizer, window_of(network, tokenizer)))))
+        if not groups:
+            raise LectorError("The slides hold no text to train on.")
         losses = _train(network, tokenizer, groups, training, progress)
         network.save_pretrained(Path(scratch, "model"))
         tokenizer.save_pretrained(Path(scratch, "model"))

@@ -69,5 +69,5 @@ def explained(location: Location) -> Iterator[None]:
 def _has_bfloat16(device: str) -> bool:
     """Without instructions for it, bfloat16 is emulated, and slower than float32."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from lector.scoring.preferences.shares import Bools, Floats
 
 RECENT_DAYS = 7

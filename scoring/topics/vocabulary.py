@@ -1,7 +1,7 @@
 """A course's terms, and where each is written."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from lector.scoring.topics.mentions import KeyIndex
 from lector.scoring.topics.words import Passage
 
 _PREFERENCE = 20
+_MARKS = frozenset("/&,:=+()")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,9 @@ def build_vocabulary(
 
     index = KeyIndex(head_of)
     spans = [list(index.spans([word.key for word in passage.words])) for passage in passages]
+    if marked := {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)} & head_of.keys():
+        index = KeyIndex(marked)
+        spans = [sorted({*own, *_across_marks(p, index)}) for own, p in zip(spans, passages, strict=True)]
     written = _spellings(passages, spans, head_of)
     names: dict[str, list[str]] = defaultdict(list)
     for phrase in (phrase for group in named for phrase in group if topic_key(phrase) in head_of):
@@ -84,6 +88,13 @@ def _heads(named: Iterable[Sequence[str]], found: Iterable[Sequence[str]]) -> di
         for key in group:
             head_of.setdefault(key, head)
     return head_of
+
+
+def _across_marks(passage: Passage, index: KeyIndex) -> Iterator[tuple[int, int, str]]:
+    """Punctuation ends a term that we find, but not one that a teacher names: TCP/IP, R&D, O(n)."""
+    places = [n for n, word in enumerate(passage.words) if passage.text[word.start : word.end] not in _MARKS]
+    for first, end, key in index.spans([passage.words[place].key for place in places]):
+        yield places[first], places[end - 1] + 1, key
 
 
 def _spellings(

@@ -23,7 +23,7 @@ def test_variables_win_and_paths_start_at_the_file(load, tmp_path, monkeypatch):
         '\ufeffdb = "x.db"\r\n[reading]\r\nidle_limit = 5\r\nmin_visit = 2\r\n[materials]\nroots = ["c"]'
     )
     assert (settings.reading.idle_limit, settings.reading.min_visit) == (60, 2)
-    assert settings.kafka.servers == ("a:1", "b:2")
+    assert settings.kafka.servers == ["a:1", "b:2"]
     assert (settings.database(), settings.materials.roots) == (str(tmp_path / "x.db"), (tmp_path / "c",))
 
 
@@ -56,7 +56,7 @@ def test_init_writes_a_private_file_whose_every_line_is_a_setting(load, tmp_path
     path = tmp_path / "etc/lector.toml"
     lector("init", "--config", path)
     assert path.stat().st_mode & 0o077 == 0
-    assert load_settings(path).kafka.servers == ()
+    assert load_settings(path).kafka.servers == []
     filled = load(re.sub(r"(?m)^# (\w+ = )", r"\1", path.read_text()).replace('""', '"secret"'))
     assert filled.kafka.servers and filled.lrs.url and filled.moodle.url
     with pytest.raises(UsageError, match="is there already"):

@@ -21,7 +21,7 @@ def new_key():
 
 
 class Platform:
-    """Set `tool` to the tool's address. `/frame?hint=` shows a launch in an iframe, and `/window?hint=` alone.
+    """Set `tool` to the tool's address. `/frame?hint=` launches in an iframe, and `/window?hint=` alone.
 
     A hint is `user,role,course`. It is called localhost, so that a browser takes the tool for another site.
     """

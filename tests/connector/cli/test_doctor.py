@@ -46,7 +46,8 @@ def test_working_connections_and_a_sample_from_kafka(site, kafka, lrs):
         assert words in report
 
 
-def test_each_failing_connection_is_named(site, kafka, lrs):
+def test_each_failing_connection_is_named(site, kafka, ralph):
+    lrs = ralph  # Learning Locker takes any credentials here.
     config = settings_of(site, kafka=kafka, topic="absent", lrs=lrs, moodle={"token": "hush"})
     text = config.read_text().replace(json.dumps(lrs.password), '"hush"')
     config.write_text(text.replace("[moodle]", f'[moodle]\nurl = "http://127.0.0.1:{free_port()}"'))
@@ -75,13 +76,13 @@ def test_jumps_that_name_the_other_page_are_noticed(site):
     events = []
     for number in range(12):
         opening, turn, closing = sitting(f"s{number}", "", START, [10, 20], material="01-intro")
-        # The page left, where a jump is expected to tell the page shown.
-        events += [opening, replace(turn, operation=MOVE, left=None, shown=1), replace(closing, left=3)]
+        # The page shown, where a jump is expected to tell the page left.
+        events += [opening, replace(turn, operation=MOVE, left=3, shown=9), replace(closing, left=3)]
     config, path = settings_of(site), sample(site, events, "bookroll")
     report, _ = doctor(config, path)
-    assert "look like the page left, but are read as the page shown" in report
+    assert "look like the page shown, but are read as the page left" in report
     config.write_text(config.read_text() + remedy(report))
-    assert "look like the page left, and are read so" in doctor(config, path)[0]
+    assert "look like the page shown, and are read so" in doctor(config, path)[0]
 
 
 def test_a_site_with_only_views_of_files_is_told_so(site, shared):

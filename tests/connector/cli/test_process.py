@@ -46,12 +46,12 @@ def test_files_become_tables_and_statements_once(site, tmp_path):
     assert (result.stdout, "Wrote 0 statements" in result.stderr) == ("", True)
     assert exported(site, "slide-times") == [
         "course,learner,material,page,day,in_class,seconds",
-        *(f"urn:lector:course:c,'=ann,a.md,{n},2024-04-10,,{s}" for n, s in [(1, 10), (2, 20.5), (3, 30)]),
+        *(f"urn:lector:course:c,'=ann,a.md,{n},2024-04-10,,{s}" for n, s in [(1, 10.0), (2, 20.5), (3, 30.0)]),
     ]
     assert exported(site, "topic-times") == [
         "course,learner,topic,day,in_class,seconds",
-        *(f"urn:lector:course:c,'=ann,{t},2024-04-10,,{s}" for t, s in [("", 20.5), ("Closures", 30)]),
-        "urn:lector:course:c,'=ann,Recursion,2024-04-10,,10",
+        *(f"urn:lector:course:c,'=ann,{t},2024-04-10,,{s}" for t, s in [("", 20.5), ("Closures", 30.0)]),
+        "urn:lector:course:c,'=ann,Recursion,2024-04-10,,10.0",
     ]
     assert [json.loads(line) for line in out.read_text().splitlines()] == site.statements()
     assert len(site.statements()) == 2

@@ -117,7 +117,8 @@ def test_two_histories_of_one_series_are_reconciled(sqlite_site, learning_locker
     for _ in range(2):
         site.process(random.sample(events, len(events) // 3))
         made = site.statements()
-        last_void = max(n for n, one in enumerate(made) if one["verb"]["id"] == VOIDED)
+        voids = [n for n, one in enumerate(made) if one["verb"]["id"] == VOIDED]
+        last_void = max(voids, default=len(made) - 2)
         sent = [Outgoing(one["id"], "", json.dumps(one).encode()) for one in made[: last_void + 1]]
         with closing(LrsSink(lrs.settings())) as sink:
             assert sink.send(sent) == {}

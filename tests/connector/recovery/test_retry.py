@@ -34,7 +34,7 @@ def test_rejected_records_count_once_the_settings_take_them(site):
     out = site.folder / "out.jsonl"
     for _ in range(2):
         assert "2 rejected" in lector("retry", "--db", site.database, "--out", out).stderr
-        assert exported(site, "rejected") == before[3:]
+        assert exported(site, "rejected") == [row for row in before if row["source"] > "log:2"]
         assert sum(site.to_tell().values()) == 30
         assert [json.loads(line) for line in out.read_text().splitlines()] == site.statements()
 

@@ -25,7 +25,7 @@ def test_a_pinned_topic_that_no_slide_has_is_listed_and_gets_no_time(method):
 
 @every_method
 def test_a_hidden_topic_leaves_its_share_to_the_others(method):
-    assert "rotation" in weights(matrix_of(STRUCTURES, method), 2, deck=1)
+    assert "rotation" in weights(matrix_of(STRUCTURES, method, per_slide=9), 2, deck=1)
     matrix = matrix_of(STRUCTURES, method, hide=[" ROTATIONS "])
     assert "rotation" not in phrases(matrix)
     assert sum(weights(matrix, 2, deck=1).values()) == approx(1)
@@ -69,7 +69,7 @@ def test_a_fixed_list_that_no_slide_has_leaves_all_time_unassigned(method):
     assert not any(row for slides in matrix.weights for row in slides)
 
 
-@pytest.mark.parametrize("name", ["A*", "C++", "R", "Node.js", "TCP/IP", "big O", "2 進数", "分割して統治"])
+@pytest.mark.parametrize("name", ["A*", "C++", "R", "Node.js", "TCP/IP", "R&D", "O(n)", "big O", "2 進数", "分割して統治"])
 def test_a_fixed_topic_need_be_no_noun_phrase(name):
     matrix = matrix_of([deck(f"Notes\nSee {name} here")], fixed=[[name]])
     assert weights(matrix, 1) == {name.lower(): 1}
