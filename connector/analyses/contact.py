@@ -73,7 +73,7 @@ def assess(
     if covered.doubt:
         return _all_unknown(everyone, week, until, covered.doubt)
     standing = ClassReading(db, course.number, everyone).standing(day)
-    unmatched = _unmatched(db, course, term, day, everyone, standing)
+    unmatched = _unmatched(db, course, term, day, covered.wanted_us, everyone, standing)
     if not standing.totals.any() or unmatched.mean() > 0.5:
         return _all_unknown(everyone, week, until, "unmatched" if unmatched.any() else "no_reading")
     strangers = _under_other_ids(everyone, standing.totals > 0) & ~unmatched
@@ -102,13 +102,15 @@ def _unmatched(
     course: StoredCourse,
     term: Term,
     day: int,
+    wanted_us: int,
     students: Sequence[Student],
     standing: Standing,
 ) -> Bools:
     """Who has a tenth or more of their reading waiting for a deck, in all or of late."""
-    found = np.zeros(len(students), dtype=bool)
+    # Also after the last reading that was counted: all reading since may have matched no deck.
+    found, last_day = np.zeros(len(students), dtype=bool), day_number(course.calendar.day_of(wanted_us))
     for first, counted in ((term.first, standing.totals), (day - RECENT_DAYS + 1, standing.recent)):
-        by_learner = waiting_seconds(db, course, max(first, term.first), day)
+        by_learner = waiting_seconds(db, course, max(first, term.first), last_day)
         waiting = np.array([by_learner[student.number] for student in students])
         found |= waiting > _MOST_WAITING * (waiting + counted)
     return found

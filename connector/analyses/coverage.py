@@ -25,8 +25,9 @@ _DERIVED_WITHIN_US = 600 * SECOND
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """The time that the data runs to, and why no student can be judged, if none can."""
+    """The time that was asked for, the time that the data runs to, and why nobody can be judged, if so."""
 
+    wanted_us: int
     until_us: int
     doubt: Doubt | None
 
@@ -44,13 +45,13 @@ def coverage(
     # Files that end long ago are history, unless the course is known to be running or a later week is asked.
     promised = fed_us is not None or week or (ends and now_us < min(ends))
     if promised and wanted_us - until_us > settings.risk.stale_after_s * SECOND:
-        return Coverage(until_us, "stale")
+        return Coverage(wanted_us, until_us, "stale")
     if in_backlog(db) or db.scalar(select(exists().where(dirty.c.since_us < now_us - _DERIVED_WITHIN_US))):
-        return Coverage(until_us, "backlog")
+        return Coverage(wanted_us, until_us, "backlog")
     lost = gaps.c.seen_us.between(until_us - RECENT_DAYS * DAY, wanted_us) & (
         gaps.c.to_offset > gaps.c.from_offset
     )
-    return Coverage(until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
+    return Coverage(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
 
 
 def waiting_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:

@@ -59,7 +59,10 @@ def build_vocabulary(
 
     index = KeyIndex(head_of)
     spans = [list(index.spans([word.key for word in passage.words])) for passage in passages]
-    if marked := {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)} & head_of.keys():
+    if (
+        marked := {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)}
+        & head_of.keys()
+    ):
         index = KeyIndex(marked)
         spans = [sorted({*own, *_across_marks(p, index)}) for own, p in zip(spans, passages, strict=True)]
     written = _spellings(passages, spans, head_of)

@@ -24,7 +24,9 @@ def grant(portal: Portal, launch: Launch, expires_s: int) -> Link:
         _spend(db, launch.nonce)
         if launch.teacher:
             return Link(course, 0, expires_s, "teacher")
-        return Link(course, names.learner_numbers(db, [launch.learner])[launch.learner], expires_s, "student")
+        if not (number := names.learner_numbers(db, [launch.learner]).get(launch.learner)):
+            raise Refusal(403, "erased")
+        return Link(course, number, expires_s, "student")
 
 
 def _spend(db: Connection, nonce: str) -> None:

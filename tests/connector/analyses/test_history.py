@@ -84,7 +84,8 @@ def test_a_week_is_learnt_from_nothing_later(taught, site):
     lay_out(site)
     first_week = [event for event in reading_by(GRADES, 1) if event.time_us < 1713139200 * 10**6]
     site.process(first_week)
-    whole, short = (json.loads(run(s, "risk train", GRADES, "--json").stdout) for s in (taught, site))
+    more = ("--json", "--roster", write_grades(site.folder / "roster.csv", GRADES))
+    whole, short = (json.loads(run(s, "risk train", GRADES, *more).stdout) for s in (taught, site))
     assert short["weeks"][0]["auc"] == pytest.approx(whole["weeks"][0]["auc"], abs=0.02)
     assert abs(short["weeks"][0]["auc"] - whole["weeks"][2]["auc"]) > 0.05
 

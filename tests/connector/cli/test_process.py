@@ -46,7 +46,10 @@ def test_files_become_tables_and_statements_once(site, tmp_path):
     assert (result.stdout, "Wrote 0 statements" in result.stderr) == ("", True)
     assert exported(site, "slide-times") == [
         "course,learner,material,page,day,in_class,seconds",
-        *(f"urn:lector:course:c,'=ann,a.md,{n},2024-04-10,,{s}" for n, s in [(1, 10.0), (2, 20.5), (3, 30.0)]),
+        *(
+            f"urn:lector:course:c,'=ann,a.md,{n},2024-04-10,,{s}"
+            for n, s in [(1, 10.0), (2, 20.5), (3, 30.0)]
+        ),
     ]
     assert exported(site, "topic-times") == [
         "course,learner,topic,day,in_class,seconds",

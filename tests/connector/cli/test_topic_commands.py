@@ -129,4 +129,5 @@ def test_a_fine_tuned_folder_serves_as_the_model(lector, monkeypatch):
 def test_the_default_beats_the_count_of_titles_on_a_real_course(lector, shared, name):
     ours, titles = rows(lector("evaluate --method lector,titles", shared / "courses" / name))
     assert float(ours["slide F@3"]) > max(40, float(titles["slide F@3"]))
-    assert float(ours["F@15"]) > max(30, float(titles["F@15"]))
+    assert float(ours["F@15"]) >= 35
+    assert float(ours["mean F"]) > float(titles["mean F"])

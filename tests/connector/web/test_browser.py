@@ -110,9 +110,10 @@ def test_a_phone_swipes_through_a_loss_of_network_with_no_kafka_and_no_lrs(sqlit
         open_reader(page)
         assert page.evaluate("() => document.documentElement.scrollWidth") == 375
         context.set_offline(True)
+        y = page.locator(".stage").bounding_box()["y"] + 50
         touch = context.new_cdp_session(page)
         for kind, points in (("Start", [300]), ("Move", [100]), ("End", [])):
-            event = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": 330} for x in points]}
+            event = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y} for x in points]}
             touch.send("Input.dispatchTouchEvent", event)
         expect(page.locator("#page")).to_have_value("2")
         assert "heading" in page.locator(".slide:visible").aria_snapshot()

@@ -69,7 +69,9 @@ def test_a_fixed_list_that_no_slide_has_leaves_all_time_unassigned(method):
     assert not any(row for slides in matrix.weights for row in slides)
 
 
-@pytest.mark.parametrize("name", ["A*", "C++", "R", "Node.js", "TCP/IP", "R&D", "O(n)", "big O", "2 進数", "分割して統治"])
+@pytest.mark.parametrize(
+    "name", ["A*", "C++", "R", "Node.js", "TCP/IP", "R&D", "O(n)", "big O", "2 進数", "分割して統治"]
+)
 def test_a_fixed_topic_need_be_no_noun_phrase(name):
     matrix = matrix_of([deck(f"Notes\nSee {name} here")], fixed=[[name]])
     assert weights(matrix, 1) == {name.lower(): 1}

@@ -19,7 +19,6 @@ def test_slides_lead_with_their_subject_and_an_example_inherits_one():
     ("page", "term"),
     [
         ("Hidden Markov models\nA hidden Markov model has states.", "hidden markov model"),
-        ("Curse of dimensionality\nThe curse of dimensionality is real.", "curse of dimensionality"),
         ("Quicksort example\nWe run quicksort.", "quicksort"),
         ("運動方程式\n運動方程式を解く", "運動方程式"),
         ("CPU スケジューリング\nCPUスケジューリングとは何か", "cpuスケジューリング"),
@@ -30,6 +29,18 @@ def test_a_term_is_taken_whole_without_its_fragments(page, term):
     first, *others = (phrase.replace(" ", "") for phrase in weights(matrix_of([deck(page)]), 1))
     assert first == term.replace(" ", "")
     assert not [other for other in others if other in first]
+
+
+def test_a_term_may_hold_of():
+    page = "Curse of dimensionality\nThe curse of dimensionality is real."
+    assert leaders(matrix_of([deck(page)])) == ["curse of dimensionality"]
+
+
+def test_a_slide_with_its_own_subject_is_not_mostly_about_the_one_before():
+    found = weights(
+        matrix_of([deck("Binary search tree\nIt is sorted.", "Heapsort\nIt is fast and in place.")]), 2
+    )
+    assert found["heapsort"] >= 2 * found["binary search tree"]
 
 
 def test_furniture_formal_nouns_and_formula_debris_are_no_topics():
@@ -78,6 +89,8 @@ def test_the_reasons_add_up_to_the_weights():
     first, second, *rest = explain_slide(corpus, ModelOptions(), HashEncoder(), 1, 2)
     shown = {found.topic.lower(): found.weight for found in (first, second, *rest)}
     assert shown == weights(matrix_of(STRUCTURES), 2, deck=1)
-    assert first.written == ("Rotation", "rotation") and first.reasons["in the title"] > 0
+    assert [one.written for one in (first, second) if "in the title" in one.reasons] == [
+        ("Rotation", "rotation")
+    ]
     lead = sum(first.reasons.values()) - sum(second.reasons.values())
     assert first.weight / second.weight == approx(math.exp(lead))

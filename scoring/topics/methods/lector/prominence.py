@@ -12,7 +12,7 @@ from lector.scoring.topics.methods.lector.termhood import Signals
 from lector.scoring.topics.methods.lector.usage import Use
 from lector.scoring.topics.words import Passage
 
-_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "defined")
+_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "repeated in prose", "defined")
 _CONTEXT = ("inherited", "opens the section")
 _TOP_WORDS = 15
 _FULL_SLIDE_WORDS = 60
@@ -58,7 +58,8 @@ def _rows(
     openness = 1 / (1 + sum(bool(word.key) for word in passage.words) / _FULL_SLIDE_WORDS)
     top = max(_TOP_WORDS, len(passage.words) / 6)
     for term, use in uses.items():
-        written = (use.whole > 0, use.heads, 1 / (1 + use.first / top), math.log1p(use.free), use.defined)
+        early, often = 1 / (1 + use.first / top), math.log1p(use.free)
+        written = (use.whole > 0, use.heads, early, often, (1 - openness) * often, use.defined)
         yield term, *written, 0 if use.heads else openness * inherited.get(term, 0), section.get(term, 0)
     for term in sorted((inherited.keys() | section.keys()) - uses.keys()):
         yield term, *[0] * len(_WRITTEN), openness * inherited.get(term, 0), section.get(term, 0)

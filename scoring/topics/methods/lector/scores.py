@@ -1,6 +1,6 @@
 """Weighs the signals into each slide's topics, and ranks the course's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,8 +19,10 @@ from lector.scoring.topics.options import ModelOptions
 
 SHORTLIST = 7
 _LEAST_MASS = 0.15
-"""A term is a topic if it leads a slide, or if its shares of all slides add up to this."""
+"""A term is a topic if it leads a slide or is all its title, or if its shares of all slides add up to this."""
 _LEAST_SHARE = 0.02
+_BORROWED = 0.5
+_RARE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ def weigh_evidence(
     course = np.exp(weigh(signals, coefficients.course)) * (signals["mass"] > 0)
     indexed = (signals["mass"] >= _LEAST_MASS) | [term.given for term in outline.corpus.terms]
     indexed[[max(row, key=row.__getitem__) for row in shares if row]] = True
+    indexed[list(_sole_headings(evidence))] = True
     kept = [{t: share for t, share in row.items() if indexed[t] and share >= _LEAST_SHARE} for row in shares]
 
     def reasons(page: int, term: int) -> dict[str, float]:
@@ -106,13 +109,29 @@ def _shares(terms: NDArray[np.int_], odds: Floats, uses: Mapping[int, Use]) -> d
     kept: dict[int, float] = {}
     for value, term in sorted(zip(odds.tolist(), terms.tolist(), strict=True), reverse=True):
         use = uses.get(term)
-        if not (
-            use and not use.whole and any(_holds(uses[better], use) for better in kept if better in uses)
-        ):
+        if not (use and any(_is_fragment(use, uses[better]) for better in kept if better in uses)):
             kept[term] = value
+    if any(_is_heading(uses.get(term)) for term in kept):
+        # A slide with a subject of its own is first about what it says, and only then about its section.
+        most = _BORROWED * max(value for term, value in kept.items() if term in uses)
+        kept = {term: value if term in uses else min(value, most) for term, value in kept.items()}
     total = sum(kept.values())
     return {term: value / total for term, value in kept.items()}
 
 
-def _holds(longer: Use, part: Use) -> bool:
-    return longer.first <= part.first and part.end <= longer.end
+def _sole_headings(evidence: Evidence) -> Iterator[int]:
+    """Titles that are one term, and no everyday word."""
+    for passage, uses in zip(evidence.outline.corpus.passages, evidence.usage, strict=True):
+        for term, use in uses.items():
+            if (use.first, use.end) == (0, passage.title_length) and evidence.terms["everyday word"][
+                term
+            ] < _RARE:
+                yield term
+
+
+def _is_heading(use: Use | None) -> bool:
+    return use is not None and use.heads and use.whole > 0
+
+
+def _is_fragment(part: Use, longer: Use) -> bool:
+    return not part.whole and longer.first <= part.first and part.end <= longer.end
