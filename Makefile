@@ -24,7 +24,7 @@ lint: $(VENV)/installed-test
 
 test: lint
 	"$(BIN)/python" -m tests.services.install
-	"$(BIN)/pytest" $(PYTEST_ARGS)
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 # One missed target does not hide the other figures.
 bench: $(VENV)/installed-test $(VENV)/installed-bench

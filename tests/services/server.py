@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from tests.services.install import program
@@ -31,6 +32,15 @@ def wait_for(condition, timeout_s=60, what="the condition"):
             raise TimeoutError(f"waited {timeout_s} s for {what}")
         time.sleep(0.05)
     return value
+
+
+def children(pid):
+    """The ids of a process's children."""
+    found = []
+    for path in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # A thread may end meanwhile.
+            found += map(int, path.read_text().split())
+    return found
 
 
 def self_signed(folder):
@@ -81,6 +91,10 @@ class Server:
             finally:
                 self._process.kill()
                 self._process = None
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     def restart(self):
         self.stop()

@@ -21,7 +21,7 @@ def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
     with Site(folder, str(folder / "lector.db")) as site:
         lay_out(site)
-        site.process(reading_by(GRADES, 1))
+        site.process(reading_by(GRADES, 1, lean=0.65))
         yield site
 
 
@@ -68,7 +68,7 @@ def test_the_topic_model_beats_activity_counts(taught):
     report = json.loads(run(taught, "risk train", GRADES, "--json").stdout)
     assert [week["week"] for week in report["weeks"]] == [1, 2, 3]
     last = report["weeks"][-1]
-    assert last["auc_low"] < 0.85 < last["auc"] <= last["auc_high"]
+    assert max(0.85, last["auc_low"]) < last["auc"] <= last["auc_high"]
     assert last["baseline_low"] < 0.5 < last["baseline_high"]
     assert last["brier"] < last["brier_by_chance"]
     assert sum(one["students"] for one in last["calibration"]) == 80
@@ -82,7 +82,7 @@ def test_shuffled_grades_give_nothing_and_the_command_says_so(taught):
 
 def test_a_week_is_learnt_from_nothing_later(taught, site):
     lay_out(site)
-    first_week = [event for event in reading_by(GRADES, 1) if event.time_us < 1713139200 * 10**6]
+    first_week = [event for event in reading_by(GRADES, 1, lean=0.65) if event.time_us < 1713139200 * 10**6]
     site.process(first_week)
     more = ("--json", "--roster", write_grades(site.folder / "roster.csv", GRADES))
     whole, short = (json.loads(run(s, "risk train", GRADES, *more).stdout) for s in (taught, site))

@@ -19,7 +19,7 @@ from lector.scoring.topics.options import ModelOptions
 
 SHORTLIST = 7
 _LEAST_MASS = 0.15
-"""A term is a topic if it leads a slide or is all its title, or if its shares of all slides add up to this."""
+"""A term is a topic if it leads a slide or is all its title, or if its shares add up to this."""
 _LEAST_SHARE = 0.02
 _BORROWED = 0.5
 _RARE = 4

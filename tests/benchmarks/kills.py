@@ -1,0 +1,37 @@
+"""A long, seeded run of SIGKILLs in every stage. `kills [COUNT [SEED]]`; a wrong total fails an assertion."""
+
+import sys
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+from tests.connector.faults.trial import STAGES, Trial
+from tests.connector.site import Site
+from tests.services.broker import Kafka
+from tests.services.lrs import LearningLocker, Ralph
+from tests.services.postgres import Postgres
+from tests.services.proxy import FaultProxy
+
+
+def main(kills=104, seed=1):
+    with Kafka() as kafka, Postgres() as postgres:
+        for server, database in ((Ralph, None), (LearningLocker, postgres.new_database())):
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                server() as lrs,
+                FaultProxy(lrs) as proxy,
+                Site(Path(folder), database or f"{folder}/lector.db") as site,
+            ):
+                trial = Trial(site, kafka, lrs, proxy, learners=20, seed=seed)
+                for stage in islice(cycle(STAGES), kills // 2):
+                    trial.kill_in(stage, 1.9 / kills)
+                with trial.service() as service:
+                    trial.finish(service)
+                where = f"{'PostgreSQL' if database else 'SQLite'} and {server.__name__}"
+                print(
+                    f"{kills // 2} kills on {where}: true totals, {len(site.statements()):,} statements once each"
+                )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,99 @@
+"""Our own processes are killed, frozen or slow."""
+
+import json
+import subprocess
+import time
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from lector.connector.rehearsal import write_reading
+from tests.connector.faults.trial import STAGES, freeze
+from tests.connector.running import LECTOR
+from tests.connector.site import told
+from tests.connector.streams import reading_of, true_times
+from tests.services.server import children, wait_for
+
+
+def test_a_kill_in_any_stage_loses_nothing(trial):
+    for stage in STAGES:
+        trial.kill_in(stage, 0.2)
+    with trial.service() as service:
+        trial.finish(service)
+
+
+@pytest.mark.parametrize("trial", ["postgres-learning_locker"], indirect=True)
+def test_workers_join_leave_and_freeze(trial):
+    with trial.service() as first:
+        trial.progress(first, 0.2)
+        with trial.service() as second:
+            second.wait_for(lambda: second.logged("Started"))
+            trial.new_deck()
+            trial.progress(second, 0.2)
+            second.wait_for(lambda: first.logged("New matrix") + second.logged("New matrix"))
+            trial.feed(0.1)
+            thaw = freeze(first.process.pid)
+            time.sleep(3)
+            trial.progress(second, 0.2)
+            thaw()
+            trial.progress(first, 0.1)
+            assert second.stop() == 0
+            assert len(first.logged("New matrix") + second.logged("New matrix")) == 1
+        assert first.stop() == 0
+    with trial.service("--stages", "ingest"), trial.service("--stages", "derive,publish") as rest:
+        trial.finish(rest)
+
+
+def test_a_refresh_slower_than_the_session_timeout_holds_up_nothing(trial):
+    def model_process():
+        running = children(service.process.pid)
+        return [pid for pid in running if b"refresh.child" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+
+    with trial.service() as service:
+        trial.new_deck()
+        thaw = freeze(*service.wait_for(model_process))
+        try:
+            trial.progress(service, 0.3)
+            time.sleep(3)
+            trial.progress(service, 0.3)
+            assert service.logged("New matrix") == []
+        finally:
+            thaw()
+        service.wait_for(lambda: service.logged("New matrix"))
+        trial.finish(service)
+        assert len(service.logged("New matrix")) == 1
+
+
+def test_a_killed_process_run_again_writes_each_statement_once(site):
+    site.deck("a.md", [f"Topic{letter}" for letter in "abcdefghijklmnop"])
+    site.refresh()
+    reading, random = reading_of(site, learners=150, days=7), Random(1)
+    events, out = site.folder / "events.jsonl", site.folder / "out.jsonl"
+    write_reading(reading, events, "ebook", "UTC")
+    call = [
+        LECTOR,
+        "process",
+        site.courses / "c",
+        events,
+        "--db",
+        site.database,
+        "--out",
+        out,
+        "--method",
+        "titles",
+    ]
+
+    def written():
+        return out.stat().st_size if out.exists() else 0
+
+    for begun in (site.slide_times, written, lambda: written() > 10**6):
+        with subprocess.Popen(call, stderr=subprocess.DEVNULL) as process:
+            wait_for(begun)
+            time.sleep(random.uniform(0, 0.02))
+            process.kill()
+    subprocess.run(call, check=True, capture_output=True)
+    sent = [json.loads(line) for line in out.read_text().splitlines()]
+    assert sent == site.statements()
+    assert site.slide_times() == true_times(reading)
+    assert told(sent) == (site.to_tell(), site.to_tell())
