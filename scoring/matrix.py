@@ -1,6 +1,9 @@
 """The slide x topic matrix, as weights that share out seconds."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from lector.scoring.slides import Deck
 
 Weights = tuple[tuple[int, float], ...]
 """A slide's (index into the topics, weight) pairs, heaviest first. They sum to 1, or there are none."""
@@ -23,3 +26,9 @@ class Matrix:
 
     topics: tuple[Topic, ...]
     weights: tuple[tuple[Weights, ...], ...]
+
+    def rows(self, decks: Sequence[Deck]) -> Iterator[tuple[str, int, str, float]]:
+        """Each weight with its deck's name, page and topic."""
+        for deck, pages in zip(decks, self.weights, strict=True):
+            for page, weights in enumerate(pages, 1):
+                yield from ((deck.name, page, self.topics[topic].phrase, weight) for topic, weight in weights)

@@ -15,6 +15,8 @@ TOTAL = -1
 """The column of total reading time."""
 
 _SHUFFLES = 999
+# The part of shuffles is an estimate. Doubling it keeps false findings below 5%, and not around it.
+_MARGIN = 2
 # Welch's p is above 0.05 wherever |t| is below this, so shuffles need not work those out.
 _LEAST_T, _ITS_P = 1.96, 0.05
 _CONSTANT = 1e-12
@@ -130,4 +132,4 @@ def _adjusted(p: Floats, shuffled_best: Floats) -> Floats:
     order, holm = np.argsort(p), np.empty_like(p)
     holm[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     as_small = np.searchsorted(np.sort(shuffled_best), p, side="right")
-    return np.maximum(holm, (1 + as_small) / (1 + _SHUFFLES))
+    return np.maximum(holm, _MARGIN * (1 + as_small) / (1 + _SHUFFLES)).clip(max=1)

@@ -29,7 +29,7 @@ def main(kills=104, seed=1):
                     trial.finish(service)
                 where = f"{'PostgreSQL' if database else 'SQLite'} and {server.__name__}"
                 print(
-                    f"{kills // 2} kills on {where}: true totals, {len(site.statements()):,} statements once each"
+                    f"{kills // 2} kills on {where}: true totals; {len(site.statements()):,} sent, once each"
                 )
 
 

@@ -23,10 +23,4 @@ def matrix(
     decks, found = folder_matrix(
         folder, config, method, read_topic_list(topics, encoding) if topics else None
     )
-    rows = (
-        (deck.name, page, found.topics[topic].phrase, weight)
-        for deck, slides in zip(decks, found.weights, strict=True)
-        for page, weights in enumerate(slides, 1)
-        for topic, weight in weights
-    )
-    write_csv(("material", "page", "topic", "weight"), rows)
+    write_csv(("material", "page", "topic", "weight"), found.rows(decks))

@@ -78,11 +78,7 @@ def _slide_times(db: Connection, scope: Scope) -> _Rows:
 def _matrix(db: Connection, scope: Scope) -> _Rows:
     held = course_matrix(db, scope.course)
     yield "material", "page", "topic", "weight"
-    for deck, pages in zip(held.decks, held.matrix.weights, strict=True):
-        for page, weights in enumerate(pages, 1):
-            yield from (
-                (deck.name, page, held.matrix.topics[topic].phrase, share) for topic, share in weights
-            )
+    yield from held.matrix.rows(held.decks)
 
 
 _TABLES: dict[str, Callable[[Connection, Scope], _Rows]] = {
