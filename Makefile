@@ -6,9 +6,10 @@ TORCH_BACKEND ?= cpu
 
 BIN := $(VENV)/bin
 INSTALL := "$(BIN)/uv" pip install --python "$(BIN)/python" --editable
+IN_PARALLEL := --numprocesses 2 --dist loadfile
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 
-.PHONY: demo install lint test bench
+.PHONY: demo install lint test test-lowest bench
 .NOTPARALLEL:
 
 demo: install
@@ -24,7 +25,15 @@ lint: $(VENV)/installed-test
 
 test: lint
 	"$(BIN)/python" -m tests.services.install
-	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" $(IN_PARALLEL) $(PYTEST_ARGS)
+
+# The oldest versions that pyproject.toml allows, in an environment of their own.
+test-lowest: $(VENV)/installed-test
+	"$(BIN)/python" -m tests.services.install
+	"$(BIN)/uv" venv --allow-existing --python "$(BIN)/python" "$(VENV)-lowest"
+	"$(BIN)/uv" pip install --python "$(VENV)-lowest" --resolution lowest-direct --editable .
+	"$(BIN)/uv" pip install --python "$(VENV)-lowest" --editable ".[test]"
+	OMP_NUM_THREADS=1 "$(VENV)-lowest/bin/pytest" $(IN_PARALLEL) $(PYTEST_ARGS)
 
 # One missed target does not hide the other figures.
 bench: $(VENV)/installed-test $(VENV)/installed-bench

@@ -44,7 +44,7 @@ def slide_times(
 def _numbered(log: pd.DataFrame, column: str) -> tuple[Ints, Any]:
     codes, values = pd.factorize(log[column])
     if (codes < 0).any():
-        raise UsageError(f"{column} is empty in row {log.index[codes.argmin()]}")
+        raise UsageError(f"{column} is empty in row {log.index[int(codes.argmin())]}")
     return codes.astype(np.int64, copy=False), values
 
 
@@ -57,7 +57,7 @@ def _actions(log: pd.DataFrame, settings: ReaderSettings) -> list[Ints]:
         try:
             done = action(str(names[code // len(pages)]), Material(""), numbers[code % len(pages)], settings)
         except Unusable as error:
-            raise UsageError(f"row {log.index[np.argmax(pair == place)]}: {error}") from None
+            raise UsageError(f"row {log.index[int(np.argmax(pair == place))]}: {error}") from None
         if not isinstance(done, MaterialChanged):
             table[:, place] = done[0], done[2] or NO_PAGE, done[3] or NO_PAGE
     return [row[pair] for row in table]

@@ -41,7 +41,9 @@ def probes(worker: Worker) -> Iterator[None]:
     try:
         server = ThreadingHTTPServer((host, port), Handler)
     except OSError as error:
-        raise LectorError(f"cannot listen on {host}:{port}: {error.strerror}; set service.port") from None
+        raise LectorError(
+            f"cannot listen on {host}:{port}: {error.strerror}; give each process a service.port of its own"
+        ) from None
     with server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import uvicorn
 
 from lector.connector.service.crew import Crew
+from lector.connector.service.probes import probes
 from lector.connector.service.run import adopt, stoppable_worker, work
 from lector.connector.service.worker import Worker
 from lector.connector.settings import Settings
@@ -31,7 +32,7 @@ def serve_site(store: Store, settings: Settings, on_listening: Callable[[], obje
         raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
     worker = stoppable_worker(store, settings)
     server = _Server(_config(store, settings), worker.crew)
-    with server.listen(settings.web):
+    with server.listen(settings.web), probes(worker):
         stages = _prepare_stages(worker)
         on_listening()
         work(worker, stages, server, Recounting(store))

@@ -83,6 +83,11 @@ def _mongodb(folder):
     _run(folder, micromamba, "create", "-q", "-y", "-p", folder / "env", "-c", "conda-forge", "mongodb")
 
 
+def _deploy_tools(folder):
+    create = [program("micromamba", "micromamba"), "create", "-q", "-y", "-p", folder / "env"]
+    _run(folder, *create, "-c", "conda-forge", "docker-compose", "prometheus")
+
+
 def _ralph(folder):
     uv = [sys.executable, "-m", "uv"]
     _run(folder, *uv, "venv", "--python", sys.executable, "env")
@@ -102,6 +107,7 @@ def _learning_locker(folder):
 SERVERS = {
     "kafka": (KAFKA_VERSION, "Java 17 and Maven", _kafka),
     "mongodb": ("any", "mongod or micromamba on PATH", _mongodb),
+    "deploy-tools": ("any", "micromamba on PATH", _deploy_tools),
     "ralph": (RALPH_VERSION, "uv", _ralph),
     "learning-locker": (LEARNING_LOCKER_VERSION, "Node and npm", _learning_locker),
 }
