@@ -47,6 +47,7 @@ class FaultProxy:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.origin = f"{'https' if tls else 'http'}://{LOOPBACK}:{self._server.server_port}"
         self.url = self.origin + lrs.path
+        self.username, self.password = lrs.username, lrs.password
         self.requests = []
         self.heal()
 

@@ -33,7 +33,7 @@ class Trial:
             kafka=kafka,
             topic=self.topic,
             kafka_more={"session_timeout_s": 2, "timeout_s": 3},
-            lrs=proxy.settings(),
+            lrs=proxy,
             statements={"file": self.out},
         )
 

@@ -1,0 +1,59 @@
+"""What a new event costs with ten times the stored history, and what the store takes on disk."""
+
+import sys
+import time
+from datetime import date, timedelta
+from itertools import islice
+from statistics import median
+
+from lector.connector.stages.ingest import ingest
+from lector.connector.store.feeds import BACKLOG, Position
+from tests.benchmarks.load import real_site, verdict
+from tests.connector.streams import reading_of
+
+LEARNERS, DAYS, ROUNDS = 1000, 6, 7
+FIRST = date(2024, 4, 8)
+
+
+def days_of(site, day, days):
+    return reading_of(site, start=f"{FIRST + timedelta(day)}", days=days, learners=LEARNERS)
+
+
+def costs(site, events):
+    """CPU microseconds an event, for ingest in the smallest batches of a backlog, and for derive."""
+    start, waiting = time.process_time(), iter(events)
+    while batch := list(islice(waiting, BACKLOG)):
+        ingest(site.store, batch, Position("bench"))
+    middle = time.process_time()
+    site.once.derive()
+    return [1e6 * seconds / len(events) for seconds in (middle - start, time.process_time() - middle)]
+
+
+def fill(site, days):
+    events = site.once.ingest(days_of(site, 10 * DAYS - days, days)).reading
+    statements = site.once.derive()
+    with site.store.read() as db:
+        query = "SELECT sum(pgsize), sum(pgsize * (name LIKE 'statements%')) FROM dbstat"
+        size, outbox = db.exec_driver_sql(query).one()
+    print(
+        f"{events:,} events: {(size - outbox) / events:.0f} bytes each with their totals; "
+        f"{statements:,} statements: {outbox / statements:.0f} bytes each"
+    )
+
+
+def main():
+    with real_site() as short, real_site() as long:
+        fill(short, DAYS)
+        fill(long, 10 * DAYS)
+        days = (list(days_of(short, 10 * DAYS + day, 1)) for day in range(ROUNDS))
+        runs = [(*costs(short, events), *costs(long, events)) for events in days]
+    met = []
+    for place, (name, most) in enumerate((("Ingest", 2), ("Derive", 1.3))):
+        ratio = median(run[2 + place] / run[place] for run in runs)
+        figure = f"{ratio:.2f} times the {median(run[place] for run in runs):.1f} µs an event"
+        met.append(verdict(f"{name} with ten times the history", figure, f"{most} at most", ratio <= most))
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

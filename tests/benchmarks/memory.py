@@ -1,0 +1,84 @@
+"""The peak memory of `lector process` and `lector run`, without their child processes, on large input."""
+
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from lector.adapters.kafka.producer import produce
+from lector.connector.rehearsal import write_reading
+from lector.connector.status import status_of
+from tests.benchmarks.load import real_site, verdict
+from tests.connector.running import LECTOR, Running, settings_of
+from tests.connector.streams import reading_of
+from tests.services.broker import Kafka
+
+MOST_MB = 400
+
+
+def peak_mb(pid):
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 / 1e6 if found else 0
+
+
+def settings(site, **more):
+    return settings_of(site, cache_dir=site.settings.cache_dir, model={"method": "lector"}, **more)
+
+
+def of_process(events):
+    with real_site() as site:
+        call = [
+            LECTOR,
+            "process",
+            site.courses / "c",
+            events,
+            "--config",
+            settings(site),
+            "--out",
+            site.folder / "out",
+        ]
+        with subprocess.Popen(call) as process:
+            peak = 0
+            while process.poll() is None:
+                peak = max(peak, peak_mb(process.pid))
+                time.sleep(0.05)
+        assert process.returncode == 0
+    return peak
+
+
+def of_service(events):
+    def drained():
+        time.sleep(2)
+        status = status_of(site.store, site.settings)
+        work = (status.lag, status.backlog.days_to_derive, status.backlog.days_to_tell)
+        return status.sinks and not any(work) and not status.sinks[0].queued
+
+    with Kafka() as kafka, real_site() as site, events.open("rb") as lines:
+        topic = kafka.new_topic(12)
+        produce(kafka.settings(topic), topic, ((None, line) for line in lines))
+        site.configure(kafka=kafka.settings(topic), cache_dir=site.settings.cache_dir)
+        with Running(
+            settings(site, kafka=kafka, topic=topic, statements={"file": site.folder / "out"})
+        ) as service:
+            service.wait_for(drained, 3600)
+            return peak_mb(service.process.pid)
+
+
+def main():
+    met = []
+    for learners in (2_000, 20_000):
+        with real_site() as site:
+            events = site.folder / "events.jsonl"
+            write_reading(reading_of(site, learners=learners, days=2), events, "ebook", "UTC")
+            for name, measure in (("process", of_process), ("run", of_service)):
+                peak, subject = (
+                    measure(events),
+                    f"lector {name}, {events.stat().st_size / 1e6:,.0f} MB of statements",
+                )
+                met.append(verdict(subject, f"{peak:.0f} MB", f"under {MOST_MB}", peak < MOST_MB))
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)
