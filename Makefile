@@ -9,6 +9,9 @@ INSTALL := "$(BIN)/uv" pip install --python "$(BIN)/python" --editable
 IN_PARALLEL := --numprocesses 2 --dist loadfile
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 
+# Without cached bytecode, every process that a test starts would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install lint test test-lowest bench
 .NOTPARALLEL:
 

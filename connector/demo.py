@@ -115,6 +115,8 @@ def results(store: Store) -> tuple[list[str], dict[str, Counter[str]]]:
         course = find_course(db, None)
         for row in topic_time_rows(db, course):
             seconds[row.learner][row.topic] += round(row.seconds)
-        return [topic.phrase for topic in course_matrix(db, course).matrix.topics], dict(
-            sorted(seconds.items())
-        )
+        held = course_matrix(db, course)
+    taught = {phrase for _, _, phrase, _ in held.matrix.rows(held.decks)}
+    return [topic.phrase for topic in held.matrix.topics if topic.phrase in taught], dict(
+        sorted(seconds.items())
+    )

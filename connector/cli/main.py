@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lector.connector.cli import commands
+from lector.connector.cli import commands, options
 from lector.scoring.errors import LectorError, UsageError
 
 
@@ -19,9 +19,15 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(_prepare)
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    modules = (f"{commands.__name__}.{module.name}" for module in pkgutil.iter_modules(commands.__path__))
+    for command in sorted((importlib.import_module(name).app for name in modules), key=_panel):
+        app.add_typer(command)
     return app
+
+
+def _panel(command: typer.Typer) -> int:
+    first = (command.registered_commands or command.registered_groups)[0]
+    return options.PANELS.index(str(first.rich_help_panel))
 
 
 def _show_version(wanted: bool) -> None:

@@ -64,3 +64,4 @@ TOPICS = "Topics"
 READING = "Reading"
 ANALYSES = "Analyses"
 SERVICE = "Service"
+PANELS = (START, TOPICS, READING, ANALYSES, SERVICE)

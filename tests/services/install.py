@@ -85,7 +85,11 @@ def _mongodb(folder):
 
 def _deploy_tools(folder):
     create = [program("micromamba", "micromamba"), "create", "-q", "-y", "-p", folder / "env"]
-    _run(folder, *create, "-c", "conda-forge", "docker-compose", "prometheus")
+    _run(folder, *create, "-c", "conda-forge", "docker-compose")
+    # Unpacked only: installing Debian's package would start a Prometheus server.
+    _run(folder, program("apt-get", "Debian's apt-get"), "download", "prometheus")
+    _run(folder, "dpkg-deb", "--extract", *folder.glob("prometheus*.deb"), "prometheus")
+    (folder / "env/bin/promtool").symlink_to(folder / "prometheus/usr/bin/promtool")
 
 
 def _ralph(folder):
@@ -107,7 +111,7 @@ def _learning_locker(folder):
 SERVERS = {
     "kafka": (KAFKA_VERSION, "Java 17 and Maven", _kafka),
     "mongodb": ("any", "mongod or micromamba on PATH", _mongodb),
-    "deploy-tools": ("any", "micromamba on PATH", _deploy_tools),
+    "deploy-tools": ("any", "micromamba and apt-get", _deploy_tools),
     "ralph": (RALPH_VERSION, "uv", _ralph),
     "learning-locker": (LEARNING_LOCKER_VERSION, "Node and npm", _learning_locker),
 }

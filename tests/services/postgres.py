@@ -10,7 +10,7 @@ from pathlib import Path
 import psycopg
 
 from tests.services.install import program
-from tests.services.server import LOOPBACK, Server
+from tests.services.server import LOOPBACK, Server, children
 
 
 class Postgres(Server):
@@ -41,6 +41,12 @@ class Postgres(Server):
         if kill and self._process:
             self._process.send_signal(signal.SIGQUIT)  # A crash that also ends the server's children.
         super().stop()
+
+    def limit_files(self, size):
+        """Until it restarts, the server cannot write past this many bytes of any file."""
+        subprocess.run(["prlimit", f"--pid={self.pid}", f"--fsize={size}:"], check=True, **self._account)
+        for pid in children(self.pid):  # Some may have ended meanwhile.
+            subprocess.run(["prlimit", f"--pid={pid}", f"--fsize={size}:"], **self._account)
 
     def _launch(self):
         data = self.folder / "data"

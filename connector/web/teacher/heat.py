@@ -14,7 +14,7 @@ from lector.connector.web.figures.topics import PlacedTopic, placed_topics
 from lector.connector.web.paging import Part
 from lector.connector.web.reader.shelf import open_decks
 
-_ROWS, _COLUMNS = 50, 12
+_ROWS, _COLUMNS = 50, 10
 # Where the shades change, in minutes. The first scale that holds most of the cells is taken.
 _SCALES = (
     (0.1, 0.2, 0.5, 1),
@@ -46,6 +46,7 @@ def heat_map(
     by_topic: Counter[int] = Counter()
     for times in seconds.values():
         by_topic.update(times)
+    topics = [topic for topic in topics if topic.places or topic.number in by_topic]
     sign = {"name": 0, "least": 1, "most": -1}[sort]
     students = sorted(scope.students.values(), key=lambda student: sign * totals[student.number])
     shown = Part(_ordered(topics, order, by_topic), columns, _COLUMNS)

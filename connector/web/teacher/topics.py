@@ -51,7 +51,7 @@ def _page(visitor: Visitor, problem: str = "") -> Response:
         400 if problem else 200,
         problem=problem,
         choices=choices,
-        topics=placed,
+        topics=[topic for topic in placed if topic.places or topic_key(topic.phrase) in pinned],
         pinned={topic.number for topic in placed if topic_key(topic.phrase) in pinned},
         longest=_LONGEST_PHRASE,
     )

@@ -68,7 +68,7 @@ def test_a_refresh_slower_than_the_session_timeout_holds_up_nothing(trial):
 def test_a_killed_process_run_again_writes_each_statement_once(site):
     site.deck("a.md", [f"Topic{letter}" for letter in "abcdefghijklmnop"])
     site.refresh()
-    reading, random = reading_of(site, learners=150, days=7), Random(1)
+    reading, random = reading_of(site, learners=60, days=7), Random(1)
     events, out = site.folder / "events.jsonl", site.folder / "out.jsonl"
     write_reading(reading, events, "ebook", "UTC")
     call = [

@@ -2,13 +2,11 @@
 
 import json
 import resource
-from contextlib import suppress
 
 import pytest
 
 from tests.connector.site import lector, rows_of
 from tests.services.proxy import Reply
-from tests.services.server import children
 
 UNLIMITED = resource.RLIM_INFINITY
 
@@ -34,11 +32,11 @@ def test_a_full_disk_loses_nothing(trial, request):
     postgres = None if trial.site.store.path else request.getfixturevalue("postgres")
     with trial.service() as service:
         trial.progress(service, 0.3)
-        writers = [postgres.pid, *children(postgres.pid)] if postgres else [service.process.pid]
         try:
-            for pid in writers:
-                with suppress(ProcessLookupError):
-                    resource.prlimit(pid, resource.RLIMIT_FSIZE, (20_000, UNLIMITED))
+            if postgres:
+                postgres.limit_files(20_000)
+            else:
+                resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (20_000, UNLIMITED))
             trial.feed(0.4)
             service.wait_for(lambda: "the store" in service.output())
         finally:
@@ -102,7 +100,7 @@ def test_one_refused_statement_holds_up_no_other_and_can_be_retried(trial):
     trial.proxy.refuse = lambda statement: statement["id"] == (first.append(statement["id"]) or first[0])
     trial.feed(1)
     with trial.service() as service:
-        service.wait_for(lambda: trial.sinks()["lrs"].refused and not trial.sinks()["lrs"].queued)
+        service.wait_for(lambda: first and trial.sinks()["lrs"].refused and not trial.sinks()["lrs"].queued)
         (refused,) = rows_of(lector("export", "refused", "--config", trial.config).stdout)
         assert (refused["id"], "refused by the proxy" in refused["reason"]) == (first[0], True)
         trial.proxy.heal()
