@@ -1,5 +1,6 @@
 """Finds the commands, and turns every failure into one plain message and an exit status."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -48,7 +49,13 @@ def _prepare(
     start_logging("warning")
 
 
+def collect_seldom() -> None:
+    """Batches are many small objects without cycles. Python's default spends a tenth of the time on them."""
+    gc.set_threshold(200_000)
+
+
 def main() -> None:
+    collect_seldom()
     try:
         build_app()(prog_name="lector")
     except (LectorError, OSError) as error:

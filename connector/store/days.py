@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import date
+from functools import lru_cache
 
 from sqlalchemy import Connection, func, select
 
@@ -18,6 +19,7 @@ def day_number(day: date) -> int:
     return day.toordinal() - _EPOCH
 
 
+@lru_cache(maxsize=1024)
 def day_date(number: int) -> date:
     return date.fromordinal(number + _EPOCH)
 

@@ -9,6 +9,7 @@ from statistics import fmean, median
 from kafka import KafkaConsumer
 
 from lector.adapters.kafka.producer import produce
+from lector.connector.cli.main import collect_seldom
 from lector.connector.rehearsal import keyed
 from lector.connector.service.kafka_intake import KafkaIntake
 from lector.connector.service.metrics import Metrics
@@ -70,6 +71,7 @@ def measure(name, kafka, topic, count, new_database):
 
 
 def main():
+    collect_seldom()
     with Kafka() as kafka, Postgres(durable=True) as postgres:
         with real_site() as site:
             records = list(keyed(reading_of(site, learners=1000, days=7, sittings_per_day=1.5), "ebook"))

@@ -1,8 +1,9 @@
 """What all our statements share. They are encoded directly: tincan costs more than all else per event."""
 
+from functools import lru_cache
 from hashlib import sha1
 from typing import Any
-from uuid import NAMESPACE_URL, UUID, uuid5
+from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
 
@@ -20,12 +21,17 @@ _NAMESPACE_BYTES = NAMESPACE.bytes
 
 def freeze(content: dict[str, Any]) -> tuple[str, bytes]:
     """A statement's id, which is the UUIDv5 of its content, and its bytes."""
-    encoded = msgspec.json.encode(content)
-    hashed = sha1(_NAMESPACE_BYTES + encoded, usedforsecurity=False).digest()
-    statement_id = str(UUID(bytes=hashed[:16], version=5))
+    return with_id(msgspec.json.encode(content))
+
+
+def with_id(encoded: bytes) -> tuple[str, bytes]:
+    # What `uuid5` gives, in a third of its time.
+    x = sha1(_NAMESPACE_BYTES + encoded, usedforsecurity=False).hexdigest()
+    statement_id = f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) & 3]}{x[17:20]}-{x[20:32]}"
     return statement_id, b'{"id":"%b",%b' % (statement_id.encode(), encoded[1:])
 
 
+@lru_cache(maxsize=1024)
 def timestamp(time_us: int) -> str:
     """To the millisecond, which every LRS gives back unchanged."""
     return from_us(time_us).isoformat(timespec="milliseconds").replace("+00:00", "Z")

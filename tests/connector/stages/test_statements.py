@@ -7,6 +7,7 @@ import tincan
 from msgspec.structs import replace
 
 from lector.adapters.records import Void
+from lector.adapters.xapi.outgoing.statement import NAMESPACE, freeze
 from lector.adapters.xapi.reader import StatementReader
 from lector.connector.stages.derive.release import release
 from lector.connector.stages.derive.stage import derive
@@ -100,3 +101,9 @@ def test_changes_go_out_after_a_closing_or_when_they_are_old(site, monkeypatch):
     assert {key[0] for key in site.topic_times()} == {"closed", "reading"}
     assert told_after(301) == {"closed"}
     assert told_after(901) == {"closed", "reading"}
+
+
+def test_an_id_is_the_uuid5_of_the_content():
+    for number in range(50):
+        statement_id, _ = freeze({"n": number})
+        assert statement_id == str(uuid.uuid5(NAMESPACE, f'{{"n":{number}}}'))
