@@ -29,6 +29,8 @@ _MARK = ".lector-demo"
 _DAYS = 28
 _READERS, _ENROLLED = 22, 24
 _SEED = 7
+# A simulated grade follows how long the learner lingers on the third deck.
+_GRADES = {0.05: "F", 0.6: "C", 1: "B", 1.6: "A"}
 _HOME_PAGE = "https://lms.example.org"
 
 
@@ -49,6 +51,10 @@ class Demo:
     @property
     def roster(self) -> Path:
         return self.folder / "simulated-roster.csv"
+
+    @property
+    def grades(self) -> Path:
+        return self.folder / "simulated-grades.csv"
 
     @property
     def database(self) -> Path:
@@ -92,20 +98,28 @@ class Demo:
         names = [f"s{number:02}" for number in range(1, _ENROLLED + 1)]
         rows = (f"{name},student,Group {'AB'[place % 2]}\n" for place, name in enumerate(names))
         self.roster.write_text("userid,role,group\n" + "".join(rows), encoding="utf-8")
+        learners = {name: f"account {_HOME_PAGE} {name}" for name in names[:_READERS]}
+        grades = {name: _GRADES[_interest(key, material_id(decks[2].name))] for name, key in learners.items()}
+        rows = (f"{name},{grades.get(name, 'F')}\n" for name in names)
+        self.grades.write_text("userid,grade\n" + "".join(rows), encoding="utf-8")
         start_us, end_us = past_span(course.calendar, None, _DAYS)
         reading = simulate(
             [(material_id(deck.name), len(deck.slides)) for deck in decks],
-            learners=[f"account {_HOME_PAGE} {name}" for name in names[:_READERS]],
+            learners=list(learners.values()),
             seed=_SEED,
             start_us=start_us,
             days=(end_us - start_us) / DAY,
             calendar=course.calendar,
             course=course.id,
             sittings_per_day=0.6,
-            interest=lambda learner, deck, _: Random(f"{learner} {deck}").choice((0.05, 0.6, 1, 1, 1.6)),
+            interest=lambda learner, deck, _: _interest(learner, deck),
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
         return Supplemented(source, settings, roster=self.roster)
+
+
+def _interest(learner: str, deck: str) -> float:
+    return Random(f"{learner} {deck}").choice((0.05, 0.6, 1, 1, 1.6))
 
 
 def results(store: Store) -> tuple[list[str], dict[str, Counter[str]]]:
