@@ -1,5 +1,6 @@
 """A course folder, read for a command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from lector.adapters.documents.formats import SUFFIXES
@@ -7,9 +8,11 @@ from lector.adapters.documents.isolated import read_decks
 from lector.adapters.materials.listing import Course
 from lector.adapters.materials.names import is_deck, is_hidden
 from lector.connector.cli.output import progress_bars, say
-from lector.connector.settings import load_settings
+from lector.connector.configuration import load_settings
+from lector.connector.settings import Settings
 from lector.connector.sources import folder_source
 from lector.scoring.errors import LectorError
+from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 
 
@@ -30,6 +33,23 @@ def read_folder(folder: Path, config: Path | None = None) -> tuple[Course, list[
         if deck.warning:
             say(f"Warning: {deck.warning}")
     return listing.course, decks
+
+
+def matrix_of(
+    course: Course, decks: Sequence[Deck], settings: Settings, fixed: Sequence[Sequence[str]] | None = None
+) -> Matrix:
+    from lector.connector.matrices import build_matrix  # `lector process` leaves the methods to its child.
+
+    with progress_bars() as progress:
+        return build_matrix(
+            decks,
+            settings.model,
+            choices=course.topics,
+            language=course.language,
+            fixed=fixed,
+            cache_dir=settings.cache_dir,
+            progress=progress,
+        )
 
 
 def no_decks(folder: Path) -> LectorError:

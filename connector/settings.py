@@ -1,14 +1,11 @@
-"""Every setting, from a TOML file and from LECTOR_ variables, which win."""
+"""Every setting, in groups."""
 
 import os
-import tomllib
-from contextlib import chdir
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
-from zoneinfo import ZoneInfo
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+from pydantic import AfterValidator, Field, SecretStr
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.kafka.settings import KafkaSettings
@@ -20,24 +17,12 @@ from lector.adapters.xapi import agents
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.connector.analyses.settings import RiskSettings
 from lector.connector.privacy.settings import RetentionSettings
-from lector.connector.setting_errors import explain, unknown_name
 from lector.connector.web.settings import WebSettings
-from lector.scoring.errors import UsageError
-from lector.scoring.options import Options
+from lector.scoring.options import Options, Zone
 from lector.scoring.reading.rule import Rule
 from lector.scoring.topics.options import ModelOptions
 
-DEFAULT_FILE = Path("lector.toml")
-_PREFIX = "LECTOR_"
-_FILE_VARIABLE = "LECTOR_CONFIG"
-_Value = TypeVar("_Value")
-
-
-def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError) as error:
-        raise ValueError("must be an IANA time zone, such as Asia/Tokyo") from error
+PREFIX = "LECTOR_"
 
 
 def _site(address: str) -> str:
@@ -91,7 +76,7 @@ class ServiceSettings(Options):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=_PREFIX,
+        env_prefix=PREFIX,
         env_nested_delimiter="__",
         env_ignore_empty=True,
         extra="forbid",
@@ -104,9 +89,7 @@ class Settings(BaseSettings):
     cache_dir: Path = Field(
         default_factory=_user_cache, description="Where encoded slides are kept; by default ~/.cache/lector."
     )
-    time_zone: Annotated[str, AfterValidator(_zone)] = Field(
-        "UTC", description="The zone of courses that name none."
-    )
+    time_zone: Zone = Field("UTC", description="The zone of courses that name none.")
     kafka: KafkaSettings = KafkaSettings()
     lrs: LrsSettings = LrsSettings()
     lrs_source: LrsSourceSettings = LrsSourceSettings()
@@ -142,59 +125,3 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
-
-
-def load_settings(config: Path | None = None) -> Settings:
-    """Read `config`, else $LECTOR_CONFIG, else lector.toml if there is one. Raises UsageError.
-
-    Relative paths start at the file's folder.
-    """
-    path = config or Path(os.environ.get(_FILE_VARIABLE) or DEFAULT_FILE)
-    given = _read(path) if config or path != DEFAULT_FILE or path.exists() else {}
-    _check_names(given)
-    with chdir(path.parent):
-        try:
-            settings = _anchored(Settings(**given))
-        except ValidationError as error:
-            raise UsageError(explain(error, Settings)) from None
-        except SettingsError as error:
-            raise UsageError(
-                f'{error}: a variable gives a list or table as JSON, such as ["a", "b"]'
-            ) from None
-        if "://" in settings.database():
-            return settings
-        return settings.model_copy(update={"db": SecretStr(str(_anchored(Path(settings.database()))))})
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot read the settings in {path}: {error}") from None
-
-
-def _check_names(given: dict[str, Any]) -> None:
-    """pydantic-settings would ignore a variable that it does not know, and obey keys such as `_env_file`."""
-    for name in given.keys() - Settings.model_fields.keys():
-        raise UsageError(unknown_name(name, name, Settings))
-    for variable in os.environ.keys() - {_FILE_VARIABLE}:
-        name, nested, _ = variable.removeprefix(_PREFIX).lower().partition("__")
-        field = Settings.model_fields.get(name)
-        if variable.startswith(_PREFIX) and (
-            field is None or (nested and not isinstance(field.default, Options))
-        ):
-            hint = "; two underscores part a group from its setting, as in LECTOR_KAFKA__SERVERS"
-            raise UsageError(unknown_name(variable, name, Settings) + hint)
-
-
-def _anchored(value: _Value) -> _Value:
-    """The same value, with every path in it made absolute."""
-    changed: Any = value
-    if isinstance(value, Path):
-        changed = value.expanduser().absolute()
-    elif isinstance(value, tuple):
-        changed = tuple(map(_anchored, value))
-    elif isinstance(value, BaseModel):
-        paths = {name: new for name, old in value if (new := _anchored(old)) != old}
-        changed = value.model_copy(update=paths)
-    return changed  # type: ignore[no-any-return]

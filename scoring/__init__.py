@@ -1,1 +1,6 @@
-"""Pure computing, usable from a notebook: slides to a matrix, events to times, analyses."""
+"""Pure computing: slides to a matrix, events to times, analyses.
+
+Internal: the public surface is `lector.connector.library`.
+"""
+
+__all__: list[str] = []

@@ -2,11 +2,10 @@
 
 import re
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
-from lector.scoring.options import Options
+from lector.scoring.options import Options, Zone
 
 
 class DescribedReader(Options):
@@ -59,18 +58,9 @@ class ReaderSettings(Options):
         default="left",
         description="Whether the page of BookRoll's *_JUMP operations is the page left or shown.",
     )
-    assumed_time_zone: str = Field(
+    assumed_time_zone: Zone = Field(
         default="UTC", description="The zone of statement time stamps that have none."
     )
     described: tuple[DescribedReader, ...] = Field(
         default=(), description="Further readers, tried before the built-in dialects."
     )
-
-    @field_validator("assumed_time_zone")
-    @classmethod
-    def _is_a_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (KeyError, ValueError, OSError) as error:
-            raise ValueError("must be an IANA time zone, such as Asia/Tokyo") from error
-        return name

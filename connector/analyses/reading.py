@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from lector.connector.analyses.students import Student
 from lector.connector.queries.courses import StoredCourse
-from lector.connector.store.days import day_date, day_number
+from lector.connector.store.days import day_number
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import slide_times, topic_times
 from lector.scoring.preferences.shares import Floats
@@ -38,9 +38,6 @@ class Term:
 
     def days_of(self, week: int) -> tuple[int, int]:
         return self.first + 7 * week - 7, self.first + 7 * week - 1
-
-    def start_of(self, week: int) -> date:
-        return day_date(self.days_of(week)[0])
 
 
 def term_of(db: Connection, course: StoredCourse) -> Term | None:

@@ -35,21 +35,10 @@ def with_method(options: "ModelOptions", method: str | None, also: Sequence[str]
 def folder_matrix(
     folder: Path, config: Path | None, method: str | None, fixed: Sequence[Sequence[str]] | None = None
 ) -> tuple[list["Deck"], "Matrix"]:
-    from lector.connector.cli.output import progress_bars
-    from lector.connector.folders import read_folder
-    from lector.connector.matrices import build_matrix
-    from lector.connector.settings import load_settings
+    from lector.connector.configuration import load_settings
+    from lector.connector.folders import matrix_of, read_folder
 
     settings = load_settings(config)
-    options = with_method(settings.model, method)
+    settings = settings.model_copy(update={"model": with_method(settings.model, method)})
     course, decks = read_folder(folder, config)
-    with progress_bars() as progress:
-        return decks, build_matrix(
-            decks,
-            options,
-            choices=course.topics,
-            language=course.language,
-            fixed=fixed,
-            cache_dir=settings.cache_dir,
-            progress=progress,
-        )
+    return decks, matrix_of(course, decks, settings, fixed)

@@ -7,10 +7,11 @@ from pathlib import Path
 from lector.adapters.file_sink import FileSink
 from lector.adapters.materials.listing import CourseSource
 from lector.connector.cli.output import say
+from lector.connector.configuration import load_settings
 from lector.connector.once import Once
 from lector.connector.processing import outcomes_in
 from lector.connector.queries.waiting import waiting_reading
-from lector.connector.settings import Settings, load_settings
+from lector.connector.settings import Settings
 from lector.connector.stages.ingest import Tally
 from lector.connector.stages.refresh.stage import Failure
 from lector.connector.stages.refresh.update import Update

@@ -19,6 +19,7 @@ from lector.scoring.reading.events import CLOSE
 from lector.scoring.simulation import Habits
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.running import Running, settings_of
+from tests.connector.site import told
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
 from tests.services.lrs import Ralph
@@ -75,6 +76,7 @@ def measure(kafka, lrs, pace):
             closed = send(kafka.settings(topic), topic, events)
             time.sleep(5)
             service.wait_for(drained, 600)
+        assert told([one for _, body in stored for one in json.loads(body)])[0] == site.to_tell()
     arrived, count = defaultdict(float), 0
     for moment, body in stored:
         for statement in json.loads(body):

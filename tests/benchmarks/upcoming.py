@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from lector.connector.configuration import load_settings
 from lector.connector.folders import read_folder
 from lector.connector.matrices import build_matrix
-from lector.connector.settings import load_settings
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv
 from lector.scoring.upcoming.forecast import AMONG, DEFAULT, METHODS, history_until

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lector.connector.settings import load_settings
+from lector.connector.configuration import load_settings
 from lector.scoring.errors import UsageError
 from tests.connector.site import lector
 

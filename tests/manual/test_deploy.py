@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from lector.connector.settings import load_settings
+from lector.connector.configuration import load_settings
 from lector.connector.store.opening import open_store
 from tests.connector.running import LECTOR, Running, write_settings
 from tests.manual.names import ROOT, metrics, unknown_in, variables

@@ -30,9 +30,9 @@ def backfill(
     from lector.connector import backfilling
     from lector.connector.cli import stores
     from lector.connector.cli.output import progress_bars, say
+    from lector.connector.configuration import load_settings
     from lector.connector.once import Once
     from lector.connector.processing import outcomes_in
-    from lector.connector.settings import load_settings
     from lector.connector.sinks import configured_sinks
     from lector.connector.sources import Sources
     from lector.connector.store.opening import open_store

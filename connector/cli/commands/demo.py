@@ -25,8 +25,8 @@ def demo(
     from lector.connector.cli import stores
     from lector.connector.cli.modelling import with_method
     from lector.connector.cli.output import progress_bars, say, show, write_table
+    from lector.connector.configuration import load_settings
     from lector.connector.demo import Demo, results
-    from lector.connector.settings import load_settings
     from lector.connector.store.opening import open_store
 
     files = Demo(folder)

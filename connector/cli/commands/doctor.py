@@ -25,8 +25,8 @@ def doctor(
 ) -> None:
     """Check each connection and a sample of real reading, and name the remedies."""
     from lector.connector.cli.output import show
+    from lector.connector.configuration import load_settings
     from lector.connector.doctor.examination import examine
-    from lector.connector.settings import load_settings
 
     settings = load_settings(config)
     folders = (*settings.materials.folders, *(path.absolute() for path in paths or () if path.is_dir()))

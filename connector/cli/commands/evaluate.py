@@ -35,7 +35,7 @@ def evaluate(
     """Score methods against a course's keywords and labelled slides, in percent."""
     from lector.connector import evaluation
     from lector.connector.cli.output import progress_bars, write_rows
-    from lector.connector.settings import load_settings
+    from lector.connector.configuration import load_settings
 
     settings = load_settings(config)
     names = [name.strip() for given in methods or evaluation.METHODS for name in given.split(",")]

@@ -29,9 +29,9 @@ def explain(
     """Show a slide as it was read, its topics, and what spoke for each."""
     from lector.adapters.topic_lists import read_topic_list
     from lector.connector.cli.output import progress_bars, say, write_rows
+    from lector.connector.configuration import load_settings
     from lector.connector.folders import read_folder
     from lector.connector.matrices import open_encoder
-    from lector.connector.settings import load_settings
     from lector.scoring.topics.explanation import explain_slide
     from lector.scoring.topics.model import read_corpus
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.output import progress_bars, say, write_rows
+from lector.connector.cli.modelling import folder_matrix
+from lector.connector.cli.output import say, write_rows
 from lector.scoring.errors import UsageError
 
 if TYPE_CHECKING:
@@ -52,22 +53,9 @@ def prerequisites(
 
 
 def _of_course(folder: Path, config: Path | None, method: str, top: int, picture: Path | None) -> None:
-    from lector.connector.folders import read_folder
-    from lector.connector.matrices import build_matrix
-    from lector.connector.settings import load_settings
     from lector.scoring.prerequisites.course import find_prerequisites
 
-    settings = load_settings(config)
-    course, decks = read_folder(folder, config)
-    with progress_bars() as progress:
-        matrix = build_matrix(
-            decks,
-            settings.model,
-            choices=course.topics,
-            language=course.language,
-            cache_dir=settings.cache_dir,
-            progress=progress,
-        )
+    decks, matrix = folder_matrix(folder, config, None)
     edges = find_prerequisites(decks, matrix, method=method, top=top)
     if not edges:
         say("No prerequisites were found: that takes two topics on the same or neighbouring slides.")

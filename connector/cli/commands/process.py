@@ -35,8 +35,8 @@ def process(
     from lector.connector.cli import stores
     from lector.connector.cli.modelling import with_method
     from lector.connector.cli.output import progress_bars
+    from lector.connector.configuration import load_settings
     from lector.connector.folders import no_decks
-    from lector.connector.settings import load_settings
     from lector.connector.sources import folder_source
     from lector.connector.store.opening import open_store
 

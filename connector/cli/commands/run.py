@@ -21,9 +21,9 @@ def run(
     ),
 ) -> None:
     """Run the service until it gets SIGTERM."""
+    from lector.connector.configuration import load_settings
     from lector.connector.logs import start_logging
     from lector.connector.service.run import run_service
-    from lector.connector.settings import load_settings
     from lector.connector.store.opening import open_store
 
     chosen = stages.lower().replace(",", " ").split()

@@ -12,8 +12,8 @@ def serve(db: options.Database = None, port: options.Port = None, config: option
     """Serve the teacher's and student's pages, the slide reader and the API, until SIGTERM."""
     import structlog
 
+    from lector.connector.configuration import load_settings
     from lector.connector.logs import start_logging
-    from lector.connector.settings import load_settings
     from lector.connector.store.opening import open_store
     from lector.connector.web.serving import names_courses, serve_site
 

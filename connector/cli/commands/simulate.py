@@ -41,8 +41,8 @@ def simulate(
     from lector.adapters.event_files import is_table
     from lector.connector import rehearsal
     from lector.connector.cli.output import progress_bars, say
+    from lector.connector.configuration import load_settings
     from lector.connector.folders import read_folder
-    from lector.connector.settings import load_settings
 
     if (out is None) == (not topic):
         raise UsageError("Give either --out FILE or --topic NAME.")

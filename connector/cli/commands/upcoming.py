@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.output import progress_bars, say, write_rows
+from lector.connector.cli.output import say, write_rows
 from lector.scoring.errors import UsageError
 
 app = typer.Typer()
@@ -28,9 +28,8 @@ def upcoming(
     config: options.Config = None,
 ) -> None:
     """The topics that the next lecture is likely to continue."""
-    from lector.connector.folders import read_folder
-    from lector.connector.matrices import build_matrix
-    from lector.connector.settings import load_settings
+    from lector.connector.configuration import load_settings
+    from lector.connector.folders import matrix_of, read_folder
     from lector.scoring.upcoming import forecast
     from lector.scoring.upcoming.corrav import FORMS
 
@@ -43,15 +42,7 @@ def upcoming(
     forecast.check_request(method, after, len(decks))
     # Later lectures must have no say in which terms are topics, either.
     decks = decks[:after]
-    with progress_bars() as progress:
-        matrix = build_matrix(
-            decks,
-            settings.model,
-            choices=course.topics,
-            language=course.language,
-            cache_dir=settings.cache_dir,
-            progress=progress,
-        )
+    matrix = matrix_of(course, decks, settings)
     if themes:
         found = forecast.upcoming_themes(decks, matrix, after, FORMS[method])
         rows: list[tuple[object, ...]] = [

@@ -10,8 +10,8 @@ from lector.adapters.file_sink import FileSink
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.sinks import Outgoing
 from lector.adapters.xapi.outgoing.reading import reading as reader_statement
+from lector.connector.configuration import load_settings
 from lector.connector.recovery import restoring
-from lector.connector.settings import load_settings
 from lector.connector.sinks import configured_sinks
 from lector.connector.store import bulk
 from lector.connector.store.schema.web import web_keys
