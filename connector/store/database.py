@@ -107,11 +107,10 @@ def _sqlite(url: URL) -> Engine:
     def prepare(connection: sqlite3.Connection, _: Any) -> None:
         # FULL, because a row that was sent must not vanish in a power cut: it would be sent again as new.
         for pragma in (
-            "page_size=16384",
             "journal_mode=WAL",
             "synchronous=FULL",
             "cache_size=-24000",
-            "wal_autocheckpoint=4000",
+            "wal_autocheckpoint=16000",
         ):
             connection.execute(f"PRAGMA {pragma}")
 
