@@ -81,11 +81,16 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Member, ...]:
 
 def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[Row]:
     rows = read_table(path, ("userid",), columns, encoding=encoding, synonyms=_SYNONYMS, ids=("userid",))
-    return [row for row in rows if row["userid"].casefold() not in _SUMMARY_ROWS]
+    return [row for row in rows if not _is_nobody(row["userid"])]
+
+
+def _is_nobody(name: str) -> bool:
+    """A row of totals, or a rule of dashes."""
+    return name.casefold() in _SUMMARY_ROWS or re.fullmatch(r"[\W_]+", name) is not None
 
 
 def _member(learner: str, rows: list[Row]) -> Member:
-    roles = [row["role"] for row in rows if row["role"]]
+    roles = [role for row in rows for role in re.split("[,;、]", row["role"]) if role.strip()]
     return Member(
         learner,
         teacher=bool(roles) and all(_TEACHERS.search(role) for role in roles),

@@ -13,6 +13,7 @@ from lector.connector.store.database import Store
 from lector.connector.store.feeds import stored_offsets
 from lector.connector.store.opening import schema_version
 from lector.scoring.errors import LectorError
+from lector.scoring.wording import counted
 
 _GAPS = {
     "retention": "were deleted by Kafka before they were read",
@@ -77,7 +78,7 @@ def lines_of(status: Status) -> Iterator[str]:
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)
     for waiting in status.waiting:
         named = f" in {waiting.course}" * bool(waiting.course)
-        amount = f"{waiting.seconds:,.0f} s of {waiting.learners:,} learners"
+        amount = f"{waiting.seconds:,.0f} s of {counted(waiting.learners, 'learner')}"
         yield f"Waiting   {waiting.material}{named}: {amount}"
         yield from _below(
             waiting.reason, *(f"candidate: {deck} in {course}" for course, deck in waiting.candidates)
@@ -88,7 +89,7 @@ def _matrix(course: CourseState) -> str:
     if course.version is None:
         return "no matrix yet"
     return (
-        f"version {course.version} ({course.method}) of {course.decks} decks, "
+        f"version {course.version} ({course.method}) of {counted(course.decks, 'deck')}, "
         f"built {_when(course.built)}, checked {_when(course.checked)}"
     )
 

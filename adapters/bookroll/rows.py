@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from hashlib import blake2b
+
+import msgspec
 
 from lector.adapters.bookroll.operations import action
 from lector.adapters.records import MaterialChanged
@@ -28,7 +31,11 @@ def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -
     if isinstance(done, MaterialChanged):
         return done
     time_us = values.plausible(_time_us(cell("eventtime"), cell(ROW_MARK)), now_us)
-    return Event(_learner(cell("userid"), cell("home_page")), time_us, *done)
+    learner = _learner(cell("userid"), cell("home_page"))
+    # The id leaves out the zone, so that a file read again under a corrected zone does not count twice.
+    on_clock_us = time_us if cell(ROW_MARK) == "UTC" else _time_us(cell("eventtime"), "UTC")
+    id = blake2b(msgspec.msgpack.encode((learner, on_clock_us, done)), digest_size=16).digest()
+    return Event(learner, time_us, *done, id)
 
 
 def _time_us(text: str, zone: str) -> int:

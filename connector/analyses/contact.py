@@ -69,9 +69,9 @@ def assess(
     covered = coverage(db, course, term, settings, now_us(), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
-    week = week or max(term.week_of(day), 1)
+    asked, week = week, max(term.week_of(day), 1)
     if covered.doubt:
-        return _all_unknown(everyone, week, until, covered.doubt)
+        return _all_unknown(everyone, asked or week, until, covered.doubt)
     standing = ClassReading(db, course.number, everyone).standing(day)
     unmatched = _unmatched(db, course, term, day, covered.wanted_us, everyone, standing)
     if not standing.totals.any() or unmatched.mean() > 0.5:

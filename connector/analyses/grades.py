@@ -8,6 +8,7 @@ from lector.adapters.grades import Grade, Grades
 from lector.connector.analyses.students import Directory, Student
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.preferences.grading import Grading
+from lector.scoring.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,10 @@ def graded(
         grades = {one.number: {Grade("", None, one.score)} for one in students if one.score is not None}
         if not grades:
             raise UsageError("the store has no grades from Moodle for this course; give --grades FILE")
-    _check_scale([one for some in grades.values() for one in some], grading)
+    every = [one for some in grades.values() for one in some]
+    _check_scale(every, grading)
+    if 0 < (scored := sum(not one.letter for one in every)) < len(every):
+        notes.append(f"Among the letters, {counted(scored, 'score')} had to be placed by --pass-mark.")
     groups: dict[int, str] = {}
     left_out: Counter[str] = Counter()
     for student in students:
@@ -43,7 +47,7 @@ def graded(
             ] += 1
         else:
             left_out["different grades under several names" if own else "no grade"] += 1
-    notes += [f"Left out: {_learners(count)} with {why}." for why, count in left_out.items()]
+    notes += [f"Left out: {counted(count, 'learner')} with {why}." for why, count in left_out.items()]
     if not groups:
         raise LectorError(" ".join(["no student of this course has a usable grade.", *notes]))
     return Graded(groups, tuple(notes))
@@ -59,11 +63,13 @@ def _matched(grades: Sequence[Grade], directory: Directory, notes: list[str]) ->
             unmatched[bool(called)] += 1
     if unmatched[False]:
         notes.append(
-            f"Left out: the grades of {_learners(unmatched[False])} unknown in this course. "
+            f"Left out: the grades of {counted(unmatched[False], 'learner')} unknown in this course. "
             "If they are students who never read, name them with --roster; the grades file will do."
         )
     if unmatched[True]:
-        notes.append(f"Left out: the grades of {_learners(unmatched[True])} whose name fits several.")
+        notes.append(
+            f"Left out: the grades of {counted(unmatched[True], 'learner')} whose name fits several."
+        )
     return found
 
 
@@ -74,7 +80,3 @@ def _check_scale(grades: Sequence[Grade], grading: Grading) -> None:
             f"the best score is {best:g}, but the pass mark is {grading.pass_mark:g} out of "
             f"{grading.out_of:g}; give this course's with --pass-mark and --out-of"
         )
-
-
-def _learners(count: int) -> str:
-    return f"{count:,} learner{'s' * (count != 1)}"

@@ -55,6 +55,8 @@ def opened_class(
         students = class_of(everybody)
         if gone := sum(not one.teacher for one in everybody) - len(students):
             say(f"Left out: {gone:,} who read but are not on the roster.")
+        elif 0 < (outside := sum(not one.enrolled for one in students)) < len(students):
+            say(f"Kept: {outside:,} who read but are not on the roster. So many may go by other identifiers.")
         yield OpenClass(
             store, settings, view, chosen, students, Directory(view, everybody, settings.home_page)
         )

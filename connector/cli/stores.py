@@ -20,6 +20,7 @@ from lector.connector.store.opening import open_store
 from lector.connector.store.state import Fact, fact
 from lector.scoring.errors import LectorError
 from lector.scoring.progress import Progress
+from lector.scoring.wording import counted
 
 _NAMED = 3
 
@@ -60,12 +61,15 @@ def say_updates(results: Sequence[Update | Failure]) -> list[str]:
                 say(f"Warning: {warning}")
             if update.resettled:
                 say(f"New settings of {update.course} count from now; `lector restate` applies them earlier.")
+            if update.rezoned:
+                say("A CSV row read under both zones counts once, at the earlier of its two times.")
     return [f"{result.origin}: {result.error}" for result in results if isinstance(result, Failure)]
 
 
 def say_tally(tally: Tally) -> None:
     say(
-        f"Took {tally.reading:,} reading events, {tally.other:,} other events and {tally.voids:,} voids; "
+        f"Took {counted(tally.reading, 'reading event')}, {counted(tally.other, 'other event')} "
+        f"and {counted(tally.voids, 'void')}; "
         f"{tally.rejected:,} rejected{' (see `lector export rejected`)' * bool(tally.rejected)}."
     )
     if tally.too_old:

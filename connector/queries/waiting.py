@@ -60,7 +60,7 @@ def why_unmatched(index: DeckIndex, material: Material, time_us: int) -> tuple[s
     if not (decks := by_id or by_name):
         return "no deck has this id or name", []
     if not any(deck.course.calendar.runs_at(time_us) or material.course in deck.course.ids for deck in decks):
-        return "read outside the course's first and last day", decks
+        return "read outside the course's first and last day: widen them if it should count", decks
     if material.pages_by_id:
         return "the deck was deleted, or has no chapter ids", decks
     return f"the deck was deleted{f', or lacks version {material.revision}' * bool(material.revision)}", decks

@@ -62,7 +62,9 @@ class Difference:
 def contrasts_of(groups: Sequence[str], grading: Grading) -> list[Contrast]:
     """Neighbours among the grades that were given, then failing against the rest."""
     given, order = np.array(groups), sorted(set(groups), key=grading.rank)
-    found = [Contrast((a, b), given == a, given == b) for a, b in pairwise(order)]
+    # A group of one cannot be tested, so its neighbours also meet each other.
+    pairs = dict.fromkeys([*pairwise(order), *pairwise(group for group in order if groups.count(group) > 1)])
+    found = [Contrast((a, b), given == a, given == b) for a, b in pairs]
     failing = [group for group in order if grading.fails(group)]
     if 0 < len(failing) < len(order):
         fails = np.isin(given, failing)

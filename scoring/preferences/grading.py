@@ -22,7 +22,7 @@ class Grading:
     def group(self, letter: str | None, score: float | None) -> str | None:
         """A+, A- and AA are A. None for a letter that is no grade, such as W for withdrawn."""
         if letter:
-            letter = letter if letter in self.failing else letter.rstrip("+-").replace("AA", "A")
+            letter = letter if letter in self.failing else letter.rstrip("+-*").replace("AA", "A")
             return letter if letter in (*_LETTERS, *self.failing) else None
         if score is None:
             return None

@@ -35,7 +35,10 @@ class Advice:
 def advise(
     needs: Sequence[Need], seconds: Mapping[str, float], medians: Mapping[str, float] | None
 ) -> list[Advice]:
-    """Most pressing first. Little is under half the class median, or under a glance at each of its slides."""
+    """Most pressing first, and last what the class has not read either.
+
+    Little is under half the class median, or under a glance at each of the topic's slides.
+    """
     found = []
     for need in needs:
         own, median = seconds.get(need.topic, 0.0), None if medians is None else medians.get(need.topic, 0.0)
@@ -44,5 +47,5 @@ def advise(
             kind: Literal["continues", "prerequisite"] = "prerequisite" if need.needed_for else "continues"
             times = (round(own, 2), median and round(median, 2))
             advice = Advice(need.topic, kind, need.needed_for, *times, need.slides)
-            found.append((need.importance * (1 - own / enough), advice))
-    return [advice for _, advice in sorted(found, key=lambda pair: -pair[0])]
+            found.append((not median, -need.importance * (1 - own / enough), advice))
+    return [advice for *_, advice in sorted(found, key=lambda ranked: ranked[:2])]

@@ -20,6 +20,7 @@ class WeekModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     intercept: Weight
     activity: dict[str, Weight]
     topics: dict[str, Weight]
+    saw_non_readers: bool
 
 
 class RiskModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,10 +38,14 @@ class RiskModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """`pushes` is what each topic adds to each learner's log odds."""
+    """`pushes` is what each topic adds to each learner's log odds.
+
+    A model that never saw students without reading can only extrapolate to them.
+    """
 
     probabilities: Floats
     pushes: Floats
+    covers_non_readers: bool
 
 
 def decode_model(stored: bytes, source: str) -> RiskModel:
@@ -55,7 +60,7 @@ def predict(model: WeekModel, keys: tuple[str, ...], seen: Features) -> Predicti
     pushes = seen.topics * np.array([model.topics.get(key, 0.0) for key in keys])
     activity = seen.activity @ np.array([model.activity.get(name, 0.0) for name in ACTIVITY])
     odds = model.intercept + activity + pushes.sum(axis=1)
-    return Prediction(0.5 + 0.5 * np.tanh(odds / 2), pushes)
+    return Prediction(0.5 + 0.5 * np.tanh(odds / 2), pushes, model.saw_non_readers)
 
 
 def weight_in_use(model: WeekModel, keys: tuple[str, ...], seen: Features) -> float:

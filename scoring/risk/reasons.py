@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from lector.scoring.wording import counted
+
 Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
 Kind = Literal["never_read", "idle", "little", "topic", "pattern"] | Doubt
 
@@ -41,7 +43,7 @@ class Reason:
 
 def duration(seconds: float) -> str:
     count, unit = (round(seconds), "second") if 0.5 < seconds < 90 else (round(seconds / 60), "minute")
-    return f"{count} {unit}{'s' * (count != 1)}"
+    return counted(count, unit)
 
 
 def amounts(seconds: float, median_seconds: float) -> tuple[str, str]:

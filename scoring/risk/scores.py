@@ -13,7 +13,7 @@ Status = Literal["contact", "ok", "unknown"]
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`probability` is that of failing; there is none without a model, or where the status is unknown."""
+    """`probability` is that of failing; there is none without a model that covers this student."""
 
     status: Status
     probability: float | None
@@ -26,7 +26,7 @@ def score_class(standing: Standing, prediction: Prediction | None, contact_from:
     for learner, total in enumerate(standing.totals):
         reasons = flags.activity(learner)
         probability = None
-        if prediction is not None:
+        if prediction is not None and (total or prediction.covers_non_readers):
             # No class is large enough to support a claim of certainty.
             probability = round(float(prediction.probabilities[learner].clip(0.01, 0.99)), 2)
             if total and probability >= contact_from:

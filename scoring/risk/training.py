@@ -14,6 +14,7 @@ from lector.scoring.risk.standing import Standing
 
 _FOLDS, _REPEATS = 5, 4
 _C = 0.3
+_FEWEST_NON_READERS = 3
 # However many topics there are, together they get as much room as this many features.
 _TOPICS_AS = 10
 # Every fold's model shares students with the others, so a cross-validated AUC varies more than a plain one.
@@ -77,6 +78,7 @@ def train_week(
         round(float(fitted.intercept_[0]), 4),
         dict(zip(ACTIVITY, of_activity.round(4).tolist(), strict=True)),
         dict(zip((standing.keys[n] for n in used), (scale * of_topics).round(4).tolist(), strict=True)),
+        saw_non_readers=int((standing.totals[graded] == 0).sum()) >= _FEWEST_NON_READERS,
     )
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 import tracemalloc
+from unittest.mock import ANY
 
 import pytest
 
@@ -94,7 +95,7 @@ s1,資料,NEXT,1,,0,pc,2024-04-08 18:05:04,
 s1,資料,CLOSE,2,,0,pc,2024-04-08 18:05:05,
 """
 LOGGED = [
-    Event(LEARNER, TIME + second * 10**6, operation, Material("資料"), left, shown)
+    Event(LEARNER, TIME + second * 10**6, operation, Material("資料"), left, shown, id=ANY)
     for second, (operation, left, shown) in enumerate([(OPEN, None, 1), (MOVE, 1, 2), (CLOSE, 2, None)])
 ]
 EXCEL = "\ufeffReading log;;\n" + LOG.upper().replace("S1", "s1").replace(",", ";").replace("-04-08", "/4/8")

@@ -53,3 +53,10 @@ def test_roster(table):
     assert read_roster(table(text)) == (Member("a", False, "Ann", ("X", "Y")), Member("t", True), Member("b"))
     with pytest.raises(LectorError, match="line 3: userid is empty"):
         read_roster(table("userid,name\na,Ann\n,Bob\n"))
+
+
+def test_a_student_who_also_teaches_stays_a_student_and_a_rule_is_nobody(tmp_path):
+    (path := tmp_path / "roster.csv").write_text(
+        'userid,role\n---,---\nann,"Student, Teacher"\nbob,Teacher\n'
+    )
+    assert [(one.learner, one.teacher) for one in read_roster(path)] == [("ann", False), ("bob", True)]

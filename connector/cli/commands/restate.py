@@ -24,6 +24,7 @@ def restate(
     """Apply the current topics, time zone and lecture times to past reading."""
     from lector.connector.cli import stores
     from lector.connector.cli.output import progress_bars, say
+    from lector.connector.cli.restating import look_again
     from lector.connector.once import Once
     from lector.connector.queries.courses import chosen_courses
     from lector.connector.stages.derive import restating
@@ -32,9 +33,11 @@ def restate(
     with stores.opened(db, config) as (store, settings):
         with store.read() as view:
             chosen = chosen_courses(view, course)
+        with progress_bars() as progress:
+            look_again(Once(store, settings, progress), chosen)
         for one in chosen:
             restating.restate(store, one.number)
-            say(f"All reading in {one.id} now counts under version {one.version}.")
+            say(f"All reading in {one.id} now counts under its newest version.")
         if rule:
             with store.write(alone=True) as change:
                 apply_rule_to_past(change)

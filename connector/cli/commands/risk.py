@@ -1,6 +1,7 @@
 """`lector risk`: early warning."""
 
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -67,6 +68,7 @@ def train(
     for note in trained.notes:
         say(note)
     if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(msgspec.json.format(msgspec.json.encode(trained.model)))
         say(f"Wrote {out}.")
 
@@ -106,6 +108,9 @@ def score(
     else:
         write_csv((*header, "week", "data_until"), ((*row, found.week, until) for row in rows))
     say(_basis(found))
+    age = datetime.now(UTC) - (found.data_until or datetime.now(UTC))
+    if not found.doubt and age.total_seconds() > it.settings.risk.stale_after_s:
+        say(f"Warning: the data ends {age.days:,} days ago. This is how things stood then, not today.")
     if not any(student.enrolled for student in it.students):
         say("No roster is known, so students who never read are missing; give --roster FILE.")
 

@@ -33,6 +33,7 @@ class Update:
     version: int
     new_versions: int
     resettled: bool
+    rezoned: bool
     warnings: tuple[str, ...]
 
 
@@ -70,7 +71,8 @@ class Updater:
                 register.end_before(db, previous, course.calendar.first_day)
                 advance(db, Counter.GENERATION)
         resettled = old is not None and (old.calendar, old.recipe) != (course.calendar, recipe.text())
-        return Update(course.id, version + len(drafts), len(drafts), resettled, warnings)
+        rezoned = old is not None and old.calendar.time_zone != course.calendar.time_zone
+        return Update(course.id, version + len(drafts), len(drafts), resettled, rezoned, warnings)
 
     def _drafts(
         self, course: int | None, old: Shelf | None, steps: Sequence[Step], recipe: Recipe

@@ -56,6 +56,9 @@ def test_a_model_carries_over_to_the_next_offering(sqlite_site):
     )
     assert any(" on " in row["reasons"] and "the class median is" in row["reasons"] for row in rows.values())
     assert scores(site, "--course", "urn:new", "--model", model)[0] == rows
+    roster = write_grades(site.folder / "roster.csv", new | {"silent": ""})
+    who, row = next(iter(scores(site, "--course", "urn:new", "--roster", roster, "--week", 9)[0].items()))
+    assert (who, row["status"], row["probability"], row["week"]) == ("silent", "contact", "", "3")
     model.write_bytes(b"\x80\x04K\x01.")
     with pytest.raises(LectorError, match="is not a model"):
         scores(site, "--course", "urn:new", "--model", model)

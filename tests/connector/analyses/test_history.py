@@ -105,6 +105,7 @@ def test_odd_grades_get_messages(taught):
     result = run(taught, "compare", odd)
     for words in ("1 learner unknown", "no grade", "grade W", "a group of one (S)"):
         assert words in result.stderr
+    assert ",C-F," in run(taught, "compare", GRADES | {"s000": "E"}).stdout
     assert "nan" not in result.stdout.lower()
     roster = write_grades(taught.folder / "roster.csv", odd)
     assert json.loads(run(taught, "risk train", odd, "--json", "--roster", roster).stdout)["students"] == 79

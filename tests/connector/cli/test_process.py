@@ -155,3 +155,23 @@ def test_neither_help_nor_the_service_imports_torch():
         "import lector.connector.service.run; print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\nFalse\n"
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_a_log_read_again_under_a_corrected_zone_counts_once(site, tmp_path, zone):
+    log = tmp_path / "log.csv"
+    rows = ("ann,a,OPEN,1,2024-04-08 12:00:00", "ann,a,CLOSE,1,2024-04-08 12:00:10")
+    log.write_text("\n".join(("userid,contentsid,operationname,pageno,eventtime", *rows)))
+    process(site, log)
+    site.describe(f'time_zone = "{zone}"')
+    assert "counts once" in process(site, log).stderr
+    assert list(site.slide_times().values()) == [10]
+
+
+def test_restate_applies_an_edited_course_file_or_says_why_not(site):
+    site.process(sitting("ann", "a.md", START, [10]))
+    site.describe('topics.hide = ["Recursion"]')
+    assert "Run `lector process`" in lector("restate", "--db", site.database).stderr
+    assert [key[1] for key in site.topic_times()] == ["Recursion"]
+    assert "Warning" not in lector("restate", "--config", settings_of(site)).stderr
+    assert [key[1] for key in site.topic_times()] == [""]

@@ -1,0 +1,43 @@
+"""Looks at courses' materials once more, so that `lector restate` applies what they say now."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import select
+
+from lector.connector.cli.output import say
+from lector.connector.once import Once
+from lector.connector.queries.courses import StoredCourse
+from lector.connector.sources import Sources, folder_source
+from lector.connector.stages.refresh.stage import Failure
+from lector.connector.store.schema.courses import courses, origins
+from lector.scoring.choices import TopicChoices
+from lector.scoring.errors import LectorError
+
+
+def look_again(once: Once, chosen: Sequence[StoredCourse]) -> None:
+    """Refreshes those that the settings name. Others came from `lector process`, whose options are lost."""
+    by_number = {course.number: course for course in chosen}
+    with once.store.read() as db:
+        query = select(origins.c.origin, courses.c.id, courses.c.choices)
+        rows = db.execute(query.join(courses, courses.c.id == origins.c.course)).all()
+    places = {row.origin: row for row in rows if row.id in by_number}
+    with closing(Sources(once.settings)) as sources:
+        found, problems = sources.discover()
+        named = [source for source in found if source.origin in places]
+        problems += [f"{one.origin}: {one.error}" for one in once.refresh(named) if isinstance(one, Failure)]
+    if problems:
+        raise LectorError("\n".join([*problems, "Nothing was restated."]))
+    for origin in places.keys() - {source.origin for source in named}:
+        stored, choices = by_number[places[origin].id], TopicChoices.model_validate(places[origin].choices)
+        if Path(origin).is_dir() and _has_changed(once, Path(origin), stored, choices):
+            say(
+                f"Warning: {origin} has settings that the store lacks. Run `lector process`, then this again."
+            )
+
+
+def _has_changed(once: Once, folder: Path, stored: StoredCourse, choices: TopicChoices) -> bool:
+    now = folder_source(folder, once.settings).listing().course
+    new_lectures = set(now.calendar.lectures) - set(stored.calendar.lectures)
+    return bool(new_lectures) or (now.topics, now.calendar.time_zone) != (choices, stored.calendar.time_zone)
