@@ -4,6 +4,7 @@ import gc
 import importlib
 import pkgutil
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -56,6 +57,8 @@ def collect_seldom() -> None:
 
 def main() -> None:
     collect_seldom()
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         build_app()(prog_name="lector")
     except (LectorError, OSError) as error:

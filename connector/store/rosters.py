@@ -23,7 +23,7 @@ def save_roster(db: Connection, course: int, roster: Sequence[Member]) -> None:
             {
                 "learner": number,
                 "teacher": who.teacher,
-                "name": who.name,
+                "name": who.name.replace("\0", ""),
                 "groups": who.groups,
                 "score": who.score,
             }

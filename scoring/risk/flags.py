@@ -36,10 +36,10 @@ class Flags:
         return bool(skipped > 0 and skipped >= self.medians.sum() / 3)
 
     def gaps(self, learner: int, weights: Floats | None = None) -> list[Reason]:
-        """Topics read clearly less than the median: the largest gaps, or those of most positive weight."""
+        """Topics read clearly less than the median: the largest gaps first, times any `weights`."""
         seconds = self._standing.seconds[learner]
         short = np.where(seconds < 0.75 * self.medians, self.medians - seconds, 0)
-        order = short if weights is None else weights * (short > 0)
+        order = short if weights is None else weights * np.sqrt(short)
         return [
             Reason("topic", self._standing.topics[n], round(float(seconds[n]), 2), self._median(n))
             for n in np.argsort(-order, kind="stable")[:_MOST_TOPICS]

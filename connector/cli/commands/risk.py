@@ -108,6 +108,8 @@ def score(
     else:
         write_csv((*header, "week", "data_until"), ((*row, found.week, until) for row in rows))
     say(_basis(found))
+    if found.model and found.model.course == it.course.id:
+        say("The model was learnt from a course with this id. On the same students it looks too good.")
     age = datetime.now(UTC) - (found.data_until or datetime.now(UTC))
     if not found.doubt and age.total_seconds() > it.settings.risk.stale_after_s:
         say(f"Warning: the data ends {age.days:,} days ago. This is how things stood then, not today.")
