@@ -27,12 +27,12 @@ class CorrAvOptions(Options):
         default=False, description="Weigh lectures equally, not lecture n by 1/n as printed."
     )
     threshold: float = Field(
-        default=0.41, ge=-1, le=1, description="A theme continues above this correlation."
+        default=0.48, ge=-1, le=1, description="A theme continues above this correlation."
     )
     seed: int = Field(default=0, ge=0, description="Seed of LDA.")
 
 
-FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True, threshold=0.36)}
+FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True, threshold=0.34)}
 """By method name, each with the threshold that tests/benchmarks/upcoming.py fitted."""
 
 
