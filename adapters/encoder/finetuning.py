@@ -39,7 +39,8 @@ def finetune(
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".finetune-") as scratch:
         torch.manual_seed(training.seed)
         network, tokenizer = _load(options)
-        groups = list(batches(list(cut_windows(texts, tokenizer, window_of(network, tokenizer)))))
+        windows = cut_windows(texts, tokenizer, window_of(network, tokenizer)) if texts else ()
+        groups = list(batches(list(windows)))
         if not groups:
             raise LectorError("The slides hold no text to train on.")
         losses = _train(network, tokenizer, groups, training, progress)

@@ -2,7 +2,7 @@
 
     python -m tests.services.install [NAME...]
 
-The folder is $LECTOR_TEST_CACHE, or else lector-tests in the user's cache folder.
+The folder is $TEST_SERVERS_CACHE, or else lector-tests in the user's cache folder.
 """
 
 import os
@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 CACHE = Path(
-    os.environ.get("LECTOR_TEST_CACHE")
+    os.environ.get("TEST_SERVERS_CACHE")
     or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lector-tests"
 ).resolve()
 
