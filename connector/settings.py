@@ -54,7 +54,7 @@ class LearnerSettings(Options):
 class StatementSettings(Options):
     """The statements that we write."""
 
-    file: Path | None = Field(None, description="A JSON Lines file that also gets every statement.")
+    file: Path | None = Field(None, description="A JSON Lines file that also gets our statements.")
     voiding: bool = Field(
         True, description="Void statements when a total falls; false for an LRS that cannot."
     )
@@ -85,7 +85,7 @@ class Settings(BaseSettings):
     )
 
     db: SecretStr = Field(SecretStr("lector.db"), description="A SQLite file, or a postgresql:// URL.")
-    data_dir: Path = Field(Path("lector-data"), description="Where downloaded decks and keys are kept.")
+    data_dir: Path = Field(Path("lector-data"), description="Where downloaded decks are kept.")
     cache_dir: Path = Field(
         default_factory=_user_cache, description="Where encoded slides are kept; by default ~/.cache/lector."
     )

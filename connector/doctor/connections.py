@@ -18,8 +18,6 @@ from lector.connector.store.database import Store
 from lector.connector.store.opening import schema_version
 from lector.scoring.errors import LectorError
 
-_NEED_NO_MODEL = ("titles", "tfidf", "binary")
-
 
 def check_connections(settings: Settings, database: str) -> Iterator[Finding]:
     checks: list[tuple[str, object, Callable[[], str]]] = [
@@ -32,7 +30,7 @@ def check_connections(settings: Settings, database: str) -> Iterator[Finding]:
         ("Aliases", settings.learners.aliases, lambda: f"{len(aliases_of(settings)):,} read"),
         (
             "Model",
-            settings.model.method not in _NEED_NO_MODEL,
+            settings.model.needs_encoder,
             lambda: f"{locate(settings.model.name).name} is here",
         ),
     ]

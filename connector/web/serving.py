@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable
 
+import structlog
 import uvicorn
 
 from lector.connector.service.crew import Crew
@@ -45,6 +46,9 @@ def _prepare_stages(worker: Worker) -> tuple[str, ...]:
         adopt(worker, stages := ("refresh", "derive", "publish"))
         return stages
     # Other settings filled this store. A look at its pages must not replace its aliases and reading rule.
+    structlog.get_logger().warning(
+        "The settings name no course, so changes to topics wait for `lector process`"
+    )
     register_sinks(worker.store, [sink.name for sink in configured_sinks(worker.settings)])
     return ("derive", "publish")
 

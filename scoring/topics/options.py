@@ -58,3 +58,7 @@ class ModelOptions(Options):
         "auto", description="The encoder's arithmetic; auto takes bfloat16 where the hardware has it."
     )
     paper: PaperOptions = Field(PaperOptions(), description="The parameters of the paper's method.")
+
+    @property
+    def needs_encoder(self) -> bool:
+        return self.method not in ("titles", "tfidf", "binary")

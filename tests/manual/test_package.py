@@ -65,7 +65,7 @@ def test_an_installed_package_runs_the_demo_and_serves_it(source, tmp_path, kind
         [lector, "serve", *store], cwd=tmp_path, stderr=subprocess.PIPE, text=True
     ) as server:
         try:
-            assert "Serving" in server.stderr.readline()
+            assert any("Serving" in line for line in server.stderr)
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
                 page = browser.get(link)
                 assert "Reading time by topic" in page.text and "s01" in page.text

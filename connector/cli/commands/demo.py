@@ -33,7 +33,8 @@ def demo(
     settings = files.settings(load_settings())
     settings = settings.model_copy(update={"model": with_method(settings.model, method)})
     files.lay_out()
-    say("Finding the sample course's topics. The first run downloads the model, about 500 MB.")
+    download = " The first run downloads the model, about 500 MB." if settings.model.needs_encoder else ""
+    say(f"Finding the sample course's topics.{download}")
     with open_store(str(files.database), create=True) as store:
         with progress_bars() as progress:
             source = files.simulate(settings)

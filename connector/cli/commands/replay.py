@@ -18,6 +18,9 @@ def replay(
     restored: Annotated[
         bool, typer.Option("--restored", help="The store is a backup, even if Kafka does not show that.")
     ] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="After a restore, void reading whose events are gone.")
+    ] = False,
     db: options.Database = None,
     config: options.Config = None,
 ) -> None:
@@ -34,7 +37,7 @@ def replay(
     from lector.connector.store.leases import lease
 
     with (
-        stores.opened(db, config, create=restored) as (store, settings),
+        stores.opened(db, config) as (store, settings),
         lease(store, "replay") as alone,
         progress_bars() as progress,
     ):
@@ -63,9 +66,9 @@ def replay(
         if since_us is not None:
             if cut := rereading.begins_later(settings, since_us):
                 say(f"Warning: Kafka no longer has records that old in {', '.join(cut)}.")
-            stores.say_tally(restoring.counted(rereading.since(store, settings, since_us), progress))
+            stores.say_tally(restoring.tallied(rereading.since(store, settings, since_us), progress))
         if restored:
-            result = restoring.reconcile(once)
+            result = restoring.reconcile(once, accept_loss=accept_loss)
             say(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
             for course in result.strange_courses:
                 say(

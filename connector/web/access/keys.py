@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 
-from sqlalchemy import delete, select
+from sqlalchemy import Connection, select, update
 
 from lector.connector.store import bulk
 from lector.connector.store.database import Store
@@ -28,6 +28,10 @@ def signing_secret(store: Store) -> str:
 
 
 def revoke_everything(store: Store) -> None:
-    """Ends every link and session, in every process, at once."""
     with store.write() as db:
-        db.execute(delete(web_keys).filter_by(name=_SIGNING))
+        replace_signing_secret(db)
+
+
+def replace_signing_secret(db: Connection) -> None:
+    """Ends every link and session, in every process, at once."""
+    db.execute(update(web_keys).filter_by(name=_SIGNING).values(value=secrets.token_hex()))

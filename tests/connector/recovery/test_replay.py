@@ -164,7 +164,9 @@ def test_records_that_kafka_lost_keep_the_hold_until_they_are_accepted(sqlite_si
     assert [(gap["from_offset"], gap["to_offset"]) for gap in status(config)["gaps"]] == [(0, 2)]
     assert (len(in_file(out)), bool(status(config)["backlog"]["hold"])) == (2, True)
     lector("dismiss", "gaps", "--config", config)
-    lector("replay", "--config", config)
+    with pytest.raises(LectorError, match="1 learner-day whose events"):
+        lector("replay", "--config", config)
+    lector("replay", "--accept-loss", "--config", config)
     assert told(in_file(out)) == (site.to_tell(), site.to_tell())
     assert list(site.to_tell().values()) == [20]
     assert status(config)["gaps"] == []
