@@ -11,6 +11,8 @@ from lector.adapters.lrs.pages import MICROSECOND, Row, microseconds, moment
 from lector.adapters.lrs.settings import LrsSourceSettings
 
 _SECOND_US = 10**6
+# A Date header has whole seconds and is cached, so what is stamped now may lie after it.
+_CLOCK_LAG_US = 30 * _SECOND_US
 
 
 class _Cursor(msgspec.Struct, frozen=True):
@@ -67,11 +69,10 @@ class LrsFeed:
     def _by_timestamp(self, cursor: _Cursor, now_us: int) -> Iterator[tuple[list[bytes], str]]:
         """Asks once for each zone, since timestamps are compared as text. The last span is left open."""
         since_us = cursor.polled_us - self._overlap_us
+        latest_us = now_us + self._overlap_us + _CLOCK_LAG_US
         offsets_us = sorted(cursor.offsets_us)
         for offset_us in offsets_us:
-            until_us = (
-                None if offset_us == offsets_us[-1] else now_us + offset_us + self._overlap_us + _SECOND_US
-            )
+            until_us = None if offset_us == offsets_us[-1] else latest_us + offset_us
             for rows in self._client.rows(since_us + offset_us - _SECOND_US, until_us):
                 cursor = _with_offsets(cursor, rows)
                 yield _stored_since(rows, since_us), cursor.text()

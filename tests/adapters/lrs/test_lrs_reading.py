@@ -2,6 +2,7 @@ import json
 import random
 import time
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import httpx
@@ -12,6 +13,7 @@ from lector.adapters.lrs.feed import LrsFeed
 from lector.adapters.lrs.settings import LrsSourceSettings
 from lector.scoring.errors import LectorError
 from tests.services.proxy import FaultProxy, Reply
+from tests.services.server import wait_for
 from tests.services.statements import STUDIED, ids, statement
 
 on_ralph = pytest.mark.parametrize("lrs", ["ralph"], indirect=True)
@@ -53,6 +55,13 @@ def drain(settings, cursor, pages=None):
             if number == pages:
                 break
     return found, cursor
+
+
+def wait_for_its_clock(lrs, after_s=0):
+    """Ralph's clock is known only from its Date header, which lags."""
+    until_us = (time.time() + after_s) * 10**6
+    with closing(LrsClient(lrs.settings())) as client:
+        wait_for(lambda: client.clock().now_us > until_us)
 
 
 @pytest.mark.parametrize("page_size", [7, 500])
@@ -145,12 +154,31 @@ def test_polls_find_new_statements_in_each_zone_and_leave_the_old(lrs):
     settings = lrs.settings(LrsSourceSettings, overlap_s=0)
     old = [stamped(ago(minutes=5), hours) for hours in (-8, 0, 9)]
     lrs.post(old)
-    time.sleep(2.1)  # Ralph's clock is known only to a second or two.
+    wait_for_its_clock(lrs)
     found, cursor = drain(settings, None)
     assert found == set(ids(old))
     new = [stamped(ago(), hours) for hours in (-8, 0, 9, 12)]
     lrs.post(new)
     assert drain(settings, cursor)[0] == set(ids(new))
+
+
+@on_ralph
+@pytest.mark.parametrize(("lag_s", "polls"), [(2, 1), (20, 1), (200, 2)])
+def test_a_stale_date_header_loses_nothing_and_a_slightly_stale_one_delays_nothing(
+    lrs, monkeypatch, lag_s, polls
+):
+    settings, clock = lrs.settings(LrsSourceSettings, overlap_s=0), LrsClient.clock
+    lrs.post([stamped(ago(minutes=5), hours) for hours in (-8, 0, 9)])
+    _, cursor = drain(settings, None)
+    new = [stamped(ago(), hours) for hours in (-8, 0, 9)]
+    lrs.post(new)
+    with monkeypatch.context() as patch:
+        stale_us = int((time.time() - lag_s) * 10**6)
+        patch.setattr(LrsClient, "clock", lambda client: replace(clock(client), now_us=stale_us))
+        found, cursor = drain(settings, cursor)
+    if polls == 2:
+        found |= drain(settings, cursor)[0]
+    assert found >= set(ids(new))
 
 
 def test_a_late_statement_is_found_and_on_ralph_within_the_look_back(lrs):
@@ -163,5 +191,5 @@ def test_a_late_statement_is_found_and_on_ralph_within_the_look_back(lrs):
         assert found == set(ids([slow, late, too_late]))
         return
     assert found == {slow["id"]}
-    time.sleep(2.1)
+    wait_for_its_clock(lrs, after_s=0.5)
     assert drain(lrs.settings(LrsSourceSettings, sweep_interval_s=0.5), cursor)[0] == set(ids([slow, late]))
