@@ -66,8 +66,8 @@ def measure(name, kafka, topic, count, new_database):
     bare, ingest, totals, telling, made = map(median, zip(*runs, strict=True))
     costs = ", ".join(f"{1e6 * seconds / count:.1f}" for seconds in (bare, ingest, totals, telling))
     print(f"{name}: µs per event for the bare loop, ingest, totals, {made / count:.2f} statements: {costs}")
-    print(f"{name}, with making the statements: {bare / (ingest + totals + telling):.2f} of the bare rate")
-    return bare / (ingest + totals)
+    print(f"{name}, as far as the totals: {bare / (ingest + totals):.2f} of the bare rate")
+    return bare / (ingest + totals + telling)
 
 
 def main():
@@ -83,10 +83,10 @@ def main():
         del records
         ratio = measure("SQLite", kafka, topic, count, lambda: None)
         met = verdict(
-            "SQLite, ingest and totals", f"{ratio:.2f} of the bare rate", "0.4 or more", ratio >= 0.4
+            "SQLite, ingest and derive", f"{ratio:.2f} of the bare rate", "0.4 or more", ratio >= 0.4
         )
         ratio = measure("PostgreSQL", kafka, topic, count, postgres.new_database)
-        print(f"PostgreSQL, ingest and totals: {ratio:.2f} of the bare rate")
+        print(f"PostgreSQL, ingest and derive: {ratio:.2f} of the bare rate")
     return met
 
 
