@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from typing import Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 import msgspec
 from itsdangerous import BadData, URLSafeSerializer
@@ -11,8 +11,12 @@ Role = Literal["teacher", "student"]
 
 
 class Pass(msgspec.Struct, frozen=True, array_like=True):
-    """Each kind is signed apart, so that none can stand in for another."""
+    """Each kind is signed with its own salt, so that none can stand in for another.
 
+    Tokens that were handed out depend on the salt and on the order of the fields: change neither.
+    """
+
+    salt: ClassVar[str]
     course: int
     learner: int
     """The number of an identifier; 0 for a teacher."""
@@ -20,10 +24,12 @@ class Pass(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Link(Pass, frozen=True):
+    salt = "Link"
     role: Role
 
 
 class Session(Pass, frozen=True):
+    salt = "Session"
     role: Role
     language: str
     form_token: str
@@ -55,4 +61,4 @@ def verified(secret: str, kind: type[_Kind], token: str) -> _Kind | None:
 
 
 def _signer(secret: str, kind: type[Pass]) -> URLSafeSerializer:
-    return URLSafeSerializer(secret, salt=kind.__name__, signer_kwargs={"digest_method": hashlib.sha256})
+    return URLSafeSerializer(secret, salt=kind.salt, signer_kwargs={"digest_method": hashlib.sha256})

@@ -36,6 +36,7 @@ _OPERATIONS = {"open": OPEN, "turn": MOVE, "close": CLOSE}
 class Ticket(Pass, frozen=True):
     """Says that this student was shown this deck, and since when. A page of another site cannot have one."""
 
+    salt = "Ticket"
     deck: int
     pages: int
     issued_us: int
