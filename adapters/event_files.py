@@ -14,11 +14,11 @@ import msgspec
 
 from lector.adapters.bookroll.event_log import rows
 from lector.adapters.bookroll.rows import read_row
-from lector.adapters.records import Outcome, Rejected
+from lector.adapters.parsed_records import Outcome, Rejected
 from lector.adapters.xapi.envelopes import UNDECODABLE
-from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.xapi.json_stream import split
+from lector.adapters.xapi.parser import StatementReader
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.splitting import split
 from lector.adapters.xapi.statement import Unusable
 from lector.scoring.errors import LectorError
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lector.adapters.bookroll.frames import slide_times
+from lector.adapters.bookroll.dataframe import slide_times
 from lector.connector.cli.modelling import folder_matrix
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.reading.matching import deck_names, material_name

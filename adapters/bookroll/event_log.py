@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.operations import operation_of
 from lector.adapters.bookroll.rows import ROW_MARK
-from lector.adapters.tables import read_table
+from lector.adapters.csv.reader import read_table
 from lector.adapters.xapi.agents import display
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import STAY, Event

@@ -2,11 +2,11 @@
 
 import re
 
-from lector.adapters.records import MaterialChanged
-from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.parsed_records import MaterialChanged
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Unusable
-from lector.adapters.xapi.values import page
+from lector.adapters.xapi.validation import page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
 
 _WORD = re.compile(r"[^\W_]+")

@@ -7,9 +7,9 @@ from hashlib import blake2b
 import msgspec
 
 from lector.adapters.bookroll.operations import action
-from lector.adapters.records import MaterialChanged
-from lector.adapters.times import parse_time
-from lector.adapters.xapi import agents, values
+from lector.adapters.csv.datetimes import parse_time
+from lector.adapters.parsed_records import MaterialChanged
+from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Unusable
 from lector.scoring.reading.events import Event
@@ -22,15 +22,15 @@ def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -
     """`row` holds the columns, the zone, `home_page` and perhaps a `problem`. Raises Unusable."""
 
     def cell(column: str) -> str:
-        return values.label(row.get(column))
+        return validation.label(row.get(column))
 
     if problem := cell("problem"):
         raise Unusable(" ".join(problem[:200].replace("\0", " ").split()))
-    contents = values.material(cell("contentsid"), cell("contextid"), cell("version"))
+    contents = validation.material(cell("contentsid"), cell("contextid"), cell("version"))
     done = action(cell("operationname"), contents, cell("pageno"), settings)
     if isinstance(done, MaterialChanged):
         return done
-    time_us = values.plausible(_time_us(cell("eventtime"), cell(ROW_MARK)), now_us)
+    time_us = validation.plausible(_time_us(cell("eventtime"), cell(ROW_MARK)), now_us)
     learner = _learner(cell("userid"), cell("home_page"))
     # The id leaves out the zone, so that a file read again under a corrected zone does not count twice.
     on_clock_us = time_us if cell(ROW_MARK) == "UTC" else _time_us(cell("eventtime"), "UTC")

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from lector.scoring.errors import LectorError
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
 
 MEGABYTE = 1_000_000
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from lector.adapters.documents.html import blocks, titled_by_heading
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.markup import blocks, titled_by_heading
-from lector.adapters.documents.text import GAP, variable
+from lector.adapters.documents.normalize import GAP, variable
 from lector.scoring.slides import Slide
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

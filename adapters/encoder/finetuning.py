@@ -11,9 +11,9 @@ from typing import Any
 import torch
 import transformers
 
+from lector.adapters.encoder.chunking import Window, batches, cut_windows, padded
+from lector.adapters.encoder.download import locate
 from lector.adapters.encoder.loading import explained, load_tokenizer, pick_device, window_of
-from lector.adapters.encoder.location import locate
-from lector.adapters.encoder.windows import Window, batches, cut_windows, padded
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 from lector.scoring.topics.options import ModelOptions

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 import transformers
 
-from lector.adapters.encoder.location import Location, unloadable
+from lector.adapters.encoder.download import Location, unloadable
 from lector.scoring.errors import UsageError
 
 _LONGEST_WINDOW = 256

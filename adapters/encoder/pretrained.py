@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lector.adapters.encoder.location import Location, locate
+from lector.adapters.encoder.download import Location, locate
 from lector.scoring.progress import Progress, silent
 from lector.scoring.topics import tagging
 from lector.scoring.topics.cache import Cache, NoCache, remembered
 from lector.scoring.topics.encoding import Encoding, Floats
 from lector.scoring.topics.options import ModelOptions
-from lector.scoring.topics.words import Passage
+from lector.scoring.topics.tokens import Passage
 
 if TYPE_CHECKING:
     from lector.adapters.encoder.loading import Model
@@ -34,7 +34,7 @@ class PretrainedEncoder:
         by_text = {passage.text: passage for passage in passages}
 
         def compute(texts: list[str]) -> Iterator[bytes]:
-            from lector.adapters.encoder.forward import encode_passages
+            from lector.adapters.encoder.inference import encode_passages
 
             tables = encode_passages(self._model(), [by_text[text] for text in texts], self._progress)
             return (table.astype(_STORED).tobytes() for table in tables)
@@ -46,7 +46,7 @@ class PretrainedEncoder:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         def compute(missing: list[str]) -> Iterator[bytes]:
-            from lector.adapters.encoder.forward import embed_texts
+            from lector.adapters.encoder.inference import embed_texts
 
             rows = embed_texts(self._model(), missing, self._progress)
             return (row.tobytes() for row in rows.astype(_STORED))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import NoDecode
 
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
 
 
 def _split(value: object) -> object:

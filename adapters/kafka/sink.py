@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lector.adapters.kafka.producer import MAX_RECORD_BYTES, Producer
 from lector.adapters.kafka.settings import KafkaSettings
-from lector.adapters.sinks import Outgoing, SinkUnavailable
+from lector.adapters.sinks.base import Outgoing, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from lector.adapters.lrs.connection import Connection
-from lector.adapters.lrs.pages import Row, microseconds, pages, rows_of, spelt
+from lector.adapters.lrs.pagination import Row, microseconds, pages, rows_of, spelt
 from lector.adapters.lrs.settings import LrsSettings
 
 # Ralph compares timestamps as text, so one written in local time is off by its zone's offset.

@@ -13,7 +13,7 @@ import msgspec
 import stamina
 
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.sinks import SinkUnavailable
+from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import UsageError
 
 _MAX_RETRY_AFTER_S = 3600.0

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, FilePath, SecretStr, model_validator
 
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
 
 
 def _address(value: str) -> str:

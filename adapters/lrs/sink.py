@@ -8,7 +8,7 @@ import msgspec
 
 from lector.adapters.lrs.connection import Connection
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.sinks import Outgoing
+from lector.adapters.sinks.base import Outgoing
 
 _REFUSALS = (400, 409, 413, 422)
 _MAX_WORDS = 1000

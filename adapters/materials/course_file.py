@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from lector.adapters.materials.description import CourseDescription, DeckDescription, Lecture, WeeklyLecture
-from lector.scoring.choices import TopicChoices
+from lector.adapters.materials.course_config import CourseDescription, DeckDescription, Lecture, WeeklyLecture
 from lector.scoring.errors import LectorError, UsageError
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
+from lector.scoring.topic_choices import TopicChoices
 
 _TABLES: dict[str | int, type[Options]] = {
     "lectures": Lecture,

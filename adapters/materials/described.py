@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lector.adapters.materials.description import CourseDescription, DeckDescription
+from lector.adapters.materials.base import Course, DeckFile, Listing
+from lector.adapters.materials.course_config import CourseDescription, DeckDescription
+from lector.adapters.materials.filenames import shown
 from lector.adapters.materials.lectures import Span, merged, span, weekly_spans
-from lector.adapters.materials.listing import Course, DeckFile, Listing
-from lector.adapters.materials.names import shown
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 

@@ -4,12 +4,11 @@ import os
 from datetime import date
 from pathlib import Path
 
+from lector.adapters.materials.base import Course, DeckFile, Listing
+from lector.adapters.materials.course_config import CourseDescription
 from lector.adapters.materials.course_file import read_course_file
 from lector.adapters.materials.described import describe_course, describe_decks
-from lector.adapters.materials.description import CourseDescription
-from lector.adapters.materials.lectures import merged, read_lectures
-from lector.adapters.materials.listing import Course, DeckFile, Listing
-from lector.adapters.materials.names import (
+from lector.adapters.materials.filenames import (
     default_course_id,
     fingerprint,
     is_deck,
@@ -18,6 +17,7 @@ from lector.adapters.materials.names import (
     shown,
     unread_format,
 )
+from lector.adapters.materials.lectures import merged, read_lectures
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 

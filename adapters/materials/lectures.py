@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from lector.adapters.materials.description import WEEKDAYS, WeeklyLecture
-from lector.adapters.tables import Row, read_table
-from lector.adapters.times import parse_time
+from lector.adapters.csv.datetimes import parse_time
+from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.materials.course_config import WEEKDAYS, WeeklyLecture
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from lector.adapters.csv.reader import Row, read_table
 from lector.adapters.documents.formats import SUFFIXES
-from lector.adapters.materials.listing import Course, DeckFile, Listing
-from lector.adapters.materials.names import course_id, fingerprint, is_deck, natural_order, shown
-from lector.adapters.materials.watched import WatchedFile
-from lector.adapters.tables import Row, read_table
+from lector.adapters.materials.base import Course, DeckFile, Listing
+from lector.adapters.materials.cached_file import WatchedFile
+from lector.adapters.materials.filenames import course_id, fingerprint, is_deck, natural_order, shown
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from lector.adapters.materials.description import CourseDescription
-from lector.scoring.options import Options
+from lector.adapters.materials.course_config import CourseDescription
+from lector.scoring.settings_base import Options
 
 
 class MaterialSettings(Options):

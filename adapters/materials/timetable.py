@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.materials.base import Course
+from lector.adapters.materials.cached_file import WatchedFile
+from lector.adapters.materials.filenames import course_id
 from lector.adapters.materials.lectures import SYNONYMS, merged, span_of_row
-from lector.adapters.materials.listing import Course
-from lector.adapters.materials.names import course_id
-from lector.adapters.materials.watched import WatchedFile
-from lector.adapters.tables import Row, read_table
 from lector.scoring.errors import LectorError
 
 

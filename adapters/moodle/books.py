@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import msgspec
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits
-from lector.adapters.materials.names import shown
+from lector.adapters.materials.filenames import shown
 from lector.adapters.moodle.client import MoodleClient
-from lector.adapters.moodle.failures import MoodleError, web_page
-from lector.adapters.moodle.replies import Chapter, File, Module
-from lector.adapters.moodle.shelf import Copy, Shelf
+from lector.adapters.moodle.download_cache import Copy, Shelf
+from lector.adapters.moodle.errors import MoodleError, web_page
+from lector.adapters.moodle.responses import Chapter, File, Module
 
 # Moodle puts numbered titles above the text. They repeat the title, and change when a chapter is inserted.
 _ADDED_TITLES = re.compile(r"\A(?:<h[34]>[^\n]*?</h[34]>){1,2}(?=<div|\Z)")

@@ -9,8 +9,8 @@ from typing import TypeVar
 import httpx
 import msgspec
 
-from lector.adapters.moodle.failures import MoodleError, bad_status, refusal, web_page
-from lector.adapters.moodle.replies import SiteInfo
+from lector.adapters.moodle.errors import MoodleError, bad_status, refusal, web_page
+from lector.adapters.moodle.responses import SiteInfo
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.scoring.errors import UsageError
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import msgspec
 
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.materials.listing import Course, Listing
-from lector.adapters.moodle import access
+from lector.adapters.materials.base import Course, Listing
+from lector.adapters.moodle import visibility
 from lector.adapters.moodle.client import CONTENTS, COURSE_STATE, H5P_ACTIVITIES, MoodleClient
 from lector.adapters.moodle.decks import DeckFetcher
-from lector.adapters.moodle.failures import MoodleError
-from lector.adapters.moodle.replies import CourseInfo, CourseState, H5pActivities, Module, Section
+from lector.adapters.moodle.download_cache import Shelf
+from lector.adapters.moodle.errors import MoodleError
+from lector.adapters.moodle.responses import CourseInfo, CourseState, H5pActivities, Module, Section
 from lector.adapters.moodle.roster import Roster
 from lector.adapters.moodle.settings import MoodleSettings
-from lector.adapters.moodle.shelf import Shelf
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
@@ -80,11 +80,11 @@ class MoodleSource:
 
     def _open_modules(self, sections: list[Section]) -> set[int]:
         assumed = self.connection.settings.assume_unrestricted
-        if COURSE_STATE in self.functions and (assumed or access.shows_rules(sections)):
+        if COURSE_STATE in self.functions and (assumed or visibility.shows_rules(sections)):
             free = self._sections_without_rules()
         else:
             free = {section.id for section in sections if assumed}
-        return access.open_modules(sections, free, assume_unrestricted=assumed)
+        return visibility.open_modules(sections, free, assume_unrestricted=assumed)
 
     def _sections_without_rules(self) -> set[int]:
         """A course's contents never give a section's rules; the course editor's state does."""

@@ -5,12 +5,12 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
-from lector.adapters.materials.listing import DeckFile
+from lector.adapters.materials.base import DeckFile
 from lector.adapters.moodle.books import BookFetcher
 from lector.adapters.moodle.client import MoodleClient
+from lector.adapters.moodle.download_cache import Copy, Shelf
 from lector.adapters.moodle.files import FileFetcher
-from lector.adapters.moodle.replies import Module
-from lector.adapters.moodle.shelf import Copy, Shelf
+from lector.adapters.moodle.responses import Module
 from lector.scoring.reading.events import SECOND
 
 _KINDS = ("resource", "folder", "book", "h5pactivity")

@@ -10,11 +10,11 @@ import httpx
 from msgspec.structs import replace
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
-from lector.adapters.materials.names import is_hidden, natural_order, shown, unread_format
+from lector.adapters.materials.filenames import is_hidden, natural_order, shown, unread_format
 from lector.adapters.moodle.client import MoodleClient
-from lector.adapters.moodle.failures import MoodleError, web_page
-from lector.adapters.moodle.replies import File, Module
-from lector.adapters.moodle.shelf import Copy, Shelf
+from lector.adapters.moodle.download_cache import Copy, Shelf
+from lector.adapters.moodle.errors import MoodleError, web_page
+from lector.adapters.moodle.responses import File, Module
 
 _SUFFIXES = (".pdf", ".pptx", ".h5p")
 _MAIN = ""

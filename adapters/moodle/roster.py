@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from lector.adapters.materials.listing import Member
+from lector.adapters.materials.base import Member
 from lector.adapters.moodle.client import GRADES, USERS, MoodleClient
-from lector.adapters.moodle.failures import MoodleError
-from lector.adapters.moodle.replies import GradeItem, Grades, User
+from lector.adapters.moodle.errors import MoodleError
+from lector.adapters.moodle.responses import GradeItem, Grades, User
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi.agents import account
 

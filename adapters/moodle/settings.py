@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
 
 
 class MoodleSettings(Options):

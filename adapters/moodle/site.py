@@ -6,7 +6,7 @@ from pathlib import Path
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.moodle.client import COURSES, SITE_INFO, MoodleClient
 from lector.adapters.moodle.course import Connection, MoodleSource
-from lector.adapters.moodle.replies import CourseInfo, Courses, SiteInfo
+from lector.adapters.moodle.responses import CourseInfo, Courses, SiteInfo
 from lector.adapters.moodle.roster import Roster
 from lector.adapters.moodle.settings import MoodleSettings
 

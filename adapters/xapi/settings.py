@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from lector.scoring.options import Options, Zone
+from lector.scoring.settings_base import Options, Zone
 
 
 class DescribedReader(Options):

@@ -45,7 +45,7 @@ def _prepare(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    from lector.connector.logs import start_logging
+    from lector.connector.config.logging import start_logging
 
     start_logging("warning")
 

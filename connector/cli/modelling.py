@@ -35,8 +35,8 @@ def with_method(options: "ModelOptions", method: str | None, also: Sequence[str]
 def folder_matrix(
     folder: Path, config: Path | None, method: str | None, fixed: Sequence[Sequence[str]] | None = None
 ) -> tuple[list["Deck"], "Matrix"]:
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import matrix_of, read_folder
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.course_folder import matrix_of, read_folder
 
     settings = load_settings(config)
     settings = settings.model_copy(update={"model": with_method(settings.model, method)})

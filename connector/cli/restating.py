@@ -7,13 +7,13 @@ from pathlib import Path
 from sqlalchemy import select
 
 from lector.connector.cli.output import say
-from lector.connector.once import Once
-from lector.connector.queries.courses import StoredCourse
-from lector.connector.sources import Sources, folder_source
-from lector.connector.stages.refresh.stage import Failure
+from lector.connector.pipeline.batch import Once
+from lector.connector.pipeline.refresh.course_sources import Sources, folder_source
+from lector.connector.pipeline.refresh.stage import Failure
+from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import courses, origins
-from lector.scoring.choices import TopicChoices
 from lector.scoring.errors import LectorError
+from lector.scoring.topic_choices import TopicChoices
 
 
 def look_again(once: Once, chosen: Sequence[StoredCourse]) -> None:

@@ -9,13 +9,13 @@ from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, select
 
-from lector.connector.queries import condition
-from lector.connector.queries.waiting import WAITS
-from lector.connector.stages.ingest import Tally
-from lector.connector.stages.publish import Sent
+from lector.connector.pipeline.ingest.stage import Tally
+from lector.connector.pipeline.publish import Sent
 from lector.connector.store.database import Store, StoreError
+from lector.connector.store.queries import status
+from lector.connector.store.queries.unmatched import WAITS
 from lector.connector.store.schema.times import readings
-from lector.connector.store.state import now_us
+from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import SECOND
 
 _DELAYS_S = (1, 2.5, 5, 7.5, 10, 15, 30, 60, 300, 900, 1200, 3600, 86_400)
@@ -73,20 +73,20 @@ class _StoreGauges(Collector):
 
 
 def _work(db: Connection) -> Iterator[Metric]:
-    backlog = condition.backlog(db)
+    backlog = status.backlog(db)
     yield _gauge("dirty_days", "Learner-days still to derive.", backlog.days_to_derive)
     yield _gauge("rejected_records", "Rejected records that are kept.", backlog.rejected)
     yield _gauge("publishing_held", "Whether publishing is held, as after a restore.", bool(backlog.hold))
-    lost = sum(gap.to_offset - gap.from_offset for gap in condition.all_gaps(db) if gap.kind == "retention")
+    lost = sum(gap.to_offset - gap.from_offset for gap in status.all_gaps(db) if gap.kind == "retention")
     yield _gauge("lost_records", "Records that Kafka deleted before they were read.", lost)
     waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(WAITS)) or 0
     yield _gauge("waiting_seconds", "Reading that matches no deck, or several.", int(waiting_us) / SECOND)
-    behind = {feed.name: _age(feed.caught_up) for feed in condition.feed_states(db) if feed.caught_up}
+    behind = {feed.name: _age(feed.caught_up) for feed in status.feed_states(db) if feed.caught_up}
     yield _gauges("source_age_seconds", "Since a source was last read to its end.", "source", behind)
 
 
 def _outbox(db: Connection) -> Iterator[Metric]:
-    sinks = condition.sink_states(db)
+    sinks = status.sink_states(db)
     yield _gauges("outbox_depth", "Statements that a sink lacks.", "sink", {s.name: s.queued for s in sinks})
     ages = {sink.name: _age(sink.oldest) for sink in sinks}
     yield _gauges("outbox_age_seconds", "The age of the oldest of them.", "sink", ages)
@@ -95,7 +95,7 @@ def _outbox(db: Connection) -> Iterator[Metric]:
 
 
 def _matrices(db: Connection) -> Iterator[Metric]:
-    states = condition.course_states(db)
+    states = status.course_states(db)
     built = {state.course: _age(state.built) for state in states if state.course}
     yield _gauges("matrix_age_seconds", "Since a course's matrix was built.", "course", built)
     checked = {state.course: _age(state.checked) for state in states if state.course}

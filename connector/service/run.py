@@ -8,23 +8,21 @@ from contextlib import ExitStack, suppress
 
 import structlog
 
-from lector.connector.aliasing import adopt_aliases
-from lector.connector.recovery.gaps import behind
-from lector.connector.service.crew import Task
-from lector.connector.service.deriving import Deriving
-from lector.connector.service.kafka_intake import KafkaIntake, heed
-from lector.connector.service.lrs_intake import LrsIntake
+from lector.connector.config.settings import Settings
+from lector.connector.pipeline.aliases import adopt_aliases
+from lector.connector.pipeline.ingest.offset_gaps import behind
+from lector.connector.pipeline.sinks import configured_sinks
+from lector.connector.service.context import Worker
+from lector.connector.service.health import probes
+from lector.connector.service.ingest_tasks import KafkaIntake, LrsIntake, heed
 from lector.connector.service.metrics import Metrics
-from lector.connector.service.probes import probes
-from lector.connector.service.publishing import Publishing
-from lector.connector.service.schedule import scheduled
-from lector.connector.service.worker import Worker
-from lector.connector.settings import Settings
-from lector.connector.sinks import configured_sinks
+from lector.connector.service.scheduler import scheduled
+from lector.connector.service.supervisor import Task
+from lector.connector.service.tasks import Deriving, Publishing
 from lector.connector.store.database import Store
-from lector.connector.store.leases import lease
+from lector.connector.store.locks import lease
 from lector.connector.store.outbox import register_sinks
-from lector.connector.store.rules import save_rule
+from lector.connector.store.rule_history import save_rule
 from lector.scoring.errors import LectorError
 
 # Every write is a transaction, so work that has not ended by then can be dropped.

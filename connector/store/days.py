@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from lector.connector.store import bulk
 from lector.connector.store.schema.events import dirty, events
-from lector.connector.store.state import now_us
+from lector.connector.store.shared_state import now_us
 
 _EPOCH = date(1970, 1, 1).toordinal()
 UNKNOWN = -1

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, delete, exists, select, update
 
 from lector.adapters.xapi import agents
-from lector.connector.store import bulk, days, names, tombstones
+from lector.connector.store import bulk, days, surrogate_ids, tombstones
 from lector.connector.store.database import Store
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import aliases, learners
-from lector.connector.store.state import Counter, Fact, advance, fact, set_fact
+from lector.connector.store.shared_state import Counter, Fact, advance, fact, set_fact
 
 _BATCH = 5000
 
@@ -59,7 +59,7 @@ def link(store: Store) -> bool:
         twins = bulk.select(db, learners, "key", hashes, columns="key id canonical hashed")
         before = {key: (number, canonical, hashed) for key, number, canonical, hashed in (*batch, *twins)}
         canonical = canonical_keys(db, before)
-        numbers = names.learner_numbers(db, set(canonical.values()))
+        numbers = surrogate_ids.learner_numbers(db, set(canonical.values()))
         after = {key: numbers.get(canonical[key], before[key][0]) for key in canonical}
         bulk.upsert(
             db, learners, [(before[key][0], key, before[key][2], to, True) for key, to in after.items()]

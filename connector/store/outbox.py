@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, literal, select
 
-from lector.adapters.sinks import Outgoing
+from lector.adapters.sinks.base import Outgoing
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
-from lector.connector.store.state import now_us
+from lector.connector.store.shared_state import now_us
 
 
 class Frozen(NamedTuple):

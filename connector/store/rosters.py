@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, insert, select
 
-from lector.adapters.materials.listing import Member
-from lector.connector.store import bulk, days, names
+from lector.adapters.materials.base import Member
+from lector.connector.store import bulk, days, surrogate_ids
 from lector.connector.store.identities import identifiers
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import learners
@@ -14,7 +14,7 @@ from lector.connector.store.schema.events import learners
 def save_roster(db: Connection, course: int, roster: Sequence[Member]) -> None:
     """Needs a transaction that runs alone."""
     by_key = {member.learner: member for member in roster}
-    numbers = names.learner_numbers(db, by_key)
+    numbers = surrogate_ids.learner_numbers(db, by_key)
     listed = {number: by_key[key] for key, number in numbers.items()}
     taught = set(db.scalars(select(members.c.learner).filter_by(course=course, teacher=True)))
     db.execute(delete(members).filter_by(course=course))

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
 
-from lector.adapters.records import Rejected
-from lector.adapters.xapi import agents, mentions
+from lector.adapters.parsed_records import Rejected
+from lector.adapters.xapi import agents, learner_search
 from lector.connector.store import bulk
-from lector.connector.store.schema.upkeep import forgotten
-from lector.connector.store.state import Fact, fact, set_fact
+from lector.connector.store.schema.recovery import forgotten
+from lector.connector.store.shared_state import Fact, fact, set_fact
 
 
 def bury(db: Connection, identifiers: Collection[str]) -> None:
@@ -39,7 +39,7 @@ def of_others(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rejected
     """The records that are no erased learner's."""
     if not rejected or not fact(db, Fact.SECRET):
         return rejected
-    named = [mentions.named_in(reject.record) for reject in rejected]
+    named = [learner_search.named_in(reject.record) for reject in rejected]
     gone = buried(db, set().union(*named))
     return [reject for reject, names in zip(rejected, named, strict=True) if gone.isdisjoint(names)]
 

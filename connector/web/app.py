@@ -6,15 +6,14 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from lector.connector.settings import Settings
+from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.web import student
-from lector.connector.web.access import routes as access
+from lector.connector.web import reader, student
+from lector.connector.web import sign_in as access
 from lector.connector.web.api.app import build_api
-from lector.connector.web.headers import Guarded
-from lector.connector.web.portal import Portal
-from lector.connector.web.reader import routes as reader
-from lector.connector.web.refusals import explain_failures
+from lector.connector.web.context import Portal
+from lector.connector.web.errors import explain_failures
+from lector.connector.web.middleware import Guarded
 from lector.connector.web.teacher import routes as teacher
 
 MOST_BODY_BYTES = 64 * 1024

@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lector.connector.web.words import LANGUAGE_COOKIE, LANGUAGES, Words
+from lector.connector.web.i18n import LANGUAGE_COOKIE, LANGUAGES, Words
 
 _YEAR_S = 365 * 86_400
 _TEMPLATES = Environment(

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
-from lector.connector.analyses.review import Reviewer
-from lector.connector.analyses.students import Student
-from lector.connector.queries.matrix import StoredDeck
-from lector.connector.web.access.visitors import AVisitor, Visitor
-from lector.connector.web.figures.scope import canonical_number, scope_of
-from lector.connector.web.figures.times import own_seconds
-from lector.connector.web.figures.topics import Place, placed_topics
-from lector.connector.web.paging import Part
-from lector.connector.web.portal import Refusal
-from lector.connector.web.reader.shelf import open_decks
+from lector.connector.access.decks import open_decks
+from lector.connector.analytics.review import Reviewer
+from lector.connector.analytics.roster import Student
+from lector.connector.analytics.scope import canonical_number, scope_of
+from lector.connector.analytics.scope_times import own_seconds
+from lector.connector.analytics.topic_slides import Place, placed_topics
+from lector.connector.store.queries.matrix import StoredDeck
+from lector.connector.web.context import Refusal
+from lector.connector.web.current_user import AVisitor, Visitor
+from lector.connector.web.pagination import Part
 from lector.scoring.review.advice import SMALLEST_CLASS, Advice
 
 _ROWS = 25

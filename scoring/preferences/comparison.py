@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import stdtr
 
-from lector.scoring.preferences.grading import Grading
-from lector.scoring.preferences.shares import Bools, Floats, shares
+from lector.scoring.preferences.grade_groups import Grading
+from lector.scoring.preferences.topic_shares import Bools, Floats, shares
 from lector.scoring.progress import Progress, silent
 
 TOTAL = -1

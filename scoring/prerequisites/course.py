@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from lector.scoring.matrix import Matrix
-from lector.scoring.prerequisites.breadth import relatedness
+from lector.scoring.prerequisites.generality import relatedness
 from lector.scoring.prerequisites.graph import Floats, Graph, Prerequisite, precedence
 from lector.scoring.prerequisites.methods import DEFAULT, METHODS, check_method
-from lector.scoring.prerequisites.names import likeness
+from lector.scoring.prerequisites.name_features import likeness
 from lector.scoring.prerequisites.pruning import prune
 from lector.scoring.slides import Deck
-from lector.scoring.upcoming.history import read_history
+from lector.scoring.upcoming.occurrences import read_history
 
 _WINDOW_SLIDES = 2
 _TAUGHT_WEIGHT = 0.5

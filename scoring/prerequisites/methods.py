@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from lector.scoring.errors import UsageError
-from lector.scoring.prerequisites import breadth, poincare
+from lector.scoring.prerequisites import generality, poincare
 from lector.scoring.prerequisites.graph import Floats, Graph, Prerequisite
 from lector.scoring.prerequisites.pruning import prune
 
 DEFAULT = "breadth"
 METHODS: dict[str, Callable[[Graph], Floats]] = {
-    "breadth": breadth.score_pairs,
+    "breadth": generality.score_pairs,
     "poincare": poincare.score_pairs,
 }
 

@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from lector.scoring.options import Options
 from lector.scoring.prerequisites.graph import Floats, Graph, Indices, precedence
+from lector.scoring.settings_base import Options
 
 _RIM = 1 - 1e-5
 _LARGEST_BATCH = 256

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import Material
-from lector.scoring.reading.history import NEVER, History, Version
+from lector.scoring.reading.versions import NEVER, History, Version
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from itertools import pairwise
 import msgspec
 from pydantic import Field
 
-from lector.scoring.options import Options
 from lector.scoring.reading.events import CLOSE, OPEN, OTHER, READ, SECOND, Event, Material
-from lector.scoring.reading.order import in_order
+from lector.scoring.reading.ordering import in_order
+from lector.scoring.settings_base import Options
 
 
 class Rule(Options):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lector.scoring.review.needs import Need, SlideRef
+from lector.scoring.review.needed_topics import Need, SlideRef
 from lector.scoring.risk.reasons import amounts
 
 SMALLEST_CLASS = 5

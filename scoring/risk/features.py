@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lector.scoring.preferences.shares import Floats, shares
-from lector.scoring.risk.standing import Standing
+from lector.scoring.preferences.topic_shares import Floats, shares
+from lector.scoring.risk.snapshot import Standing
 
 ACTIVITY = ("seconds", "recent_seconds", "days", "visits", "slides")
 _FEWEST_READERS = 0.2

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from lector.scoring.errors import LectorError
-from lector.scoring.preferences.shares import Floats
+from lector.scoring.preferences.topic_shares import Floats
 from lector.scoring.risk.features import ACTIVITY, Features
 
 Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]

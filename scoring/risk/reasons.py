@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lector.scoring.wording import counted
+from lector.scoring.plurals import counted
 
 Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
 Kind = Literal["never_read", "idle", "little", "topic", "pattern"] | Doubt

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lector.scoring.risk.flags import Flags
 from lector.scoring.risk.model import Prediction
 from lector.scoring.risk.reasons import Reason
-from lector.scoring.risk.standing import Standing
+from lector.scoring.risk.rules import Flags
+from lector.scoring.risk.snapshot import Standing
 
 Status = Literal["contact", "ok", "unknown"]
 

@@ -7,10 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from lector.scoring.preferences.shares import Bools, Floats
+from lector.scoring.preferences.topic_shares import Bools, Floats
 from lector.scoring.risk.features import ACTIVITY, features
 from lector.scoring.risk.model import WeekModel
-from lector.scoring.risk.standing import Standing
+from lector.scoring.risk.snapshot import Standing
 
 _FOLDS, _REPEATS = 5, 4
 _C = 0.3

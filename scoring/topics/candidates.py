@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from lector.scoring.topics.words import Passage, Tag, Word
+from lector.scoring.topics.tokens import Passage, Tag, Word
 
 Span = tuple[int, int]
 """The first word, and the one after the last."""

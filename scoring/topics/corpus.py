@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.tokens import Passage
 from lector.scoring.topics.vocabulary import Occurrence, Term
-from lector.scoring.topics.words import Passage
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lector.scoring.errors import UsageError
-from lector.scoring.topics.words import Passage
+from lector.scoring.topics.tokens import Passage
 
 Floats = NDArray[np.floating]
 _NEEDED = "This method needs an encoder. Pass one, or choose titles, tfidf or binary."

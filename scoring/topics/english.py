@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from lector.scoring.topics.words import Tag
+from lector.scoring.topics.tokens import Tag
 
 _HEADING_WORDS = 3
 _VERBS = ("VB", "VBP", "VBZ")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.encoding import Encoder
-from lector.scoring.topics.model import METHODS
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.pipeline import METHODS
 from lector.scoring.topics.weights import to_matrix
 
 

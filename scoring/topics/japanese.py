@@ -2,7 +2,7 @@
 
 import re
 
-from lector.scoring.topics.words import Tag
+from lector.scoring.topics.tokens import Tag
 
 _TAGS = {"名詞": Tag.NOUN, "接頭辞": Tag.MODIFIER, "形状詞": Tag.MODIFIER, "接尾辞": Tag.SUFFIX}
 _KANJI = re.compile("[々一-鿿]+")

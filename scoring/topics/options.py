@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from lector.scoring.options import Options
+from lector.scoring.settings_base import Options
 
 MethodName = Literal["lector", "paper", "attentionrank", "titles", "tfidf", "binary"]
 

@@ -11,8 +11,8 @@ from lector.scoring.slides import Slide
 from lector.scoring.topics.cache import Cache, remembered
 from lector.scoring.topics.english import tag_english
 from lector.scoring.topics.japanese import tag_japanese
-from lector.scoring.topics.keys import JAPANESE, LETTERS, is_japanese, topic_key
-from lector.scoring.topics.words import Passage, Tag, Word
+from lector.scoring.topics.normalize import JAPANESE, LETTERS, is_japanese, topic_key
+from lector.scoring.topics.tokens import Passage, Tag, Word
 
 VERSION = "words 3"
 """Part of every cache key: change it whenever the same slide would give other words."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lector.scoring.choices import TopicChoices
-from lector.scoring.topics.keys import is_japanese, topic_key
-from lector.scoring.topics.mentions import KeyIndex
-from lector.scoring.topics.words import Passage
+from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topics.matcher import KeyIndex
+from lector.scoring.topics.normalize import is_japanese, topic_key
+from lector.scoring.topics.tokens import Passage
 
 _PREFERENCE = 20
 _MARKS = frozenset("/&,:=+()")

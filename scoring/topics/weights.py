@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from lector.scoring.matrix import Matrix, Topic, Weights
 from lector.scoring.topics.corpus import Corpus, Scores
-from lector.scoring.topics.keys import is_japanese, topic_key
+from lector.scoring.topics.normalize import is_japanese, topic_key
 from lector.scoring.topics.vocabulary import Term
 
 _RANKED = 100

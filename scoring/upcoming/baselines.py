@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lector.scoring.upcoming.history import Floats
+from lector.scoring.upcoming.occurrences import Floats
 
 
 def recency(counts: Floats) -> Floats:

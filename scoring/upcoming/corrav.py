@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from lector.scoring.options import Options
-from lector.scoring.upcoming.contexts import Contexts, context_probabilities
-from lector.scoring.upcoming.history import Floats, History
+from lector.scoring.settings_base import Options
+from lector.scoring.upcoming.occurrences import Floats, History
+from lector.scoring.upcoming.word_model import Contexts, context_probabilities
 
 _NAMING_WORDS = 5
 

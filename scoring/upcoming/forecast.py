@@ -10,7 +10,7 @@ from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, Theme
-from lector.scoring.upcoming.history import Floats, History, read_history
+from lector.scoring.upcoming.occurrences import Floats, History, read_history
 
 AMONG = 100
 DEFAULT = "lasting"

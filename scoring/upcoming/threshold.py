@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lector.scoring.errors import LectorError
-from lector.scoring.upcoming.history import Floats
+from lector.scoring.upcoming.occurrences import Floats
 
 Outcomes = tuple[Floats, Floats]
 """One course's scores, and for each 1 if it continued, else 0."""

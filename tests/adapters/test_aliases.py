@@ -1,6 +1,6 @@
 import pytest
 
-from lector.adapters.aliases import read_aliases
+from lector.adapters.csv.aliases import read_aliases
 from lector.scoring.errors import LectorError
 
 HOME = "https://lms.example.org"

@@ -6,7 +6,7 @@ from unittest.mock import ANY
 import pytest
 
 from lector.adapters.event_files import raw_records, read_events
-from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.xapi.parser import StatementReader
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, Event, Material

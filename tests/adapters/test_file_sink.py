@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.file_sink import FileSink
-from lector.adapters.sinks import MAX_BATCH, SinkUnavailable
+from lector.adapters.sinks.base import MAX_BATCH, SinkUnavailable
+from lector.adapters.sinks.file import FileSink
 from tests.services.statements import outgoing, statement
 
 

@@ -4,7 +4,7 @@ from random import Random
 import pandas as pd
 import pytest
 
-from lector.adapters.bookroll.frames import slide_times
+from lector.adapters.bookroll.dataframe import slide_times
 from lector.adapters.bookroll.operations import action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.errors import UsageError

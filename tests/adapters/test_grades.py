@@ -1,7 +1,7 @@
 import pytest
 
-from lector.adapters.grades import Grade, read_grades, read_roster
-from lector.adapters.materials.listing import Member
+from lector.adapters.csv.grades import Grade, read_grades, read_roster
+from lector.adapters.materials.base import Member
 from lector.scoring.errors import LectorError
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lector.adapters.graph_files import MAX_TOPICS, read_graph
+from lector.adapters.csv.graph import MAX_TOPICS, read_graph
 from lector.scoring.errors import LectorError
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.times import parse_clock, parse_day, parse_time
+from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
 from lector.scoring.calendar import to_us
 
 MORNING = to_us(datetime(2024, 4, 8, 0, 5, 3, tzinfo=UTC))

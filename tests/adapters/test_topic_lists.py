@@ -1,6 +1,6 @@
 import pytest
 
-from lector.adapters.topic_lists import read_slide_labels, read_topic_list
+from lector.adapters.csv.topics import read_slide_labels, read_topic_list
 from lector.scoring.errors import LectorError, UsageError
 from tests.scoring.topics.small import deck
 

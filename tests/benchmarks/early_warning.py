@@ -8,11 +8,11 @@ from statistics import fmean
 
 from threadpoolctl import threadpool_limits
 
-from lector.connector.analyses.grades import Graded
-from lector.connector.analyses.history import History
-from lector.connector.analyses.students import people
-from lector.connector.queries.courses import find_course
-from lector.scoring.preferences.grading import Grading
+from lector.connector.analytics.finished_course import History
+from lector.connector.analytics.grades import Graded
+from lector.connector.analytics.roster import people
+from lector.connector.store.queries.courses import find_course
+from lector.scoring.preferences.grade_groups import Grading
 from lector.scoring.progress import silent
 from tests.connector.classes import grades_of, lay_out, reading_by
 from tests.connector.site import Site

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from lector.connector.library import slide_times
-from lector.connector.rehearsal import write_reading
+from lector.connector.offline.simulation import write_reading
 from lector.scoring.simulation import Habits, simulate
 from tests.benchmarks.load import verdict
 from tests.connector.site import at

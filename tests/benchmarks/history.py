@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from itertools import islice
 from statistics import median
 
-from lector.connector.stages.ingest import ingest
-from lector.connector.store.feeds import BACKLOG, Position
+from lector.connector.pipeline.ingest.stage import ingest
+from lector.connector.store.checkpoints import BACKLOG, Position
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.streams import reading_of
 

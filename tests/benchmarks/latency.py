@@ -13,8 +13,8 @@ from contextlib import closing
 import numpy as np
 
 from lector.adapters.kafka.producer import Producer
-from lector.connector.rehearsal import keyed
-from lector.connector.status import status_of
+from lector.connector.admin.status import status_of
+from lector.connector.offline.simulation import keyed
 from lector.scoring.reading.events import CLOSE
 from lector.scoring.simulation import Habits
 from tests.benchmarks.load import real_site, verdict

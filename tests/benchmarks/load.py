@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lector.connector.sources import Sources
+from lector.connector.pipeline.refresh.course_sources import Sources
 from tests.conftest import SHARED
 from tests.connector.site import Site
 from tests.connector.streams import copy_course

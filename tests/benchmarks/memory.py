@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from lector.adapters.kafka.producer import produce
-from lector.connector.rehearsal import write_reading
-from lector.connector.status import status_of
+from lector.connector.admin.status import status_of
+from lector.connector.offline.simulation import write_reading
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.running import LECTOR, Running, settings_of
 from tests.connector.streams import reading_of

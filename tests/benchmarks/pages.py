@@ -5,8 +5,8 @@ import time
 
 from fastapi.testclient import TestClient
 
-from lector.connector.logs import start_logging
-from lector.connector.web.access.links import make_link
+from lector.connector.access.links import make_link
+from lector.connector.config.logging import start_logging
 from lector.connector.web.app import build_site
 from tests.benchmarks.load import real_site, verdict
 from tests.conftest import SHARED

@@ -6,9 +6,9 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lector.adapters.graph_files import read_graph
-from lector.adapters.tables import read_table
-from lector.scoring.prerequisites import breadth, poincare
+from lector.adapters.csv.graph import read_graph
+from lector.adapters.csv.reader import read_table
+from lector.scoring.prerequisites import generality, poincare
 from lector.scoring.prerequisites.graph import Graph
 from lector.scoring.prerequisites.poincare import PoincareOptions
 from tests.conftest import SHARED
@@ -46,8 +46,8 @@ def accuracy():
     even = np.array([int(name.removeprefix("id")) % 2 == 0 for name in graph.ids])
     seeds = [poincare.score_pairs(graph, PoincareOptions(seed=seed)) for seed in range(3)]
     runs = {
-        "`breadth` with `--labels`": (breadth.score_pairs(graph), (0.21, 0.65)),
-        "`breadth` without": (breadth.score_pairs(Graph(graph.ids, graph.counts)), (0, 0)),
+        "`breadth` with `--labels`": (generality.score_pairs(graph), (0.21, 0.65)),
+        "`breadth` without": (generality.score_pairs(Graph(graph.ids, graph.counts)), (0, 0)),
         **{f"`poincare`, seed {seed}": (scores, (0.17, 0.60)) for seed, scores in enumerate(seeds)},
         "raw counts, the more frequent topic first": (raw_counts(graph), (0, 0)),
     }
@@ -65,7 +65,7 @@ def other_graphs():
     for name in ("lecture_doc", "tutorial_doc", "both_50", "both_10"):
         graph, truth = load(name)
         everything = np.ones(len(truth), dtype=bool)
-        figures = [measure(score(graph), truth, everything) for score in (breadth.score_pairs, raw_counts)]
+        figures = [measure(score(graph), truth, everything) for score in (generality.score_pairs, raw_counts)]
         print(f"| `{name}.csv` | " + " | ".join(f"{a:.3f} / {b:.3f}" for a, b in figures) + " |")
 
 

@@ -5,11 +5,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from lector.connector.folders import read_folder
-from lector.connector.matrices import build_matrix
-from lector.connector.sources import Sources
-from lector.connector.stages.refresh.stage import Refresher
-from lector.connector.stages.refresh.update import Updater
+from lector.connector.offline.course_folder import read_folder
+from lector.connector.pipeline.refresh.build_matrix import build_matrix
+from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.stage import Refresher
+from lector.connector.pipeline.refresh.update import Updater
 from lector.scoring.progress import silent
 from lector.scoring.slides import Deck, Slide
 from lector.scoring.topics.options import ModelOptions

@@ -10,14 +10,14 @@ from kafka import KafkaConsumer
 
 from lector.adapters.kafka.producer import produce
 from lector.connector.cli.main import collect_seldom
-from lector.connector.rehearsal import keyed
-from lector.connector.service.kafka_intake import KafkaIntake
+from lector.connector.offline.simulation import keyed
+from lector.connector.pipeline.derive.stage import derive
+from lector.connector.pipeline.statements import release
+from lector.connector.service.context import Worker
+from lector.connector.service.ingest_tasks import KafkaIntake
 from lector.connector.service.metrics import Metrics
-from lector.connector.service.worker import Worker
-from lector.connector.stages.derive.release import release
-from lector.connector.stages.derive.stage import derive
-from lector.connector.store.catalog import Catalog
-from lector.connector.store.feeds import stored_offsets
+from lector.connector.store.checkpoints import stored_offsets
+from lector.connector.store.course_cache import Catalog
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka

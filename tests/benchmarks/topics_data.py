@@ -11,8 +11,8 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from lector.adapters.topic_lists import read_slide_labels
-from lector.connector.evaluation import LabelledCourse, courses_in, read_labelled
+from lector.adapters.csv.topics import read_slide_labels
+from lector.connector.offline.evaluation import LabelledCourse, courses_in, read_labelled
 from lector.scoring.slides import Deck, Slide
 from tests.conftest import SHARED
 

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from lector.adapters.encoder.finetuning import Training, finetune
-from lector.connector.evaluation import mean_figures
-from lector.connector.matrices import build_matrix, open_encoder
+from lector.connector.offline.evaluation import mean_figures
+from lector.connector.pipeline.refresh.build_matrix import build_matrix, open_encoder
 from lector.scoring.topics.options import ModelOptions
 from tests.benchmarks.topics_quality import COURSE_F15, SLIDE_F3, Bench
 

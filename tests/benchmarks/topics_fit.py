@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from lector.connector.evaluation import LabelledCourse
+from lector.connector.offline.evaluation import LabelledCourse
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector import scores
 from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
-from lector.scoring.topics.methods.lector.meaning import similarity
+from lector.scoring.topics.methods.lector.similarity import similarity
 from lector.scoring.topics.metrics import comparable
-from lector.scoring.topics.model import read_corpus
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.pipeline import read_corpus
 from lector.scoring.topics.weights import to_matrix
 
 _PENALTY = 4.0

@@ -7,7 +7,7 @@ from keybert import KeyBERT
 from sentence_transformers import SentenceTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 
-from lector.adapters.encoder.location import locate
+from lector.adapters.encoder.download import locate
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.topics.cache import NoCache
 from lector.scoring.topics.candidates import nouns_and_pairs

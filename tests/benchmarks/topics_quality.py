@@ -7,9 +7,9 @@ import sys
 from functools import cached_property
 from statistics import fmean
 
-from lector.connector import evaluation
-from lector.connector.configuration import load_settings
-from lector.connector.matrices import build_matrix, open_encoder
+from lector.connector.config.loader import load_settings
+from lector.connector.offline import evaluation
+from lector.connector.pipeline.refresh.build_matrix import build_matrix, open_encoder
 from lector.scoring.topics.methods.lector.coefficients import FITTED
 from tests.benchmarks import topics_data, topics_fit
 

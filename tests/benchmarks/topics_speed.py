@@ -16,9 +16,9 @@ from pathlib import Path
 import torch
 from threadpoolctl import threadpool_limits
 
-from lector.connector.configuration import load_settings
-from lector.connector.folders import read_folder
-from lector.connector.matrices import build_matrix
+from lector.connector.config.loader import load_settings
+from lector.connector.offline.course_folder import read_folder
+from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.slides import Deck, Slide
 from tests.conftest import SHARED
 

@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from lector.connector.configuration import load_settings
-from lector.connector.folders import read_folder
-from lector.connector.matrices import build_matrix
+from lector.connector.config.loader import load_settings
+from lector.connector.offline.course_folder import read_folder
+from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv
 from lector.scoring.upcoming.forecast import AMONG, DEFAULT, METHODS, history_until
-from lector.scoring.upcoming.history import read_history
+from lector.scoring.upcoming.occurrences import read_history
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds, squared_error
 from tests.conftest import SHARED
 

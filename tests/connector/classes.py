@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from random import Random
 
-from lector.connector.rehearsal import material_id
+from lector.connector.offline.simulation import material_id
 from lector.scoring.simulation import simulate
 from tests.connector.site import HOME, at
 

@@ -11,15 +11,15 @@ from sqlalchemy import select
 from typer.testing import CliRunner
 
 from lector.connector.cli.main import build_app
-from lector.connector.matrices import build_matrix
-from lector.connector.once import Once
-from lector.connector.queries.courses import all_courses
-from lector.connector.queries.times import slide_time_rows, topic_time_rows
-from lector.connector.settings import Settings
-from lector.connector.sources import Sources
-from lector.connector.stages.refresh.stage import Refresher
-from lector.connector.stages.refresh.update import Updater
-from lector.connector.store.opening import open_store
+from lector.connector.config.settings import Settings
+from lector.connector.pipeline.batch import Once
+from lector.connector.pipeline.refresh.build_matrix import build_matrix
+from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.stage import Refresher
+from lector.connector.pipeline.refresh.update import Updater
+from lector.connector.store.migrate import open_store
+from lector.connector.store.queries.courses import all_courses
+from lector.connector.store.queries.times import slide_time_rows, topic_time_rows
 from lector.connector.store.schema.outbox import statements
 from lector.scoring.calendar import to_us
 from lector.scoring.progress import silent

@@ -5,12 +5,12 @@ from collections import Counter
 from random import Random
 from urllib.parse import unquote
 
-from lector.adapters.documents.isolated import read_decks
+from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.kafka.producer import produce
 from lector.adapters.xapi.agents import display
-from lector.adapters.xapi.imitation import encode
-from lector.connector.rehearsal import material_id
-from lector.connector.sources import folder_source
+from lector.adapters.xapi.simulated import encode
+from lector.connector.offline.simulation import material_id
+from lector.connector.pipeline.refresh.course_sources import folder_source
 from lector.scoring.reading.events import SECOND
 from lector.scoring.simulation import simulate
 from tests.connector.site import at

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lector.connector.configuration import load_settings
+from lector.connector.config.loader import load_settings
 from lector.scoring.errors import UsageError
 from tests.connector.site import lector
 

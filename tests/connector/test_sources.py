@@ -3,10 +3,10 @@ from datetime import date
 
 import pytest
 
-from lector.adapters.times import parse_time
-from lector.connector.folders import read_folder
-from lector.connector.settings import Settings
-from lector.connector.sources import Sources
+from lector.adapters.csv.datetimes import parse_time
+from lector.connector.config.settings import Settings
+from lector.connector.offline.course_folder import read_folder
+from lector.connector.pipeline.refresh.course_sources import Sources
 from lector.scoring.errors import LectorError
 from tests.services.moodle import serve_moodle
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from lector.connector.cli.main import build_app
+from lector.connector.config.settings import Settings
 from lector.connector.service.metrics import Metrics
-from lector.connector.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[2]
 

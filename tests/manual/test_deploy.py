@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from lector.connector.configuration import load_settings
-from lector.connector.store.opening import open_store
+from lector.connector.config.loader import load_settings
+from lector.connector.store.migrate import open_store
 from tests.connector.running import LECTOR, Running, write_settings
 from tests.manual.names import ROOT, metrics, unknown_in, variables
 from tests.services.install import Missing, installed

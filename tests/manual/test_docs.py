@@ -10,10 +10,10 @@ import tomllib
 
 import pytest
 
-from lector.adapters.materials.description import CourseDescription
+from lector.adapters.materials.course_config import CourseDescription
 from lector.connector import library
-from lector.connector.settings import Settings
-from lector.connector.store.opening import open_store
+from lector.connector.config.settings import Settings
+from lector.connector.store.migrate import open_store
 from tests.connector.running import LECTOR, Running, write_settings
 from tests.manual import names
 from tests.manual.names import COMMANDS, ROOT, unknown_in

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lector.adapters.documents.formats import read_deck
-from lector.scoring.revisions import match_slides
+from lector.scoring.slide_alignment import match_slides
 from lector.scoring.slides import Slide
 
 

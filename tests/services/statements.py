@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from lector.adapters.sinks import Outgoing
+from lector.adapters.sinks.base import Outgoing
 
 STUDIED = "urn:lector:verb:studied"
 

@@ -3,10 +3,10 @@
 import re
 
 from lector.adapters.documents.layout.boxes import Box, Page
-from lector.adapters.documents.layout.cover import read_cover
-from lector.adapters.documents.layout.furniture import without_furniture
+from lector.adapters.documents.layout.headers_footers import without_furniture
+from lector.adapters.documents.layout.title_slide import read_cover
 from lector.adapters.documents.layout.titles import find_title, with_whole_title
-from lector.adapters.documents.text import JAPANESE
+from lector.adapters.documents.normalize import JAPANESE
 from lector.scoring.slides import Slide
 
 _WORD = re.compile(rf"[^\W\d_][^\s\d_,()|=+…]|[{JAPANESE}]")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from lector.adapters.documents.layout.boxes import PRINT, Box, Page, usual_size
-from lector.adapters.documents.text import join_lines
+from lector.adapters.documents.normalize import join_lines
 
 HEAD = 0.22
 """A title in the usual place starts above this share of the page."""

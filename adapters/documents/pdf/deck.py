@@ -8,12 +8,12 @@ import pypdfium2 as pdfium
 from lector.adapters.documents.layout.boxes import Box, Page
 from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.pdf.artwork import outlined_heading, spelled_out
-from lector.adapters.documents.pdf.engine import open_pdf
-from lector.adapters.documents.pdf.frame import Frame
 from lector.adapters.documents.pdf.glyphs import glyphs
 from lector.adapters.documents.pdf.lines import lines
+from lector.adapters.documents.pdf.outlined_text import outlined_heading, spelled_out
+from lector.adapters.documents.pdf.page_box import Frame
 from lector.adapters.documents.pdf.paragraphs import paragraphs
+from lector.adapters.documents.pdf.pdfium import open_pdf
 from lector.adapters.documents.pdf.tags import tags
 from lector.scoring.slides import Slide
 

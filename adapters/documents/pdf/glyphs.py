@@ -11,9 +11,9 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from lector.adapters.documents.pdf.frame import Frame
+from lector.adapters.documents.normalize import is_variable, variable
+from lector.adapters.documents.pdf.page_box import Frame
 from lector.adapters.documents.pdf.tags import Tag
-from lector.adapters.documents.text import is_variable, variable
 
 _UNKNOWN = "\ufffd"
 _SYMBOL_FONT = re.compile(

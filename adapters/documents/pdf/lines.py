@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lector.adapters.documents.normalize import JAPANESE, has_bullet
 from lector.adapters.documents.pdf.glyphs import Glyph
 from lector.adapters.documents.pdf.tags import Tag
-from lector.adapters.documents.text import JAPANESE, has_bullet
 
 _COLUMN_GAP = 1.3  # In ems, as are all distances here.
 _BULLET_GAP = 4

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from lector.adapters.documents.layout.boxes import Box, Page
 from lector.adapters.documents.layout.titles import HEAD
+from lector.adapters.documents.line_breaks import is_finished, is_unfinished, join_hyphenated, splits_word
+from lector.adapters.documents.normalize import JAPANESE, clean, has_bullet, join_lines
 from lector.adapters.documents.pdf.lines import Line
-from lector.adapters.documents.text import JAPANESE, clean, has_bullet, join_lines
-from lector.adapters.documents.wraps import is_finished, is_unfinished, join_hyphenated, splits_word
 
 _RIGHT_MARGIN = 0.86
 _PROSE_EMS = 30

@@ -11,10 +11,10 @@ from lector.adapters.documents.archive import check_archive
 from lector.adapters.documents.layout.boxes import Box, Page
 from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.powerpoint import wording
+from lector.adapters.documents.normalize import clean, has_bullet
+from lector.adapters.documents.powerpoint import text
 from lector.adapters.documents.powerpoint.shapes import Shape, Transform, shapes
-from lector.adapters.documents.powerpoint.wording import NAMESPACES, Element, attribute, find, find_all
-from lector.adapters.documents.text import clean, has_bullet
+from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all
 from lector.scoring.slides import Slide
 
 _FURNITURE = ("sldNum", "ftr", "hdr", "dt")
@@ -47,7 +47,7 @@ def _paragraphs(element: Element, slide: Source) -> list[Element]:
     for path, name in ((".//dgm:relIds", "dm"), (".//c:chart", "id")):
         if relation := attribute(element, path, f"{{{NAMESPACES['r']}}}{name}"):
             element = parse_xml(slide.part.related_part(relation).blob)
-    return [paragraph for paragraph in find_all(element, ".//a:p") if any(wording.lines(paragraph))]
+    return [paragraph for paragraph in find_all(element, ".//a:p") if any(text.lines(paragraph))]
 
 
 def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> Iterator[Box]:
@@ -58,7 +58,7 @@ def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> 
     across = (left / width, right / width)
     for paragraph in paragraphs:
         size = shape.font_size(paragraph)
-        for line in wording.lines(paragraph):
+        for line in text.lines(paragraph):
             bulleted = has_bullet(line) or find(paragraph, "a:pPr/a:buChar") is not None
             down = (top / height, (bottom if shape.role == "title" else top + size) / height)
             yield Box(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lector.adapters.documents.powerpoint.wording import Element, attribute, find, find_all, tag
+from lector.adapters.documents.powerpoint.text import Element, attribute, find, find_all, tag
 
 _TITLES = ("title", "ctrTitle")
 _DEFAULT_POINTS = 18

@@ -1,11 +1,11 @@
 """BookRoll's statements as LEAF stores them. The verbs are not known, so the operation's name decides."""
 
 from lector.adapters.bookroll.operations import action
-from lector.adapters.records import MaterialChanged
-from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.parsed_records import MaterialChanged
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Extensions, Statement
-from lector.adapters.xapi.values import by_last_segment, label, material
+from lector.adapters.xapi.validation import by_last_segment, label, material
 
 
 def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | MaterialChanged | None:

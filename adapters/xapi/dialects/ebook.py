@@ -2,11 +2,11 @@
 
 import re
 
-from lector.adapters.xapi.activities import surroundings
-from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.context import surroundings
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.values import by_last_segment, duration_us, material, page
+from lector.adapters.xapi.validation import by_last_segment, duration_us, material, page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, STAY
 
 EXTENSIONS = "https://w3id.org/xapi/ebook/extensions/"

@@ -2,11 +2,11 @@
 
 import re
 
-from lector.adapters.xapi.activities import surroundings
-from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.context import surroundings
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.values import by_last_segment, material, page
+from lector.adapters.xapi.validation import by_last_segment, material, page
 from lector.scoring.reading.events import MOVE, OTHER
 
 PROGRESSED = "http://adlnet.gov/expapi/verbs/progressed"

@@ -3,11 +3,11 @@
 import re
 from urllib.parse import parse_qsl
 
-from lector.adapters.xapi.activities import surroundings
-from lector.adapters.xapi.dialects.action import Action
+from lector.adapters.xapi.context import surroundings
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.values import material, page
+from lector.adapters.xapi.validation import material, page
 from lector.scoring.reading.events import MOVE, OTHER
 
 VIEWED = "http://id.tincanapi.com/verb/viewed"

@@ -27,15 +27,15 @@ def backfill(
     """Count a past term for all the settings' courses, and send its statements. Safe to repeat."""
     from contextlib import closing
 
-    from lector.connector import backfilling
-    from lector.connector.cli import stores
+    from lector.connector.cli import batch
     from lector.connector.cli.output import progress_bars, say
-    from lector.connector.configuration import load_settings
-    from lector.connector.once import Once
-    from lector.connector.processing import outcomes_in
-    from lector.connector.sinks import configured_sinks
-    from lector.connector.sources import Sources
-    from lector.connector.store.opening import open_store
+    from lector.connector.config.loader import load_settings
+    from lector.connector.pipeline.batch import Once
+    from lector.connector.pipeline.ingest import backfill as backfilling
+    from lector.connector.pipeline.ingest.files import outcomes_in
+    from lector.connector.pipeline.refresh.course_sources import Sources
+    from lector.connector.pipeline.sinks import configured_sinks
+    from lector.connector.store.migrate import open_store
 
     if bool(files) == bool(since) or (files and until):
         raise UsageError("Give either --from DAY, to fetch from the LRS, or files.")
@@ -48,11 +48,11 @@ def backfill(
     with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
         once = Once(store, settings, progress)
         once.adopt_settings()
-        stores.say_tally(once.ingest(outcomes, "backfill"))
+        batch.say_tally(once.ingest(outcomes, "backfill"))
         with closing(Sources(settings)) as places:
             sources, unreachable = places.discover()
-            problems += unreachable + stores.say_updates(once.refresh(sources))
-        stores.finish(once, None)
+            problems += unreachable + batch.say_updates(once.refresh(sources))
+        batch.finish(once, None)
         for sink in configured_sinks(settings):
             try:
                 say(f"Sent {once.publish(sink):,} statements to the {sink.name} sink.")

@@ -8,7 +8,7 @@ import typer
 from lector.connector.cli import options
 
 if TYPE_CHECKING:
-    from lector.connector.analyses.history import Compared
+    from lector.connector.analytics.finished_course import Compared
     from lector.scoring.preferences.comparison import Difference
 
 app = typer.Typer()
@@ -31,8 +31,8 @@ def compare(
     config: options.Config = None,
 ) -> None:
     """Compare grade groups on each topic and week. An empty topic is total reading time."""
-    from lector.adapters.pictures.distributions import draw_distributions
-    from lector.connector.cli.classes import grading_of, opened_class
+    from lector.adapters.charts.distributions import draw_distributions
+    from lector.connector.cli.class_options import grading_of, opened_class
     from lector.connector.cli.output import progress_bars, say, write_csv, write_table
 
     grading = grading_of(pass_mark, out_of, failing)

@@ -22,12 +22,12 @@ def demo(
     port: options.Port = None,
 ) -> None:
     """Run the whole flow on a sample course in English and Japanese, with simulated learners."""
-    from lector.connector.cli import stores
+    from lector.connector.cli import batch
     from lector.connector.cli.modelling import with_method
     from lector.connector.cli.output import progress_bars, say, show, write_table
-    from lector.connector.configuration import load_settings
-    from lector.connector.demo import Demo, results
-    from lector.connector.store.opening import open_store
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.demo import Demo, results
+    from lector.connector.store.migrate import open_store
 
     files = Demo(folder)
     settings = files.settings(load_settings())
@@ -38,7 +38,7 @@ def demo(
     with open_store(str(files.database), create=True) as store:
         with progress_bars() as progress:
             source = files.simulate(settings)
-            stores.process(store, settings, source, [files.reading], files.statements, progress)
+            batch.process(store, settings, source, [files.reading], files.statements, progress)
         topics, seconds = results(store)
     show(f"\nTopics found, best first ({len(topics)} in all):\n  {', '.join(topics[:_TOPICS])}\n")
     minutes = [[who, *(round(times[t] / 60) for t in topics[:_COLUMNS])] for who, times in seconds.items()]
@@ -47,6 +47,6 @@ def demo(
     show(f"The statements went to {files.statements}; `lector run` would send them to your LRS.")
     show(f"All the times: lector export topic-times --db {files.database}")
     if serve:
-        from lector.connector.web.demo import serve_demo
+        from lector.connector.web.server import serve_demo
 
         serve_demo(settings, port, show)

@@ -19,9 +19,9 @@ app.add_typer(
 @subjects.command()
 def gaps(db: options.Database = None, config: options.Config = None) -> None:
     """Accept the gaps in Kafka's offsets that `lector status` shows."""
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import say
-    from lector.connector.cli.stores import opened
-    from lector.connector.recovery.gaps import dismiss
+    from lector.connector.pipeline.ingest.offset_gaps import dismiss
 
     with opened(db, config) as (store, _):
         say(f"Dismissed {dismiss(store):,} gaps.")
@@ -34,9 +34,9 @@ def sink(
     config: options.Config = None,
 ) -> None:
     """Stop keeping statements for a sink that is no longer used."""
+    from lector.connector.admin.retry import retire_sink
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import say
-    from lector.connector.cli.stores import opened
-    from lector.connector.recovery.retiring import retire_sink
 
     with opened(db, config) as (store, settings):
         lacked = retire_sink(store, settings, name.strip().lower())

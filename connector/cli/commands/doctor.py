@@ -24,9 +24,9 @@ def doctor(
     config: options.Config = None,
 ) -> None:
     """Check each connection and a sample of real reading, and name the remedies."""
+    from lector.connector.admin.doctor.run import examine
     from lector.connector.cli.output import show
-    from lector.connector.configuration import load_settings
-    from lector.connector.doctor.examination import examine
+    from lector.connector.config.loader import load_settings
 
     settings = load_settings(config)
     folders = (*settings.materials.folders, *(path.absolute() for path in paths or () if path.is_dir()))

@@ -33,9 +33,9 @@ def evaluate(
     config: options.Config = None,
 ) -> None:
     """Score methods against a course's keywords and labelled slides, in percent."""
-    from lector.connector import evaluation
     from lector.connector.cli.output import progress_bars, write_rows
-    from lector.connector.configuration import load_settings
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline import evaluation
 
     settings = load_settings(config)
     names = [name.strip() for given in methods or evaluation.METHODS for name in given.split(",")]

@@ -27,13 +27,13 @@ def explain(
     config: options.Config = None,
 ) -> None:
     """Show a slide as it was read, its topics, and what spoke for each."""
-    from lector.adapters.topic_lists import read_topic_list
+    from lector.adapters.csv.topics import read_topic_list
     from lector.connector.cli.output import progress_bars, say, write_rows
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import read_folder
-    from lector.connector.matrices import open_encoder
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.course_folder import read_folder
+    from lector.connector.pipeline.refresh.build_matrix import open_encoder
     from lector.scoring.topics.explanation import explain_slide
-    from lector.scoring.topics.model import read_corpus
+    from lector.scoring.topics.pipeline import read_corpus
 
     settings = load_settings(config)
     model, fixed = with_method(settings.model, method), read_topic_list(topics, encoding) if topics else None
@@ -59,7 +59,7 @@ def explain(
 
 
 def _deck(decks: Sequence["Deck"], material: str, page: int) -> int:
-    from lector.adapters.topic_lists import deck_named
+    from lector.adapters.csv.topics import deck_named
 
     deck = deck_named(material, decks)
     if deck is None:

@@ -19,10 +19,10 @@ def slide_times(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:
     """Seconds for each learner, slide and day. A slide since removed has an empty page."""
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.courses import chosen_courses
-    from lector.connector.queries.times import SlideTime, slide_time_rows
+    from lector.connector.store.queries.courses import chosen_courses
+    from lector.connector.store.queries.times import SlideTime, slide_time_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         chosen = chosen_courses(view, course)
@@ -34,10 +34,10 @@ def topic_times(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:
     """Seconds for each learner, topic and day. An empty topic is unassigned time."""
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.courses import chosen_courses
-    from lector.connector.queries.times import TopicTime, topic_time_rows
+    from lector.connector.store.queries.courses import chosen_courses
+    from lector.connector.store.queries.times import TopicTime, topic_time_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         chosen = chosen_courses(view, course)
@@ -49,10 +49,10 @@ def preferences(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:
     """Each topic's share of a learner's reading in a week. An empty topic is unassigned time."""
-    from lector.connector.analyses.preferences import COLUMNS, preference_rows
+    from lector.connector.analytics.preferences import COLUMNS, preference_rows
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.courses import chosen_courses
+    from lector.connector.store.queries.courses import chosen_courses
 
     with opened(db, config) as (store, _), store.read() as view:
         chosen = chosen_courses(view, course)
@@ -62,9 +62,9 @@ def preferences(
 @tables.command()
 def rejected(db: options.Database = None, config: options.Config = None) -> None:
     """The records that could not be used, and why."""
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.failures import rejected_rows
+    from lector.connector.store.queries.dead_letters import rejected_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         write_csv(("source", "reason", "record"), rejected_rows(view))
@@ -73,9 +73,9 @@ def rejected(db: options.Database = None, config: options.Config = None) -> None
 @tables.command()
 def refused(db: options.Database = None, config: options.Config = None) -> None:
     """Our statements that a sink refused, with its words."""
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.failures import refused_rows
+    from lector.connector.store.queries.dead_letters import refused_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         write_csv(("sink", "id", "reason", "statement"), refused_rows(view))

@@ -22,8 +22,8 @@ def finetune(
     """Fine-tune the encoder on a course's slides, with the masked-language objective."""
     from lector.adapters.encoder import finetuning
     from lector.connector.cli.output import progress_bars, say, write_rows
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import read_folder
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.course_folder import read_folder
 
     model = load_settings(config).model
     texts = [

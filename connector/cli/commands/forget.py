@@ -19,13 +19,13 @@ def forget(
     config: options.Config = None,
 ) -> None:
     """Erase a learner under all their identifiers, and ignore their events from now on. This is final."""
-    from lector.connector.cli import stores
+    from lector.connector.admin import erasure
+    from lector.connector.cli import batch
+    from lector.connector.cli.batch import send_on
     from lector.connector.cli.output import say
-    from lector.connector.cli.sending import send_on
-    from lector.connector.once import Once
-    from lector.connector.privacy import erasure
+    from lector.connector.pipeline.batch import Once
 
-    with stores.opened(db, config) as (store, settings):
+    with batch.opened(db, config) as (store, settings):
         if erased := erasure.forget(store, learner, void=void):
             say(
                 f"Erased {erased.events:,} events, {erased.rejects:,} rejected records and "

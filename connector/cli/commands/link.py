@@ -27,10 +27,10 @@ def link(
     config: options.Config = None,
 ) -> None:
     """Make a signed, expiring link to a course's pages. Whoever holds it can use it."""
+    from lector.connector.access.links import make_link
+    from lector.connector.access.signing_keys import revoke_everything
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import say, show
-    from lector.connector.cli.stores import opened
-    from lector.connector.web.access.keys import revoke_everything
-    from lector.connector.web.access.links import make_link
 
     if teacher + (learner is not None) + revoke != 1:
         raise UsageError("give one of --teacher, --learner NAME and --revoke-all")

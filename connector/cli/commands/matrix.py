@@ -17,7 +17,7 @@ def matrix(
     config: options.Config = None,
 ) -> None:
     """Write each slide's topics and their weights as CSV."""
-    from lector.adapters.topic_lists import read_topic_list
+    from lector.adapters.csv.topics import read_topic_list
     from lector.connector.cli.output import write_csv
 
     decks, found = folder_matrix(

@@ -19,11 +19,11 @@ def migrate(
     config: options.Config = None,
 ) -> None:
     """Bring the store's schema up to date, or copy a SQLite store into PostgreSQL."""
+    from lector.connector.admin.copy_database import copy_store
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import progress_bars, say
-    from lector.connector.cli.stores import opened
-    from lector.connector.recovery.copying import copy_store
     from lector.connector.store.database import Store
-    from lector.connector.store.opening import open_store, schema_version
+    from lector.connector.store.migrate import open_store, schema_version
 
     with opened(db, config, create=to is None) as (store, _):
         if to is None:

@@ -67,7 +67,7 @@ def _of_course(folder: Path, config: Path | None, method: str, top: int, picture
 def _of_graph(
     cooccurrences: Path, labels: Path | None, encoding: str, method: str, top: int, picture: Path | None
 ) -> None:
-    from lector.adapters.graph_files import read_graph
+    from lector.adapters.csv.graph import read_graph
     from lector.scoring.prerequisites.methods import METHODS, ranked_pairs, small_graph
 
     graph = read_graph(cooccurrences, labels, encoding=encoding)
@@ -78,7 +78,7 @@ def _of_graph(
 
 
 def _draw(edges: "list[Prerequisite]", picture: Path) -> None:
-    from lector.adapters.pictures.graph import draw_graph
+    from lector.adapters.charts.graph import draw_graph
 
     picture.write_text(draw_graph(edges), encoding="utf-8")
     say(f"Wrote {picture}.")

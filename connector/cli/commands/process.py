@@ -31,14 +31,14 @@ def process(
     config: options.Config = None,
 ) -> None:
     """Count the reading in files, and write topic statements. Safe to repeat."""
-    from lector.connector import processing
-    from lector.connector.cli import stores
+    from lector.connector.cli import batch
     from lector.connector.cli.modelling import with_method
     from lector.connector.cli.output import progress_bars
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import no_decks
-    from lector.connector.sources import folder_source
-    from lector.connector.store.opening import open_store
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.course_folder import no_decks
+    from lector.connector.pipeline.ingest import files
+    from lector.connector.pipeline.refresh.course_sources import folder_source
+    from lector.connector.store.migrate import open_store
 
     settings = load_settings(config)
     materials = settings.materials.model_copy(update={"encoding": encoding or settings.materials.encoding})
@@ -47,10 +47,10 @@ def process(
     )
     if out and out.resolve() in {path.resolve() for path in (*events, Path(settings.database(db)))}:
         raise UsageError("--out must be a file of its own, neither one of the events nor the store.")
-    logs, tables = processing.sort_out(events)
+    logs, tables = files.sort_out(events)
     tables += [lectures] if lectures else []
-    source = processing.Supplemented(folder_source(folder, settings), settings, tables, roster)
+    source = files.Supplemented(folder_source(folder, settings), settings, tables, roster)
     if not source.listing().decks:
         raise no_decks(folder)
     with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
-        stores.process(store, settings, source, logs, out, progress)
+        batch.process(store, settings, source, logs, out, progress)

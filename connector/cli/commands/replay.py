@@ -27,17 +27,18 @@ def replay(
     """Read Kafka again from a time. After a restored backup, catch up and send only the difference."""
     from contextlib import closing
 
-    from lector.adapters.times import parse_time
-    from lector.connector.cli import stores
+    from lector.adapters.csv.datetimes import parse_time
+    from lector.connector.admin import replay as rereading
+    from lector.connector.admin.restore import run
+    from lector.connector.cli import batch
+    from lector.connector.cli.batch import send_on
     from lector.connector.cli.output import progress_bars, say
-    from lector.connector.cli.sending import send_on
-    from lector.connector.once import Once
-    from lector.connector.recovery import rereading, restoring
-    from lector.connector.sources import Sources
-    from lector.connector.store.leases import lease
+    from lector.connector.pipeline.batch import Once
+    from lector.connector.pipeline.refresh.course_sources import Sources
+    from lector.connector.store.locks import lease
 
     with (
-        stores.opened(db, config) as (store, settings),
+        batch.opened(db, config) as (store, settings),
         lease(store, "replay") as alone,
         progress_bars() as progress,
     ):
@@ -50,25 +51,25 @@ def replay(
         if since_us is not None and not settings.kafka.servers:
             raise UsageError("--from needs kafka.servers; `lector backfill` reads an LRS or files again.")
         once = Once(store, settings, progress)
-        if restored := restored or restoring.is_restored(store, settings):
+        if restored := restored or run.is_restored(store, settings):
             say("Going on from a backup; publishing is held meanwhile.")
-            restoring.hold(store, settings)
+            run.hold(store, settings)
             once.adopt_settings()
             with closing(Sources(settings)) as places:
                 sources, unreachable = places.discover()
                 if unreachable:
                     raise LectorError("\n".join([*unreachable, "Publishing stays held."]))
-                for failure in stores.say_updates(once.refresh(sources)):
+                for failure in batch.say_updates(once.refresh(sources)):
                     say(f"Warning: {failure}")
-            stores.say_tally(restoring.read_on(store, settings, progress))
+            batch.say_tally(run.read_on(store, settings, progress))
         elif since_us is None:
             raise UsageError("Give --from TIME, or --restored if the store comes from a backup.")
         if since_us is not None:
             if cut := rereading.begins_later(settings, since_us):
                 say(f"Warning: Kafka no longer has records that old in {', '.join(cut)}.")
-            stores.say_tally(restoring.tallied(rereading.since(store, settings, since_us), progress))
+            batch.say_tally(run.tallied(rereading.since(store, settings, since_us), progress))
         if restored:
-            result = restoring.reconcile(once, accept_loss=accept_loss)
+            result = run.reconcile(once, accept_loss=accept_loss)
             say(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
             for course in result.strange_courses:
                 say(

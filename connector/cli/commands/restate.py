@@ -22,15 +22,15 @@ def restate(
     config: options.Config = None,
 ) -> None:
     """Apply the current topics, time zone and lecture times to past reading."""
-    from lector.connector.cli import stores
+    from lector.connector.cli import batch
     from lector.connector.cli.output import progress_bars, say
     from lector.connector.cli.restating import look_again
-    from lector.connector.once import Once
-    from lector.connector.queries.courses import chosen_courses
-    from lector.connector.stages.derive import restating
-    from lector.connector.store.rules import apply_rule_to_past
+    from lector.connector.pipeline import restate as restating
+    from lector.connector.pipeline.batch import Once
+    from lector.connector.store.queries.courses import chosen_courses
+    from lector.connector.store.rule_history import apply_rule_to_past
 
-    with stores.opened(db, config) as (store, settings):
+    with batch.opened(db, config) as (store, settings):
         with store.read() as view:
             chosen = chosen_courses(view, course)
         with progress_bars() as progress:
@@ -42,4 +42,4 @@ def restate(
             with store.write(alone=True) as change:
                 apply_rule_to_past(change)
         with progress_bars() as progress:
-            stores.finish(Once(store, settings, progress), out)
+            batch.finish(Once(store, settings, progress), out)

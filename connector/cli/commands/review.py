@@ -25,10 +25,10 @@ def review(
     config: options.Config = None,
 ) -> None:
     """The topics that the next lecture will need, and that this learner has read little."""
-    from lector.connector.analyses.review import Reviewer
-    from lector.connector.cli.classes import opened_class
+    from lector.connector.analytics.review import Reviewer
+    from lector.connector.cli.class_options import opened_class
     from lector.connector.cli.output import say, write_rows
-    from lector.connector.queries.matrix import stored_decks
+    from lector.connector.store.queries.matrix import stored_decks
 
     with opened_class(db, config, course, roster, encoding) as it:
         student = it.directory.one(learner)

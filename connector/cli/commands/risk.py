@@ -10,8 +10,8 @@ import typer
 from lector.connector.cli import options
 
 if TYPE_CHECKING:
-    from lector.connector.analyses.contact import Assessment
-    from lector.connector.analyses.history import Trained
+    from lector.connector.analytics.at_risk import Assessment
+    from lector.connector.analytics.finished_course import Trained
 
 app = typer.Typer()
 steps = typer.Typer(no_args_is_help=True)
@@ -49,8 +49,8 @@ def train(
     """Learn from a finished course, week by week, and keep the model in the store."""
     import msgspec
 
-    from lector.connector.analyses.models import save_model
-    from lector.connector.cli.classes import grading_of, opened_class
+    from lector.connector.analytics.risk_models import save_model
+    from lector.connector.cli.class_options import grading_of, opened_class
     from lector.connector.cli.output import progress_bars, say, write_rows
 
     grading = grading_of(pass_mark, out_of, failing)
@@ -89,9 +89,9 @@ def score(
     config: options.Config = None,
 ) -> None:
     """List every student of a course, the most urgent first, with the reasons."""
-    from lector.connector.analyses.contact import assess
-    from lector.connector.analyses.models import read_model
-    from lector.connector.cli.classes import opened_class
+    from lector.connector.analytics.at_risk import assess
+    from lector.connector.analytics.risk_models import read_model
+    from lector.connector.cli.class_options import opened_class
     from lector.connector.cli.output import say, write_csv, write_table
 
     given = read_model(model) if model else None

@@ -21,10 +21,10 @@ def run(
     ),
 ) -> None:
     """Run the service until it gets SIGTERM."""
-    from lector.connector.configuration import load_settings
-    from lector.connector.logs import start_logging
+    from lector.connector.config.loader import load_settings
+    from lector.connector.config.logging import start_logging
     from lector.connector.service.run import run_service
-    from lector.connector.store.opening import open_store
+    from lector.connector.store.migrate import open_store
 
     chosen = stages.lower().replace(",", " ").split()
     if not chosen or not set(chosen) <= set(_STAGES):

@@ -12,10 +12,10 @@ def serve(db: options.Database = None, port: options.Port = None, config: option
     """Serve the teacher's and student's pages, the slide reader and the API, until SIGTERM."""
     import structlog
 
-    from lector.connector.configuration import load_settings
-    from lector.connector.logs import start_logging
-    from lector.connector.store.opening import open_store
-    from lector.connector.web.serving import names_courses, serve_site
+    from lector.connector.config.loader import load_settings
+    from lector.connector.config.logging import start_logging
+    from lector.connector.store.migrate import open_store
+    from lector.connector.web.server import names_courses, serve_site
 
     settings = load_settings(config)
     settings = settings.model_copy(update={"web": settings.web.on_port(port)})

@@ -39,10 +39,10 @@ def simulate(
 ) -> None:
     """Simulate reading of a course folder, and write the true times beside it."""
     from lector.adapters.event_files import is_table
-    from lector.connector import rehearsal
     from lector.connector.cli.output import progress_bars, say
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import read_folder
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline import simulation
+    from lector.connector.offline.course_folder import read_folder
 
     if (out is None) == (not topic):
         raise UsageError("Give either --out FILE or --topic NAME.")
@@ -54,19 +54,19 @@ def simulate(
     if out and truth.resolve() == out.resolve():
         raise UsageError("--truth and --out name the same file.")
     course, decks = read_folder(folder, config)
-    span = rehearsal.past_span(course.calendar, start.date() if start else None, days)
-    reading = rehearsal.rehearse(
+    span = simulation.past_span(course.calendar, start.date() if start else None, days)
+    reading = simulation.rehearse(
         course, decks, span, learners=learners, seed=seed, pace=pace, dialect=dialect
     )
     with progress_bars() as progress:
-        rehearsal.write_truth(reading, course, truth, progress)
-        events = rehearsal.Reported(reading, progress)
+        simulation.write_truth(reading, course, truth, progress)
+        events = simulation.Reported(reading, progress)
         if out:
-            rehearsal.write_reading(events, out, dialect, course.calendar.time_zone)
+            simulation.write_reading(events, out, dialect, course.calendar.time_zone)
         elif topic:
             from lector.adapters.kafka.producer import produce
 
-            produce(load_settings(config).kafka, topic, rehearsal.keyed(events, dialect))
+            produce(load_settings(config).kafka, topic, simulation.keyed(events, dialect))
     say(f"Wrote {events.count:,} simulated events to {out or topic}, and the true times to {truth}.")
 
 

@@ -18,9 +18,9 @@ def status(
     """Show lag, backlog, matrix versions, and reading that waits for a deck."""
     import msgspec
 
+    from lector.connector.admin.status import lines_of, status_of
+    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import show
-    from lector.connector.cli.stores import opened
-    from lector.connector.status import lines_of, status_of
 
     with opened(db, config) as (store, settings):
         found = status_of(store, settings)

@@ -30,9 +30,9 @@ def create(
     config: options.Config = None,
 ) -> None:
     """Make a token, and show it this once."""
-    from lector.connector.cli.stores import opened
-    from lector.connector.queries.courses import find_course
-    from lector.connector.web.api.tokens import make_token
+    from lector.connector.access.api_tokens import make_token
+    from lector.connector.cli.batch import opened
+    from lector.connector.store.queries.courses import find_course
 
     if bool(course) == all_courses:
         raise UsageError("Give either --course, once for each course, or --all-courses.")
@@ -46,8 +46,8 @@ def create(
 @tokens.command("list")
 def list_tokens(db: options.Database = None, config: options.Config = None) -> None:
     """The tokens' names and courses."""
-    from lector.connector.cli.stores import opened
-    from lector.connector.web.api.tokens import grants
+    from lector.connector.access.api_tokens import grants
+    from lector.connector.cli.batch import opened
 
     with opened(db, config) as (store, _), store.read() as view:
         rows = [(one.name, " ".join(one.courses or ["all"]), one.made.isoformat()) for one in grants(view)]
@@ -57,8 +57,8 @@ def list_tokens(db: options.Database = None, config: options.Config = None) -> N
 @tokens.command()
 def revoke(name: Name, db: options.Database = None, config: options.Config = None) -> None:
     """End a token at once."""
-    from lector.connector.cli.stores import opened
-    from lector.connector.web.api.tokens import revoke_token
+    from lector.connector.access.api_tokens import revoke_token
+    from lector.connector.cli.batch import opened
 
     with opened(db, config) as (store, _), store.write() as change:
         revoke_token(change, name)

@@ -28,8 +28,8 @@ def upcoming(
     config: options.Config = None,
 ) -> None:
     """The topics that the next lecture is likely to continue."""
-    from lector.connector.configuration import load_settings
-    from lector.connector.folders import matrix_of, read_folder
+    from lector.connector.config.loader import load_settings
+    from lector.connector.offline.course_folder import matrix_of, read_folder
     from lector.scoring.upcoming import forecast
     from lector.scoring.upcoming.corrav import FORMS
 

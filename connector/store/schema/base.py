@@ -1,10 +1,14 @@
 """What all tables share."""
 
+import importlib
+import pkgutil
 from typing import Any
 
 from sqlalchemy import BigInteger, Column, Integer, MetaData, Table
 from sqlalchemy.schema import SchemaItem
 from sqlalchemy.types import TypeEngine
+
+from lector.connector.store import schema
 
 metadata = MetaData()
 
@@ -36,3 +40,9 @@ def numbered(name: str, *items: SchemaItem) -> Table:
 def keyed(name: str, *items: SchemaItem) -> Table:
     """A table that SQLite keeps in the order of its key."""
     return Table(name, metadata, *items, sqlite_with_rowid=False)
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(schema.__path__):
+        importlib.import_module(f"{schema.__name__}.{module.name}")
+    return metadata

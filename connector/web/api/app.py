@@ -6,9 +6,9 @@ import structlog
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
-from lector.connector.settings import Settings
+from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store, StoreError
-from lector.connector.web.api import advice, courses, times
+from lector.connector.web.api import courses, risk, times
 from lector.scoring.errors import LectorError
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -27,7 +27,7 @@ def build_api(store: Store, settings: Settings) -> FastAPI:
     api = FastAPI(title="Lector", version="1", description=description, docs_url=None, redoc_url=None)
     api.state.store, api.state.settings = store, settings
     api.add_exception_handler(LectorError, _failed)
-    for routes in (courses, times, advice):
+    for routes in (courses, times, risk):
         api.include_router(routes.router, responses=_REFUSALS)
     return api
 

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from lector.adapters.xapi.outgoing.studied import topic_iri
-from lector.connector.queries.courses import StoredCourse, all_courses
-from lector.connector.queries.matrix import course_matrix
-from lector.connector.web.api.access import TheCaller, TheCourse
-from lector.connector.web.api.paging import Page, Paged, page_of
+from lector.adapters.xapi.outgoing.topic_time import topic_iri
+from lector.connector.store.queries.courses import StoredCourse, all_courses
+from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.web.api.auth import TheCaller, TheCourse
+from lector.connector.web.api.pagination import Page, Paged, page_of
 
 router = APIRouter(tags=["Courses"])
 

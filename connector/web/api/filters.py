@@ -6,10 +6,10 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
-from lector.connector.analyses.students import Directory, Student, people
-from lector.connector.settings import Settings
+from lector.connector.analytics.roster import Directory, Student, people
+from lector.connector.config.settings import Settings
 from lector.connector.store.days import day_number
-from lector.connector.web.api.paging import Paged
+from lector.connector.web.api.pagination import Paged
 
 
 class ByLearner(Paged):

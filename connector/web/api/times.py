@@ -8,18 +8,18 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, literal, select, tuple_
 
-from lector.adapters.xapi.outgoing.studied import topic_iri
-from lector.connector.analyses.preferences import week_preferences, weeks_read
-from lector.connector.analyses.reading import term_of
-from lector.connector.analyses.students import Student
-from lector.connector.queries.courses import StoredCourse
+from lector.adapters.xapi.outgoing.topic_time import topic_iri
+from lector.connector.analytics.preferences import week_preferences, weeks_read
+from lector.connector.analytics.reading_arrays import term_of
+from lector.connector.analytics.roster import Student
 from lector.connector.store import bulk
 from lector.connector.store.days import day_date, in_class_flag
+from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import changes, topic_times
-from lector.connector.web.api.access import TheCaller, TheCourse
+from lector.connector.web.api.auth import TheCaller, TheCourse
 from lector.connector.web.api.filters import ByPeriod, OfLearner, naming
-from lector.connector.web.api.paging import Key, Page, cursor_of, page_of
+from lector.connector.web.api.pagination import Key, Page, cursor_of, page_of
 from lector.scoring.reading.events import SECOND
 
 router = APIRouter(tags=["Reading"], prefix="/courses/{course}")

@@ -10,13 +10,13 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
-from lector.adapters.cells import cell
-from lector.connector.queries.matrix import course_matrix, topic_phrases
-from lector.connector.queries.times import SlideTime, TopicTime, slide_time_rows, topic_time_rows
-from lector.connector.web.access.visitors import AVisitor
-from lector.connector.web.figures.scope import Scope, scope_of
-from lector.connector.web.figures.times import topic_seconds
-from lector.connector.web.portal import Refusal
+from lector.adapters.csv.escaping import cell
+from lector.connector.analytics.scope import Scope, scope_of
+from lector.connector.analytics.scope_times import topic_seconds
+from lector.connector.store.queries.matrix import course_matrix, topic_phrases
+from lector.connector.store.queries.times import SlideTime, TopicTime, slide_time_rows, topic_time_rows
+from lector.connector.web.context import Refusal
+from lector.connector.web.current_user import AVisitor
 
 _PER_MINUTE = 20
 _CHUNK_BYTES = 2**18

@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter
 
-from lector.connector.web.teacher import analyses, downloads, heat, skipped, slides, topics
+from lector.connector.web.teacher import analytics, downloads, heatmap, skipped, slides, topics
 
 router = APIRouter(prefix="/teacher/{course:int}")
-router.get("/")(heat.heat_map)
-router.get("/contact")(analyses.contact)
+router.get("/")(heatmap.heat_map)
+router.get("/contact")(analytics.contact)
 router.get("/skipped")(skipped.skipped)
 router.get("/slides")(slides.slides)
-router.get("/prerequisites")(analyses.prerequisites)
+router.get("/prerequisites")(analytics.prerequisites)
 router.get("/topics")(topics.topics)
 router.post("/topics")(topics.change_topics)
 router.get("/downloads")(downloads.downloads)

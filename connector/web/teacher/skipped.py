@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from fastapi import Response
 
-from lector.connector.web.access.visitors import AVisitor
-from lector.connector.web.figures.scope import scope_of
-from lector.connector.web.figures.times import middle, slide_seconds
-from lector.connector.web.figures.topics import Place, placed_topics
-from lector.connector.web.paging import Part
-from lector.connector.web.reader.shelf import open_decks
+from lector.connector.access.decks import open_decks
+from lector.connector.analytics.scope import scope_of
+from lector.connector.analytics.scope_times import middle, slide_seconds
+from lector.connector.analytics.topic_slides import Place, placed_topics
+from lector.connector.web.current_user import AVisitor
+from lector.connector.web.pagination import Part
 
 _GLANCE_S = 10
 _BEGUN = 0.25

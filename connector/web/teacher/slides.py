@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from fastapi import Response
 
-from lector.connector.queries.matrix import topic_phrases
-from lector.connector.store.texts import load_text
-from lector.connector.web.access.visitors import AVisitor
-from lector.connector.web.figures.scope import scope_of
-from lector.connector.web.figures.times import middle, slide_seconds
-from lector.connector.web.paging import Part
-from lector.connector.web.reader.shelf import has_pictures, open_decks
+from lector.connector.access.decks import has_pictures, open_decks
+from lector.connector.analytics.scope import scope_of
+from lector.connector.analytics.scope_times import middle, slide_seconds
+from lector.connector.store.deck_texts import load_text
+from lector.connector.store.queries.matrix import topic_phrases
+from lector.connector.web.current_user import AVisitor
+from lector.connector.web.pagination import Part
 from lector.scoring.slides import Slide
 
 _CARDS = 48

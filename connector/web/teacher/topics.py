@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import Form, Response
 from fastapi.responses import RedirectResponse
 
-from lector.connector.web.access.visitors import ASubmitter, AVisitor, Visitor
-from lector.connector.web.figures.topics import placed_topics
-from lector.connector.web.reader.shelf import open_decks
-from lector.connector.web.teacher.choices import save_choices, stored_choices
-from lector.scoring.choices import TopicChoices
-from lector.scoring.topics.keys import topic_key
+from lector.connector.access.decks import open_decks
+from lector.connector.analytics.topic_slides import placed_topics
+from lector.connector.pipeline.topic_choices import save_choices, stored_choices
+from lector.connector.web.current_user import ASubmitter, AVisitor, Visitor
+from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topics.normalize import topic_key
 
 _LONGEST_PHRASE, _MOST_PHRASES = 200, 1000
 

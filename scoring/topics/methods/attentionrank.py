@@ -9,8 +9,8 @@ import numpy as np
 from lector.scoring.topics.corpus import Corpus, Scores, column_sums
 from lector.scoring.topics.encoding import Encoder, Encoding, Floats, softmax, unit
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.tokens import Passage, Tag
 from lector.scoring.topics.vocabulary import Occurrence
-from lector.scoring.topics.words import Passage, Tag
 
 _ATTENTION_SHARE = 0.8
 

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lector.adapters.documents import pictures
+from lector.adapters.documents import page_images
 from lector.adapters.documents.formats import read_deck
-from lector.adapters.documents.isolated import read_decks
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.pictures import page_picture
+from lector.adapters.documents.page_images import page_picture
+from lector.adapters.documents.sandbox import read_decks
 from lector.scoring.errors import LectorError, UsageError
 from tests.adapters.documents.files import slide, write_pdf
 
@@ -82,7 +82,7 @@ def test_decks_and_pictures_from_many_threads(good):
 
 def test_a_hung_picture_holds_up_no_later_one(stuck, good, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(LectorError, match="took over"):
-        patch.setattr(pictures, "_MAX_SECONDS", 0.2)
+        patch.setattr(page_images, "_MAX_SECONDS", 0.2)
         page_picture(stuck, 1, 100)
     assert page_picture(good, 1, 100).startswith(b"\x89PNG")
 

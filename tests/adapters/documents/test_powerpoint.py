@@ -8,7 +8,7 @@ from pptx.oxml import parse_xml
 from pptx.util import Inches, Pt
 
 from lector.adapters.documents.formats import read_deck
-from lector.adapters.documents.powerpoint.wording import NAMESPACES
+from lector.adapters.documents.powerpoint.text import NAMESPACES
 from lector.scoring.slides import Slide
 
 PLACE = (Inches(1), Inches(3), Inches(5), Inches(2))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.documents.text import clean
-from lector.adapters.documents.wraps import splits_word
+from lector.adapters.documents.line_breaks import splits_word
+from lector.adapters.documents.normalize import clean
 
 
 @pytest.mark.parametrize(

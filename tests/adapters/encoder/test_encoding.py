@@ -6,8 +6,8 @@ import torch
 import transformers
 from pytest import approx
 
+from lector.adapters.encoder.chunking import batches, cut_windows
 from lector.adapters.encoder.pretrained import PretrainedEncoder
-from lector.adapters.encoder.windows import batches, cut_windows
 from lector.scoring.slides import Slide
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tagging import tag_slide

@@ -1,7 +1,7 @@
 import pytest
 
 from lector.adapters.encoder.finetuning import Training, finetune
-from lector.connector.matrices import open_encoder
+from lector.connector.pipeline.refresh.build_matrix import open_encoder
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.topics.options import ModelOptions
 

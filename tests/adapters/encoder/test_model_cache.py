@@ -6,9 +6,9 @@ import time
 import pytest
 import torch
 
-from lector.adapters.encoder import forward
-from lector.adapters.encoder.disk import DiskCache
-from lector.connector.matrices import build_matrix
+from lector.adapters.encoder import inference
+from lector.adapters.encoder.cache import DiskCache
+from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.topics.options import ModelOptions
 from tests.scoring.topics.small import STRUCTURES, deck
@@ -32,9 +32,9 @@ def build(model, tmp_path):
 @pytest.fixture
 def encoded(monkeypatch):
     """The texts that have gone to the network."""
-    texts, cut_windows = [], forward.cut_windows
+    texts, cut_windows = [], inference.cut_windows
     monkeypatch.setattr(
-        forward, "cut_windows", lambda new, *rest: texts.extend(new) or cut_windows(new, *rest)
+        inference, "cut_windows", lambda new, *rest: texts.extend(new) or cut_windows(new, *rest)
     )
     return texts
 

@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from lector.adapters.kafka.feed import KafkaFeed
+from lector.adapters.kafka.metadata import check, end_offsets, offsets_at, sample
 from lector.adapters.kafka.producer import produce
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
-from lector.adapters.kafka.topics import check, end_offsets, offsets_at, sample
-from lector.adapters.sinks import Outgoing, SinkUnavailable
+from lector.adapters.kafka.source import KafkaFeed
+from lector.adapters.sinks.base import Outgoing, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 from tests.services.server import wait_for
 from tests.services.statements import outgoing, statement

@@ -6,9 +6,9 @@ import pytest
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from structlog.testing import capture_logs
 
-from lector.adapters.kafka.feed import MAX_BATCH_BYTES, KafkaFeed, Notice
+from lector.adapters.kafka.metadata import end_offsets
 from lector.adapters.kafka.producer import produce
-from lector.adapters.kafka.topics import end_offsets
+from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaFeed, Notice
 from tests.services.server import wait_for
 
 

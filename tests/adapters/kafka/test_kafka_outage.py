@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from lector.adapters.kafka.feed import KafkaFeed
+from lector.adapters.kafka.metadata import check
 from lector.adapters.kafka.sink import KafkaSink
-from lector.adapters.kafka.topics import check
-from lector.adapters.sinks import SinkUnavailable
+from lector.adapters.kafka.source import KafkaFeed
+from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import LectorError
 from tests.services.server import wait_for
 from tests.services.statements import ids, outgoing, statement

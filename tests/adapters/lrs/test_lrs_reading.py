@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from lector.adapters.lrs.client import LrsClient
-from lector.adapters.lrs.feed import LrsFeed
 from lector.adapters.lrs.settings import LrsSourceSettings
+from lector.adapters.lrs.source import LrsFeed
 from lector.scoring.errors import LectorError
 from tests.services.proxy import FaultProxy, Reply
 from tests.services.server import wait_for

@@ -10,7 +10,7 @@ import stamina
 
 from lector.adapters.lrs.settings import LrsSettings
 from lector.adapters.lrs.sink import LrsSink
-from lector.adapters.sinks import SinkUnavailable
+from lector.adapters.sinks.base import SinkUnavailable
 from tests.services.proxy import FaultProxy, Reply, Request
 from tests.services.server import self_signed
 from tests.services.statements import ids, outgoing, statement, voiding

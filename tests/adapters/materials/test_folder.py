@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
+from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.materials.folder import FolderSource
-from lector.adapters.times import parse_time
 from lector.scoring.errors import LectorError, UsageError
 
 

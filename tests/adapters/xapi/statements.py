@@ -2,7 +2,7 @@
 
 import json
 
-from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.xapi.parser import StatementReader
 from lector.adapters.xapi.settings import ReaderSettings
 
 X = "https://w3id.org/xapi/ebook/extensions/"

@@ -3,8 +3,8 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from lector.adapters.records import MaterialChanged
-from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.parsed_records import MaterialChanged
+from lector.adapters.xapi.parser import StatementReader
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, STAY, Material
 from tests.adapters.xapi.statements import AS, BOOK, PROGRESSED, TIME, X, one, pages, read, statement, turn

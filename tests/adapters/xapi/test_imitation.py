@@ -8,9 +8,9 @@ import pytest
 from lector.adapters.bookroll.event_log import write_log
 from lector.adapters.event_files import read_events
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.imitation import WRITERS, statement_of
-from lector.adapters.xapi.reader import StatementReader
+from lector.adapters.xapi.parser import StatementReader
 from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.simulated import WRITERS, statement_of
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.rule import Rule, visits

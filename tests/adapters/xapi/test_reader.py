@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.records import Rejected, Void
+from lector.adapters.parsed_records import Rejected, Void
 from lector.scoring.reading.events import DAY, MOVE, OTHER, Event, Material
 from tests.adapters.xapi.statements import BOOK, ENVELOPES, LEARNER, NOW, TIME, X, one, read, statement, turn
 

@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.xapi.splitting import split
+from lector.adapters.xapi.json_stream import split
 
 AWKWARD = st.text('"\\[]{},\né', max_size=6)
 OBJECTS = st.lists(st.dictionaries(AWKWARD, AWKWARD | st.lists(AWKWARD, max_size=2), max_size=2), max_size=4)

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from lector.adapters.xapi.imitation import encode
+from lector.adapters.xapi.simulated import encode
 from lector.connector.cli.main import build_app
 from lector.scoring.reading.events import MOVE, Material
 from tests.connector.running import settings_of

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from lector.adapters.xapi.imitation import encode, statement_of
+from lector.adapters.xapi.simulated import encode, statement_of
 from lector.scoring.errors import LectorError, UsageError
 from tests.connector.running import LECTOR, settings_of
 from tests.connector.site import lector, rows_of, sitting, told

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from lector.connector.cli.main import build_app
-from lector.connector.rehearsal import past_span
+from lector.connector.offline.simulation import past_span
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from lector.connector.rehearsal import write_reading
+from lector.connector.offline.simulation import write_reading
 from tests.connector.faults.trial import STAGES, freeze
 from tests.connector.running import LECTOR
 from tests.connector.site import told

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from random import Random
 
-from lector.connector.queries.condition import backlog, sink_states
 from lector.connector.store.database import StoreError
+from lector.connector.store.queries.status import backlog, sink_states
 from tests.connector.running import Running, settings_of
 from tests.connector.site import VOIDED, told
 from tests.connector.streams import jumbled, reading_of, send, true_times

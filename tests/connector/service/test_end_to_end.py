@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from lector.adapters.kafka.producer import produce
-from lector.adapters.xapi.imitation import statement_of
-from lector.connector.store.state import now_us
+from lector.adapters.xapi.simulated import statement_of
+from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import SECOND
 from tests.connector.running import LECTOR, Running, settings_of
 from tests.connector.site import EXTENSION, Site, lector, rows_of, sitting, told

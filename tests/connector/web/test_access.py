@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from lector.connector.privacy.erasure import forget
+from lector.connector.admin.erasure import forget
 from tests.connector.site import lector
 from tests.connector.web.visiting import ADDRESS, Tool
 from tests.services.platform import CLAIM, new_key

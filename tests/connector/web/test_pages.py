@@ -7,9 +7,9 @@ import pytest
 from lxml import html
 from sqlalchemy import update
 
+from lector.connector.pipeline.topic_choices import Recounting
 from lector.connector.store.schema.courses import decks
-from lector.connector.web.teacher.choices import Recounting
-from lector.connector.web.words import catalogue
+from lector.connector.web.i18n import catalogue
 
 PAGES = ["", "contact", "skipped", "slides", "prerequisites", "topics", "decks", "downloads"]
 CLASS = {f"s{n}": [60 * n, 120] for n in range(1, 6)}

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from fastapi.testclient import TestClient
 
-from lector.connector.store.state import now_us
+from lector.connector.store.shared_state import now_us
 from lector.connector.web.app import build_site
 from lector.scoring.reading.events import DAY
 from tests.connector.site import sitting

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lector.scoring.prerequisites import breadth, poincare
+from lector.scoring.prerequisites import generality, poincare
 from lector.scoring.prerequisites.graph import Graph
 from lector.scoring.prerequisites.methods import ranked_pairs, small_graph
-from lector.scoring.prerequisites.names import likeness
+from lector.scoring.prerequisites.name_features import likeness
 from lector.scoring.prerequisites.poincare import PoincareOptions
 from tests.benchmarks.prerequisites import load, measure
 
@@ -60,17 +60,19 @@ def test_the_gradient_is_that_of_the_softmax_loss():
 @given(st.integers(2, 6).flatmap(lambda n: arrays(float, (n, n), elements=st.floats(0, 1e18))))
 def test_scores_are_finite_for_any_counts(counts):
     graph = graph_of(counts)
-    for scores in (breadth.score_pairs(graph), poincare.score_pairs(graph, QUICK)):
+    for scores in (generality.score_pairs(graph), poincare.score_pairs(graph, QUICK)):
         assert ((scores >= 0) & (scores <= 1)).all()
 
 
 def test_the_unit_of_the_counts_does_not_matter():
-    assert breadth.score_pairs(graph_of(tree().counts / 1000)) == pytest.approx(breadth.score_pairs(tree()))
+    assert generality.score_pairs(graph_of(tree().counts / 1000)) == pytest.approx(
+        generality.score_pairs(tree())
+    )
 
 
 def test_a_like_name_breaks_a_tie():
     graph = graph_of(np.ones((3, 3)), ("spectral clustering", "parsing", "clustering"))
-    assert breadth.relatedness(graph)[0, 2] > breadth.relatedness(graph)[0, 1]
+    assert generality.relatedness(graph)[0, 2] > generality.relatedness(graph)[0, 1]
     alike = likeness(["モンテカルロ法", "マルコフ連鎖モンテカルロ法", "温度", ""])[0]
     assert alike[1] > 0.3
     assert alike[2:].tolist() == [0, 0]
@@ -94,7 +96,7 @@ def test_the_measures_on_a_worked_example():
 
 
 @pytest.mark.usefixtures("shared")
-@pytest.mark.parametrize(("method", "least"), [(breadth, (0.21, 0.65)), (poincare, (0.17, 0.60))])
+@pytest.mark.parametrize(("method", "least"), [(generality, (0.21, 0.65)), (poincare, (0.17, 0.60))])
 def test_accuracy_on_lecturebank(method, least):
     graph, truth = load()
     precision, direction = measure(method.score_pairs(graph), truth, np.ones(len(truth), dtype=bool))

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from lector.scoring.calendar import Calendar, to_us
+from lector.scoring.reading.allocation import UNASSIGNED, share
 from lector.scoring.reading.events import SECOND
-from lector.scoring.reading.series import Told, next_step
-from lector.scoring.reading.shares import UNASSIGNED, share
+from lector.scoring.reading.increments import Told, next_step
 
 HOUR = 3600 * SECOND
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
-from lector.scoring.reading.order import _breaks, in_order
+from lector.scoring.reading.ordering import _breaks, in_order
 from lector.scoring.reading.rule import Rule, visits, visits_under
 
 BOOK = Material("book", closes=False)

@@ -4,12 +4,12 @@ import zlib
 
 import numpy as np
 
-from lector.scoring.choices import TopicChoices
 from lector.scoring.slides import Deck, Slide
+from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.encoding import Encoding
-from lector.scoring.topics.keys import topic_key
-from lector.scoring.topics.model import compute_matrix
+from lector.scoring.topics.normalize import topic_key
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.pipeline import compute_matrix
 
 
 def deck(*pages):

@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from lector.scoring.topics.model import METHODS
+from lector.scoring.topics.pipeline import METHODS
 from tests.scoring.topics.small import STRUCTURES, deck, leaders, matrix_of, phrases, weights
 
 every_method = pytest.mark.parametrize("method", METHODS)

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from lector.scoring.topics.explanation import explain_slide
-from lector.scoring.topics.model import read_corpus
 from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.pipeline import read_corpus
 from tests.scoring.topics.small import STRUCTURES, HashEncoder, deck, leaders, matrix_of, phrases, weights
 
 

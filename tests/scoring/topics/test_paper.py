@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from lector.scoring.topics.encoding import Encoding, slide_vector
-from lector.scoring.topics.methods import attentionrank, paper
-from lector.scoring.topics.model import read_corpus
+from lector.scoring.topics.methods import attentionrank, lector_2023
 from lector.scoring.topics.options import ModelOptions, PaperOptions
+from lector.scoring.topics.pipeline import read_corpus
 from tests.scoring.topics.small import STRUCTURES, HashEncoder, deck
 
 X, Y, NONE = [1.0, 0.0], [0.0, 1.0], np.zeros((0, 2))
@@ -49,7 +49,7 @@ def two_slides(**parameters):
     options = ModelOptions(method="paper", paper=PaperOptions(phi=THREE_TO_ONE, **parameters))
     corpus = read_corpus([deck("heap\nheap\nstack", "stack\nheap")], options)
     assert [term.phrase for term in corpus.terms] == ["heap", "stack"]
-    return corpus, options, paper.factorise(corpus, options.paper, TwoWords())
+    return corpus, options, lector_2023.factorise(corpus, options.paper, TwoWords())
 
 
 @pytest.mark.parametrize(
@@ -77,14 +77,14 @@ def test_the_2023_form_mixes_raw_scores_and_ranks_by_column_sums():
     corpus, options, _ = two_slides(d=0.25, beta=1, frequency="course", standardise=False, relevance=1)
     heap, stack = (1 + 1 / 2, 3 / math.sqrt(10) + 1), (1 / 3 + 1 / 3, 1 / math.sqrt(10))
     expected = [0.25 * importance + 0.75 * similarity for importance, similarity in (heap, stack)]
-    assert paper.score(corpus, options, TwoWords()).course == approx(expected)
+    assert lector_2023.score(corpus, options, TwoWords()).course == approx(expected)
 
 
 @pytest.mark.parametrize("d", [0, 0.7, 1])
 def test_z_scores_from_the_factors_equal_those_of_the_dense_matrix(d):
     options = ModelOptions(method="paper", paper=PaperOptions(d=d))
     # More slides than one block of rows holds.
-    factors = paper.factorise(read_corpus(STRUCTURES * 12, options), options.paper, HashEncoder())
+    factors = lector_2023.factorise(read_corpus(STRUCTURES * 12, options), options.paper, HashEncoder())
 
     def z_scores(matrix):
         cells = matrix.ravel().tolist()
@@ -97,15 +97,15 @@ def test_z_scores_from_the_factors_equal_those_of_the_dense_matrix(d):
 def test_each_deck_is_read_under_its_own_first_title():
     options = ModelOptions(method="paper", paper=PaperOptions(phi=THREE_TO_ONE))
     corpus = read_corpus([deck("heap", "heap stack"), deck("", "stack", "heap stack")], options)
-    slides = paper.factorise(corpus, options.paper, TwoWords()).slides
+    slides = lector_2023.factorise(corpus, options.paper, TwoWords()).slides
     assert slides[[1, 4]] * math.sqrt(10) == approx(np.array([[3, 1], [1, 3]]))
 
 
 def test_marginal_relevance_puts_a_near_copy_behind_a_weaker_but_different_term():
     row, directions = np.array([10.0, 9.0, 6.0]), np.array([X, X, Y])
-    chosen = paper.marginal_relevance(row, directions, 0.7, 3)
+    chosen = lector_2023.marginal_relevance(row, directions, 0.7, 3)
     assert list(chosen.items()) == [(0, approx(0.7)), (2, approx(0.42)), (1, approx(0.63 - 0.3))]
-    assert list(paper.marginal_relevance(row, directions, 1, 2)) == [0, 1]
+    assert list(lector_2023.marginal_relevance(row, directions, 1, 2)) == [0, 1]
 
 
 def test_cross_attention_of_one_word_and_one_sentence():

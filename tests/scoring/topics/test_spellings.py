@@ -1,8 +1,8 @@
 import pytest
 
 from lector.scoring.matrix import Topic
-from lector.scoring.topics.keys import topic_key
-from lector.scoring.topics.mentions import TopicFinder
+from lector.scoring.topics.matcher import TopicFinder
+from lector.scoring.topics.normalize import topic_key
 from tests.scoring.topics.small import deck, leaders, matrix_of, phrases
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from lector.scoring.errors import UsageError
-from lector.scoring.topics.model import METHODS, compute_matrix
+from lector.scoring.topics.pipeline import METHODS, compute_matrix
 from tests.scoring.topics.small import STRUCTURES, deck, matrix_of, phrases, weights
 
 PIECES = ["heap", "Binary heap", "of", "the", "Example", "Agenda", "(", ")", "BH", "乱数", "の", "x =", "7"]

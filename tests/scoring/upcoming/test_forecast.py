@@ -9,11 +9,11 @@ from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.slides import Deck, Slide
 from lector.scoring.upcoming import baselines
-from lector.scoring.upcoming.contexts import bm25, context_probabilities, mixture_weights
 from lector.scoring.upcoming.corrav import CorrAvOptions, correlation
 from lector.scoring.upcoming.forecast import METHODS, upcoming_themes, upcoming_topics
-from lector.scoring.upcoming.history import History
+from lector.scoring.upcoming.occurrences import History
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds
+from lector.scoring.upcoming.word_model import bm25, context_probabilities, mixture_weights
 
 WORDS = ("stack", "queue", "heap", "再帰")
 MATRIX = Matrix(tuple(Topic(word, word, 1.0, "en") for word in WORDS), ())

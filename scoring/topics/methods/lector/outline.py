@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 
 from lector.scoring.topics.candidates import span_key
 from lector.scoring.topics.corpus import Corpus
-from lector.scoring.topics.methods.lector.furniture import AGENDA
-from lector.scoring.topics.words import Passage
+from lector.scoring.topics.methods.lector.stopwords import AGENDA
+from lector.scoring.topics.tokens import Passage
 
 _NEAR_COPY = 0.9
 _COVER_WORDS = 60

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from lector.scoring.topics.corpus import Corpus, Scores
 from lector.scoring.topics.encoding import Encoder, Floats
 from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
-from lector.scoring.topics.methods.lector.meaning import similarity
 from lector.scoring.topics.methods.lector.outline import Outline, read_outline
-from lector.scoring.topics.methods.lector.prominence import Pairs, prominence
+from lector.scoring.topics.methods.lector.salience import Pairs, prominence
+from lector.scoring.topics.methods.lector.similarity import similarity
+from lector.scoring.topics.methods.lector.term_usage import Use, read_usage
 from lector.scoring.topics.methods.lector.termhood import Signals, termhood
-from lector.scoring.topics.methods.lector.usage import Use, read_usage
 from lector.scoring.topics.options import ModelOptions
 
 SHORTLIST = 7

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
 from lector.scoring.topics.candidates import noun_runs, span_key
-from lector.scoring.topics.keys import is_japanese, topic_key
-from lector.scoring.topics.words import Passage
+from lector.scoring.topics.normalize import is_japanese, topic_key
+from lector.scoring.topics.tokens import Passage
 
 # Long vowels are optional in long words only: サーバー is サーバ, but パース is not パス.
 _OPTIONAL_VOWEL = re.compile("(?<=[ァ-ヺー]{3})ー|(?<=[ァ-ヺー]{2}ェ)イ")

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lector.scoring.topics.encoding import Floats
-from lector.scoring.topics.methods.lector.commonness import RAREST, zipf
-from lector.scoring.topics.methods.lector.furniture import FURNITURE
 from lector.scoring.topics.methods.lector.outline import Outline
-from lector.scoring.topics.methods.lector.usage import Use
-from lector.scoring.topics.words import Passage, Tag
+from lector.scoring.topics.methods.lector.stopwords import FURNITURE
+from lector.scoring.topics.methods.lector.term_usage import Use
+from lector.scoring.topics.methods.lector.word_frequency import RAREST, zipf
+from lector.scoring.topics.tokens import Passage, Tag
 
 Signals = dict[str, Floats]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from lector.scoring.topics.candidates import Span, fits, noun_runs, span_key
-from lector.scoring.topics.keys import is_japanese
-from lector.scoring.topics.methods.lector.furniture import FURNITURE
+from lector.scoring.topics.methods.lector.stopwords import FURNITURE
 from lector.scoring.topics.methods.lector.synonyms import group_synonyms
-from lector.scoring.topics.words import Passage, Tag
+from lector.scoring.topics.normalize import is_japanese
+from lector.scoring.topics.tokens import Passage, Tag
 
 _LONGEST_RUN = 8
 _LONGEST_HEADING = 10

@@ -1,0 +1,58 @@
+"""The table that gives one learner's several identifiers."""
+
+from pathlib import Path
+
+from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.xapi.agents import InvalidAgent, parse
+from lector.scoring.errors import LectorError
+
+_COLUMNS = ("alias", "learner")
+_Links = dict[str, tuple[str, int]]
+"""For each alias: whom it stands for, and the line that says so."""
+
+
+def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[str, str]:
+    """Each alias's canonical identifier, from the columns `alias` and `learner`. No value is also a key.
+
+    Raises LectorError, by line number, for a row that cannot be read, a conflict or a cycle.
+    """
+    links: _Links = {}
+    further: list[tuple[str, str, int]] = []
+    for row in read_table(path, _COLUMNS, encoding=encoding, synonyms={"learner": ("userid",)}, ids=_COLUMNS):
+        alias, learner = _identifiers(path, row, home_page)
+        if alias in links:
+            further.append((alias, learner, row.line))
+        elif alias != learner:
+            links[alias] = learner, row.line
+    canonical = _resolved(path, links)
+    for alias, learner, line in further:
+        if learner != alias and canonical[alias] != canonical.get(learner, learner):
+            raise LectorError(
+                f"{path}, lines {links[alias][1]} and {line}: one alias stands for two learners. Remove one."
+            )
+    return canonical
+
+
+def _identifiers(path: Path, row: Row, home_page: str) -> tuple[str, str]:
+    where = f"{path}, line {row.line}"
+    if not (row["alias"] and row["learner"]):
+        raise LectorError(f"{where}: {row.problem or 'both alias and learner must be given'}.")
+    try:
+        return parse(row["alias"], home_page), parse(row["learner"], home_page)
+    except InvalidAgent as error:
+        raise LectorError(f"{where}: {error}.") from None
+
+
+def _resolved(path: Path, links: _Links) -> dict[str, str]:
+    canonical: dict[str, str] = {}
+    for alias in links:
+        chain: dict[str, int] = {}
+        name = alias
+        while name in links and name not in canonical:
+            if name in chain:
+                lines = ", ".join(map(str, sorted(list(chain.values())[list(chain).index(name) :])))
+                raise LectorError(f"{path}, lines {lines}: the aliases lead in a circle. Remove one.")
+            chain[name] = links[name][1]
+            name = links[name][0]
+        canonical |= dict.fromkeys(chain, canonical.get(name, name))
+    return canonical

@@ -1,0 +1,79 @@
+"""What every source of materials tells about a course."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Protocol
+
+from lector.scoring.calendar import Calendar
+from lector.scoring.topic_choices import TopicChoices
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """One offering, in one term. `id` is an IRI, and `ids` are its further ids."""
+
+    id: str
+    title: str
+    calendar: Calendar
+    language: str | None = None
+    ids: tuple[str, ...] = ()
+    topics: TopicChoices = TopicChoices()  # noqa: RUF009 (frozen)
+
+
+@dataclass(frozen=True, slots=True)
+class DeckFile:
+    """A deck as a local file, which stays in place for as long as its source lists it."""
+
+    key: str
+    """Names the deck within its course, across revisions and, where the source can tell, renames."""
+    name: str
+    """The file name that people see."""
+    path: Path
+    modified_us: int
+    fingerprint: str
+    """Cheap to get, and differs whenever the bytes may differ."""
+    ids: tuple[str, ...] = ()
+    """Material ids by which statements name this deck."""
+    page_ids: tuple[int, ...] = ()
+    """Each page's database id, for readers that tell pages that way."""
+    revisions: tuple[tuple[str, Path], ...] = ()
+    """(label, file), oldest first and ending with `path`, where events name the revision that was read."""
+    withheld: bool = False
+    """Students may not be shown it: it is hidden, or has an availability rule."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """Somebody enrolled in a course, by learner identifier. `score` is the course total in percent."""
+
+    learner: str
+    teacher: bool = False
+    name: str = ""
+    groups: tuple[str, ...] = ()
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A course as it stands. `roster` is None where it is not known."""
+
+    course: Course
+    decks: tuple[DeckFile, ...]
+    roster: tuple[Member, ...] | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class CourseSource(Protocol):
+    """Where one course's materials are."""
+
+    @property
+    def origin(self) -> str:
+        """A stable name for this place, free of secrets: a folder's path, a course's address."""
+
+    @property
+    def last_day(self) -> date | None:
+        """The course's last day, as far as it is known without listing. Never raises."""
+
+    def listing(self) -> Listing:
+        """Look now. May block. Raises LectorError rather than list too few decks."""

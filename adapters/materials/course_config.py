@@ -1,0 +1,136 @@
+"""What a teacher or an administrator may say about a course: course.toml, or an override in the settings."""
+
+import re
+from datetime import date, datetime, time
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
+from lector.scoring.settings_base import Options
+from lector.scoring.topic_choices import TopicChoices
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_JAPANESE_WEEKDAYS = "月火水木金土日"
+
+
+def is_iri(text: str) -> bool:
+    return re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`]+', text) is not None
+
+
+def _iri(text: str) -> str:
+    if not is_iri(text):
+        raise ValueError(
+            "must be an IRI without spaces, such as https://moodle.example.org/course/view.php?id=7; "
+            "other names go in `ids`"
+        )
+    return text
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone's name, such as Asia/Tokyo, Europe/Berlin or UTC") from None
+    return name
+
+
+def _language(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
+        raise ValueError("must be a language tag, such as ja, en or en-GB")
+    language, *rest = re.split("[-_]", tag)
+    return "-".join([language.lower(), *rest])
+
+
+def _day(value: object) -> date:
+    day = parse_day(str(value))
+    if not 1970 <= day.year < 2200:
+        raise ValueError("must lie between 1970 and 2199")
+    return day
+
+
+def _moment(value: object) -> str:
+    """Kept as text, since the zone that it is in may be given elsewhere."""
+    text = value.isoformat() if isinstance(value, datetime) else str(value)
+    if not re.search("[:時]", text):
+        raise ValueError("must be a day and a time, such as 2024-04-08 09:00:00")
+    parse_time(text, "UTC")
+    return text
+
+
+def _weekday(name: str) -> str:
+    for weekday, japanese in zip(WEEKDAYS, _JAPANESE_WEEKDAYS, strict=True):
+        if name.startswith(japanese) or (len(name) >= 3 and weekday.startswith(name.lower())):
+            return weekday
+    raise ValueError(f"must be one of {', '.join(WEEKDAYS)}")
+
+
+def _texts(value: object) -> object:
+    """Ids are often numbers, and a single one is often written without brackets."""
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(one) if type(one) is int else one for one in values]
+
+
+Day = Annotated[date, BeforeValidator(_day)]
+Clock = Annotated[time, BeforeValidator(lambda value: parse_clock(str(value)))]
+Moment = Annotated[str, BeforeValidator(_moment)]
+Ids = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+TimeZone = Annotated[str, AfterValidator(_zone)]
+
+
+class Lecture(Options):
+    """One lecture."""
+
+    start: Moment = Field(description="The day and time at which it starts.")
+    end: Moment = Field(description="The day and time at which it ends.")
+
+
+class WeeklyLecture(Options):
+    """A lecture in every week from the course's first day to its last."""
+
+    day: Annotated[str, AfterValidator(_weekday)] = Field(description="The day of the week.")
+    start: Clock = Field(description="The time of day at which it starts.")
+    end: Clock = Field(description="The time of day at which it ends.")
+    skip: tuple[Day, ...] = Field(default=(), description="Days on which it does not take place.")
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.end <= self.start:
+            raise ValueError("`end` must be later than `start`")
+        return self
+
+
+class DeckDescription(Options):
+    """How statements name one deck and its pages."""
+
+    ids: Ids = Field(default=(), description="Material ids by which statements name the deck.")
+    chapters: tuple[int, ...] = Field(
+        default=(), description="Each page's Moodle Book chapter id, in page order."
+    )
+
+
+class CourseDescription(Options):
+    """Everything is optional: what is left out stays as the course's source has it."""
+
+    id: Annotated[str, AfterValidator(_iri)] | None = Field(default=None, description="The course's IRI.")
+    title: str | None = Field(default=None, description="The name that people see.")
+    language: Annotated[str, AfterValidator(_language)] | None = Field(
+        default=None, description="The language of the slides, as a tag such as ja or en."
+    )
+    time_zone: TimeZone | None = Field(
+        default=None, description="The zone of the course's days and lectures."
+    )
+    first_day: Day | None = Field(default=None, description="The first day of week 1.")
+    last_day: Day | None = Field(default=None, description="The course's last day.")
+    ids: Ids = Field(default=(), description="Further ids by which statements name the course.")
+    lectures: tuple[Lecture, ...] = Field(default=(), description="Single lectures.")
+    weekly: tuple[WeeklyLecture, ...] = Field(default=(), description="Lectures that recur every week.")
+    decks: dict[str, DeckDescription] = Field(default={}, description="Ids of decks, by file name.")
+    topics: TopicChoices | None = Field(default=None, description="Topics to pin, hide or merge.")
+
+    @model_validator(mode="after")
+    def _days_in_order(self) -> Self:
+        if self.first_day and self.last_day and self.last_day < self.first_day:
+            raise ValueError("`last_day` must not be before `first_day`")
+        return self

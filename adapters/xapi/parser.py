@@ -1,0 +1,140 @@
+"""Turns a record's bytes into outcomes."""
+
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from lector.adapters.bookroll.rows import read_row
+from lector.adapters.parsed_records import MaterialChanged, Outcome, Rejected, Void
+from lector.adapters.xapi import validation
+from lector.adapters.xapi.context import surroundings
+from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
+from lector.adapters.xapi.dialects.base import Action, Dialect
+from lector.adapters.xapi.envelopes import UNDECODABLE, Found, unwrap
+from lector.adapters.xapi.json_stream import nests_deeper
+from lector.adapters.xapi.settings import ReaderSettings
+from lector.adapters.xapi.statement import Statement, Unusable, decode
+from lector.scoring.reading.events import OTHER, Event
+
+DIALECTS: dict[str, Dialect] = {
+    "bookroll": bookroll.read,
+    "h5p": h5p.read,
+    "moodle-book": moodle.read,
+    "ebook": ebook.read,
+}
+"""Tried in this order: the e-book profile's verbs are the least particular, so it comes last."""
+
+# What `dialects_of` calls the rest.
+BOOKROLL_CSV = "bookroll-csv"
+MOODLE_FILE_VIEW = "moodle-file-view"
+NOT_READING = "other"
+UNREADABLE = "unreadable"
+
+_VOIDED = "http://adlnet.gov/expapi/verbs/voided"
+_OURS = "urn:lector:"
+_NO_ACTION: Action = (OTHER, None, None, None, None)
+
+
+class StatementReader:
+    """Reads any envelope, and recognises the dialect statement by statement. Threads may share one."""
+
+    def __init__(self, settings: ReaderSettings) -> None:
+        self.settings = settings
+        self._max_bytes, self._max_nesting = settings.max_record_bytes, settings.max_nesting
+        self._zone = ZoneInfo(settings.assumed_time_zone)
+        self._dialects: list[tuple[str, Dialect]] = [
+            *((reader.name, partial(custom.read, reader)) for reader in settings.described),
+            *DIALECTS.items(),
+        ]
+
+    def read(
+        self, value: bytes | None, source: str, now_us: int, fallback_us: int | None = None
+    ) -> list[Outcome]:
+        """Never raises. `fallback_us` dates a statement that has neither `timestamp` nor `stored`."""
+        if not value:
+            return []
+        # Most records are one plain statement.
+        if len(value) <= self._max_bytes and not nests_deeper(value, self._max_nesting):
+            try:
+                statement = decode(value)
+                if statement.verb.id:
+                    outcome = self._outcome(statement, value, now_us, fallback_us)
+                    return [outcome] if outcome else []
+            except (Unusable, *UNDECODABLE):
+                pass  # The general path finds the reason.
+        outcomes = (
+            self._settle(found, source, now_us, fallback_us) for found in unwrap(value, self.settings)
+        )
+        return [outcome for outcome in outcomes if outcome]
+
+    def dialects_of(self, value: bytes | None) -> list[str]:
+        """The dialect of each statement in a record, whether or not it would be rejected."""
+        return [self._name(found) for found in unwrap(value or b"", self.settings)]
+
+    def _settle(self, found: Found, source: str, now_us: int, fallback_us: int | None) -> Outcome | None:
+        try:
+            if found.row is not None:
+                return read_row(found.row, self.settings, now_us)
+            if found.statement is None or (found.fault and self._reading_dialect(found.statement, found.raw)):
+                raise Unusable(found.fault)
+            return self._outcome(found.statement, found.raw, now_us, fallback_us)
+        except Unusable as error:
+            return Rejected(source, str(error), found.raw, fallback_us)
+        except UNDECODABLE:
+            return Rejected(
+                source, "malformed statement: text not in UTF-8, or a number out of range", found.raw
+            )
+
+    def _outcome(
+        self, statement: Statement, raw: bytes, now_us: int, fallback_us: int | None
+    ) -> Outcome | None:
+        verb = statement.verb.id
+        if verb == _VOIDED:
+            return _void(statement)
+        if verb.startswith(_OURS):
+            return None
+        for _, dialect in self._dialects:
+            if action := dialect(statement, raw, self.settings):
+                break
+        if isinstance(action, MaterialChanged):
+            return action
+        operation, material, left, shown, duration_us = action or _NO_ACTION
+        try:
+            learner = validation.learner_of(statement.actor)
+            time_us = validation.plausible(self._time_us(statement, fallback_us), now_us)
+        except Unusable:
+            if operation == OTHER:
+                return None
+            raise
+        id = validation.uuid_bytes(statement.id)
+        return Event(learner, time_us, operation, material, left, shown, duration_us, id)
+
+    def _time_us(self, statement: Statement, fallback_us: int | None) -> int:
+        if stamp := statement.timestamp or statement.stored:
+            return validation.time_us(stamp, self._zone)
+        if fallback_us is None:
+            raise Unusable("no usable time: the statement has neither timestamp nor stored")
+        return fallback_us
+
+    def _name(self, found: Found) -> str:
+        if found.statement is None:
+            return UNREADABLE if found.row is None else BOOKROLL_CSV
+        fallback = MOODLE_FILE_VIEW if moodle.is_file_view(found.statement) else NOT_READING
+        return self._reading_dialect(found.statement, found.raw) or fallback
+
+    def _reading_dialect(self, statement: Statement, raw: bytes) -> str | None:
+        for name, dialect in self._dialects:
+            try:
+                action = dialect(statement, raw, self.settings)
+            except (Unusable, *UNDECODABLE):
+                return name
+            if action:
+                return None if isinstance(action, MaterialChanged) or action[0] == OTHER else name
+        return None
+
+
+def _void(statement: Statement) -> Void | None:
+    if any(category.startswith(f"{_OURS}profile") for category in surroundings(statement).categories):
+        return None
+    if not (target := validation.uuid_bytes(statement.object.id)):
+        raise Unusable("the statement to void is not named by a UUID")
+    return Void(target)

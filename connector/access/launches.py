@@ -1,0 +1,50 @@
+"""What a verified launch grants."""
+
+from sqlalchemy import Connection, delete
+
+from lector.adapters.lti.claims import Launch, LaunchRefused
+from lector.adapters.lti.oidc import LOGIN_LASTS_S
+from lector.connector.access.signed_tokens import Link
+from lector.connector.store import bulk, surrogate_ids
+from lector.connector.store.queries.courses import all_courses
+from lector.connector.store.schema.access import launches
+from lector.connector.store.schema.courses import courses
+from lector.connector.store.shared_state import now_us
+from lector.connector.web.context import Portal, Refusal
+from lector.scoring.reading.events import SECOND
+
+_COURSE_PAGE = "/course/view.php?id="
+
+
+def grant(portal: Portal, launch: Launch, expires_s: int) -> Link:
+    """Raises LaunchRefused for a launch that was let in before, by any process."""
+    with portal.store.read() as db:
+        course = _course(db, portal.settings.lti.issuer, launch.context)
+    with portal.store.write() as db:
+        _spend(db, launch.nonce)
+        if launch.teacher:
+            return Link(course, 0, expires_s, "teacher")
+        if not (number := surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)):
+            raise Refusal(403, "erased")
+        return Link(course, number, expires_s, "student")
+
+
+def _spend(db: Connection, nonce: str) -> None:
+    db.execute(delete(launches).where(launches.c.expires_us < now_us()))
+    # Twice its life, since the clocks of our machines may differ.
+    if not bulk.insert(db, launches, [(nonce, now_us() + 2 * LOGIN_LASTS_S * SECOND)], conflict="DO NOTHING"):
+        raise LaunchRefused("this launch was used before")
+
+
+def _course(db: Connection, issuer: str, context: str) -> int:
+    """By ids that the administrator controls: never by a title or short name, which a teacher can change."""
+    address = f"{issuer}{_COURSE_PAGE}{context}"
+    found = all_courses(db, courses.c.iri == address) or [
+        course
+        for course in all_courses(db)
+        if _COURSE_PAGE not in course.id and not {address, context}.isdisjoint((course.id, *course.ids))
+    ]
+    if len(found) != 1:
+        problem = "several courses have" if found else "no course has"
+        raise Refusal(404, "unknown_course", f"{problem} the id {address[:300]}")
+    return found[0].number

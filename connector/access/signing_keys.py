@@ -1,0 +1,37 @@
+"""Keys that every process of a store shares. Each is made when it is first needed."""
+
+import secrets
+from collections.abc import Callable
+
+from sqlalchemy import Connection, select, update
+
+from lector.connector.store import bulk
+from lector.connector.store.database import Store
+from lector.connector.store.schema.access import web_keys
+
+_SIGNING = "signing"
+
+
+def stored_key(store: Store, name: str, make: Callable[[], str]) -> str:
+    query = select(web_keys.c.value).filter_by(name=name)
+    with store.read() as db:
+        if key := db.scalar(query):
+            return str(key)
+    made = make()
+    with store.write() as db:
+        bulk.insert(db, web_keys, [(name, made)], conflict="DO NOTHING")
+        return str(db.scalar(query))
+
+
+def signing_secret(store: Store) -> str:
+    return stored_key(store, _SIGNING, secrets.token_hex)
+
+
+def revoke_everything(store: Store) -> None:
+    with store.write() as db:
+        replace_signing_secret(db)
+
+
+def replace_signing_secret(db: Connection) -> None:
+    """Ends every link and session, in every process, at once."""
+    db.execute(update(web_keys).filter_by(name=_SIGNING).values(value=secrets.token_hex()))

@@ -1,0 +1,88 @@
+"""How the sample's reading fits the courses: their decks, pages and rosters."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.sandbox import read_decks
+from lector.connector.admin.doctor.findings import Finding, share
+from lector.connector.admin.doctor.materials import Materials
+from lector.connector.admin.doctor.sample import Sample
+from lector.connector.admin.doctor.suggestions import mending
+from lector.connector.store.queries.unmatched import why_unmatched
+from lector.scoring.reading.events import OTHER, SECOND, Event, Material
+from lector.scoring.reading.matching import DeckIndex
+from lector.scoring.reading.rule import Rule, visits
+
+_NAMED = 10
+
+
+@dataclass(slots=True)
+class Fit:
+    """Reading events: by the deck's number where one deck matches, else by material."""
+
+    matched: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
+    unmatched: dict[Material, list[Event]] = field(default_factory=lambda: defaultdict(list))
+
+
+def fit_of(sample: Sample, index: DeckIndex) -> Fit:
+    fit = Fit()
+    for events in sample.by_learner.values():
+        for event in events:
+            if event.material and event.operation != OTHER:
+                matches, _ = index.match(event.material, event.time_us)
+                if len(matches) == 1:
+                    fit.matched[matches[0].deck.number].append(event)
+                else:
+                    fit.unmatched[event.material].append(event)
+    return fit
+
+
+def check_matches(fit: Fit, materials: Materials, index: DeckIndex) -> Iterator[Finding]:
+    matched, unmatched = (sum(map(len, events.values())) for events in (fit.matched, fit.unmatched))
+    if matched + unmatched:
+        text = f"{share(matched, matched + unmatched)} of the reading matches a deck"
+        text += f"; {len(fit.unmatched):,} materials do not" * bool(unmatched)
+        yield Finding("warning" if unmatched else "ok", "Decks", text)
+    for material, events in sorted(fit.unmatched.items(), key=lambda item: -len(item[1]))[:_NAMED]:
+        reason, decks = why_unmatched(index, material, events[0].time_us)
+        text = f"{material.id} ({len(events):,} events): {reason}"
+        if decks:
+            text += ". Candidates: " + ", ".join(
+                f"{deck.name} in {deck.course.ids[0]}" for deck in decks[:_NAMED]
+            )
+        yield Finding("warning", "Unmatched", text, mending(material, events, materials, index))
+
+
+def check_pages(fit: Fit, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
+    files = {number: materials.files[number] for number in fit.matched}
+    paths = list({path for file in files.values() for path in (file.path, *dict(file.revisions).values())})
+    read = dict(zip(paths, read_decks(paths, limits), strict=True))
+    findings = [Finding("warning", "Deck", deck.warning) for deck in read.values() if deck.warning]
+    for number, file in files.items():
+        beyond: Counter[int] = Counter()
+        for event in fit.matched[number]:
+            assert event.material
+            last = len(read[dict(file.revisions).get(event.material.revision, file.path)].slides)
+            pages = file.page_ids if event.material.pages_by_id else range(1, last + 1)
+            # A reader may log a turn beyond the last page, and stay where it is.
+            page = event.shown if event.left is None else event.left
+            if last and page is not None and page not in pages:
+                beyond[page] += 1
+        if beyond:
+            span = f"pages {min(beyond)} to {max(beyond)}"
+            text = f"{beyond.total():,} events lie past the end of {file.name}, on {span}"
+            findings.append(Finding("warning", "Pages", f"{text}; is the file the one that students read?"))
+    yield from findings or [Finding("ok", "Pages", "none lies past its deck's end")] * bool(files)
+
+
+def check_pageless_time(sample: Sample, rule: Rule) -> Iterator[Finding]:
+    seconds: dict[bool, float] = {False: 0, True: 0}
+    for events in sample.by_learner.values():
+        for visit in visits(events, rule):
+            seconds[visit.page is None] += (visit.end_us - visit.start_us) / SECOND
+    if total := sum(seconds.values()):
+        pageless = f"{seconds[True]:,.0f} s ({share(seconds[True], total)})"
+        text = f"{total:,.0f} s of reading; no page could be given {pageless}"
+        yield Finding("warning" if seconds[True] > total / 10 else "ok", "Time", text)

@@ -1,0 +1,75 @@
+"""The courses as their sources list them now, so that a mended setting shows at once."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+
+from lector.adapters.documents.formats import SUFFIXES
+from lector.adapters.materials.base import CourseSource, DeckFile, Listing
+from lector.connector.admin.doctor.findings import Finding
+from lector.scoring.errors import LectorError
+from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
+from lector.scoring.reading.versions import History, Holding, Version
+
+# Listing a Moodle course downloads its decks.
+_MOODLE_COURSES = 20
+
+
+@dataclass(slots=True)
+class Materials:
+    """Courses are numbered by their place in `listings`, and decks by theirs in `files`."""
+
+    listings: list[Listing] = field(default_factory=list)
+    files: list[DeckFile] = field(default_factory=list)
+    decks: list[KnownDeck] = field(default_factory=list)
+    _histories: list[History] = field(default_factory=list)
+
+    def add(self, listing: Listing) -> None:
+        course = listing.course
+        known = KnownCourse(len(self.listings), (course.id, *course.ids), course.calendar)
+        holdings = {}
+        for file in listing.decks:
+            labels = tuple(label for label, _ in file.revisions if label)
+            holdings[len(self.files)] = Holding(True, bool(file.page_ids), labels)
+            self.decks.append(KnownDeck(len(self.files), known, file.name, file.ids))
+            self.files.append(file)
+        self.listings.append(listing)
+        self._histories.append(History((Version(1, 0, course.calendar, holdings),)))
+
+    def index(self) -> DeckIndex:
+        return DeckIndex(self.decks, self._histories.__getitem__)
+
+
+def check_materials(
+    materials: Materials, sources: Sequence[CourseSource], moodle: str | None, named: Collection[str]
+) -> Iterator[Finding]:
+    """Fills `materials`. Of Moodle's courses it takes those that the sample names, and a few running ones."""
+    remote = [source for source in sources if moodle and source.origin.startswith(moodle)]
+    remote.sort(key=lambda source: (source.origin not in named, _has_ended(source)))
+    skipped = {source.origin for source in remote[_MOODLE_COURSES:]}.difference(named)
+    for source in sources:
+        if source.origin not in skipped:
+            yield from _listed(materials, source)
+    if materials.listings:
+        rest = f"; {len(skipped):,} more in Moodle were not looked at" * bool(skipped)
+        yield Finding(
+            "ok", "Courses", f"{len(materials.listings):,}, with {len(materials.files):,} decks{rest}"
+        )
+    elif not sources:
+        yield Finding("warning", "Courses", "none: set moodle.url, materials.folders or materials.roots")
+
+
+def _listed(materials: Materials, source: CourseSource) -> Iterator[Finding]:
+    try:
+        listing = source.listing()
+    except LectorError as error:
+        yield Finding("FAILED", "Course", str(error))
+        return
+    materials.add(listing)
+    yield from (Finding("warning", "Course", warning) for warning in listing.warnings)
+    if not listing.decks:
+        yield Finding("warning", "Course", f"{source.origin} has no decks ({', '.join(SUFFIXES)})")
+
+
+def _has_ended(source: CourseSource) -> bool:
+    return (source.last_day or date.max) < datetime.now(UTC).date()

@@ -1,0 +1,66 @@
+"""Whether those who read are the people on the rosters. Nobody is named."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from lector.adapters.xapi import agents
+from lector.connector.admin.doctor.findings import Finding, share
+from lector.connector.admin.doctor.matching import Fit
+from lector.connector.admin.doctor.materials import Materials
+
+_ENOUGH = 0.9
+
+
+def check_readers(
+    fit: Fit, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
+) -> Iterator[Finding]:
+    table = {agents.with_home_page(alias, home_pages): learner for alias, learner in aliases.items()}
+    table |= {agents.hashed(key) or key: table.get(key, key) for key in (*table, *table.values())}
+
+    def canonical(learner: str) -> str:
+        moved = agents.with_home_page(learner, home_pages)
+        found = agents.with_home_page(table.get(moved, moved), home_pages)
+        return agents.hashed(found) or found
+
+    rosters = {
+        number: {canonical(member.learner) for member in listing.roster}
+        for number, listing in enumerate(materials.listings)
+        if listing.roster is not None
+    }
+    readers = {
+        (course, canonical(event.learner))
+        for deck, events in fit.matched.items()
+        if (course := materials.decks[deck].course.number) in rosters
+        for event in events
+    }
+    strangers = [(course, learner) for course, learner in readers if learner not in rosters[course]]
+    known = len(readers) - len(strangers)
+    text = (
+        f"{known:,} of {len(readers):,} readers ({share(known, len(readers))}) are on their course's roster"
+    )
+    if not readers:
+        if fit.matched:
+            yield Finding("ok", "Roster", "none is known, so teachers' own reading counts too")
+    elif known >= _ENOUGH * len(readers):
+        yield Finding("ok", "Roster", text)
+    else:
+        remedy = "; list their identifiers in learners.aliases, unless they are accounts of another home page"
+        yield Finding("warning", "Roster", text + remedy, _same_home_page(strangers, rosters))
+
+
+def _same_home_page(strangers: list[tuple[int, str]], rosters: Mapping[int, set[str]]) -> tuple[str, ...]:
+    """Where the strangers' account names are on the roster under another home page."""
+    homes = {
+        (course, agents.display(member)): member.split(" ")[1]
+        for course, roster in rosters.items()
+        for member in roster
+        if member.startswith("account ")
+    }
+    moves = Counter(
+        (learner.split(" ")[1], home)
+        for course, learner in strangers
+        if learner.startswith("account ") and (home := homes.get((course, agents.display(learner))))
+    )
+    lines = [f"{json.dumps(old)} = {json.dumps(new)}" for (old, new), _ in moves.most_common(1)]
+    return ("[learners.same_home_pages]", *lines) if lines else ()

@@ -1,0 +1,124 @@
+"""Goes on from a backup. Publishing is held until the totals are whole and the sinks' contents known."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, exists, func, select
+
+from lector.connector.access.signing_keys import replace_signing_secret
+from lector.connector.admin import replay
+from lector.connector.admin.restore import reconcile as reconciling
+from lector.connector.admin.restore.sink_scan import Survey
+from lector.connector.config.settings import Settings
+from lector.connector.pipeline.batch import Once
+from lector.connector.pipeline.ingest import offset_gaps
+from lector.connector.pipeline.ingest.stage import Tally
+from lector.connector.pipeline.sinks import configured_sinks
+from lector.connector.store import bulk
+from lector.connector.store.database import Store, is_postgres
+from lector.connector.store.identities import identifiers
+from lector.connector.store.outbox import register_sinks
+from lector.connector.store.rule_history import rule_history
+from lector.connector.store.schema.access import web_keys
+from lector.connector.store.schema.events import events, gaps
+from lector.connector.store.schema.outbox import statements
+from lector.connector.store.schema.recovery import sightings
+from lector.connector.store.schema.times import pending
+from lector.connector.store.shared_state import Counter, Fact, counter, fact, set_fact
+from lector.scoring.errors import LectorError
+from lector.scoring.plurals import counted
+from lector.scoring.progress import Progress
+from lector.scoring.reading.events import DAY, SECOND
+
+_UNDER_WAY = "a restore has not ended; `lector replay` goes on with it"
+
+
+@dataclass(frozen=True, slots=True)
+class Reconciled:
+    adopted: int
+    strange_courses: list[str]
+
+
+def is_restored(store: Store, settings: Settings) -> bool:
+    with store.read() as db:
+        held = fact(db, Fact.HOLD)
+    return bool(held or offset_gaps.behind(store, settings.kafka))
+
+
+def hold(store: Store, settings: Settings) -> None:
+    with store.write(alone=True) as db:
+        set_fact(db, Fact.HOLD, _UNDER_WAY)
+        # Links and sessions name learners by numbers, which a restored store gives out anew.
+        replace_signing_secret(db)
+    register_sinks(store, [sink.name for sink in configured_sinks(settings)])
+
+
+def read_on(store: Store, settings: Settings, progress: Progress) -> Tally:
+    """Takes in all that came since the backup."""
+    tally = tallied(replay.catch_up(store, settings), progress)
+    with store.read() as db:
+        has_served = db.scalar(select(exists(web_keys.select())))
+    if settings.lrs.url and (has_served or settings.web.url):
+        tally += tallied(replay.own_reading(store, settings), progress)
+    return tally
+
+
+def tallied(tallies: Iterable[Tally], progress: Progress) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total += tally
+        progress("Events", total.reading + total.other, 0)
+    return total
+
+
+def reconcile(once: Once, *, accept_loss: bool = False) -> Reconciled:
+    """Lifts the hold. Raises LectorError, and keeps the hold, while reading is known to be missing."""
+    store, settings = once.store, once.settings
+    with store.read() as db:
+        if db.scalar(select(exists().where(gaps.c.kind == "retention"))):
+            raise LectorError(
+                "Kafka has deleted records that this store lacks (see `lector status`), so totals that were "
+                "sent would fall. Take them in with `lector backfill` if you can. Then run "
+                "`lector dismiss gaps`, and `lector replay` again, with --accept-loss if you cannot. "
+                "Publishing stays held."
+            )
+    once.derive()
+    survey = Survey(store, once.progress)
+    survey.take(settings)
+    with store.write() as db:
+        if is_postgres(db):
+            db.exec_driver_sql("ANALYZE sightings")
+    adopted = sum(reconciling.adopt_sightings(store, voiding=settings.statements.voiding))
+    with store.read() as db:
+        if not accept_loss and (lost := days_without_events(db)):
+            raise LectorError(
+                f"the sinks were told of reading on {counted(lost, 'learner-day')} whose events this store "
+                "lacks, so those totals would fall. Repeat any `lector backfill` since the backup, and then "
+                "`lector replay`; or give --accept-loss. Publishing stays held."
+            )
+    with store.write(alone=True) as db:
+        reconciling.settle_queues(db, with_lrs=bool(settings.lrs.url))
+        db.execute(delete(sightings))
+        db.execute(delete(gaps).filter_by(kind="behind"))
+        set_fact(db, Fact.HOLD, None)
+    return Reconciled(adopted, sorted(survey.strange_courses))
+
+
+def days_without_events(db: Connection) -> int:
+    """How many learner-days are about to change although no event lies near the last reading told of them.
+
+    A fall alone would prove nothing, since late events and voids lower totals too.
+    """
+    cell = [statements.c[name] for name in ("course", "day", "learner")]
+    query = select(statements.c.learner, func.max(statements.c.read_us)).group_by(*cell)
+    query = query.where(statements.c.topic != 0, *(column == pending.c[column.name] for column in cell))
+    near_us = max(rule.idle_limit_us for _, rule in rule_history(db)) + SECOND
+    sealed_us = counter(db, Counter.SEALED_BEFORE) * DAY
+    told = db.execute(query).all()
+    return sum(not _has_event(db, who, at - near_us, at + near_us) for who, at in told if at >= sealed_us)
+
+
+def _has_event(db: Connection, learner: int, from_us: int, to_us: int) -> bool:
+    names = {learner, *(number for number, _ in identifiers(db, [learner]))}
+    keys = [(day, name, from_us, to_us) for day in range(from_us // DAY, to_us // DAY + 1) for name in names]
+    return bool(bulk.select(db, events, "utc_day learner time_us>= time_us<", keys, columns="time_us"))

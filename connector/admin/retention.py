@@ -1,0 +1,89 @@
+"""Deletes what is older than its retention period."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from sqlalchemy import Connection, delete, exists, func, select, update
+
+from lector.connector.config.settings import Settings
+from lector.connector.store.checkpoints import in_backlog
+from lector.connector.store.database import Store
+from lector.connector.store.days import event_days
+from lector.connector.store.locks import lease
+from lector.connector.store.schema.events import dirty, events, feeds, rejects
+from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.shared_state import Counter, Fact, advance, counter, fact, now_us
+from lector.scoring.reading.events import DAY
+
+Purged = tuple[Literal["events", "rejects", "statements"], int]
+_BATCH = 5000
+
+
+def purge(store: Store, settings: Settings) -> Iterator[Purged]:
+    """Yields how much went after each transaction; stop at will. Does nothing while another worker purges."""
+    periods, now = settings.retention, now_us()
+    if not any(days for _, days in periods):
+        return
+    with lease(store, "retention") as held:
+        if held and periods.events_days:
+            yield from _purge_events(store, _seal(store, settings, now // DAY - periods.events_days))
+        if held and periods.rejects_days:
+            with store.write() as db:
+                old = rejects.c.received_us < now - periods.rejects_days * DAY
+                gone = db.execute(delete(rejects).where(old)).rowcount
+            yield "rejects", gone
+        if held and periods.statements_days:
+            yield from _purge_bodies(store, now - periods.statements_days * DAY)
+
+
+def _seal(store: Store, settings: Settings, last_day: int) -> int:
+    """Seal the days up to `last_day` as far as they are complete. Returns the last sealed day."""
+    with store.write(alone=True) as db:
+        sealed = counter(db, Counter.SEALED_BEFORE) - 1
+        last_day = min([last_day, *_limits(db, settings)])
+        # A store without such old events may be about to get them, from a first backfill.
+        if last_day > sealed and db.scalar(select(exists().where(events.c.utc_day < last_day))):
+            return advance(db, Counter.SEALED_BEFORE, last_day - sealed) - 1
+        return sealed
+
+
+def _limits(db: Connection, settings: Settings) -> Iterator[int]:
+    """Days after which nothing may be sealed yet. An event also changes the day before its own."""
+    if fact(db, Fact.HOLD) or in_backlog(db):
+        yield -1
+    if (first_dirty := db.scalar(select(func.min(dirty.c.utc_day)))) is not None:
+        yield first_dirty - 2
+    for feed, source in (("kafka", settings.kafka.servers), ("lrs-source", settings.lrs_source.url)):
+        if source:
+            yield (db.scalar(select(feeds.c.caught_up_us).filter_by(name=feed)) or 0) // DAY - 2
+
+
+def _purge_events(store: Store, last_sealed: int) -> Iterator[Purged]:
+    """The last sealed day keeps its events, which decide the sittings that go on past its midnight."""
+    with store.read() as db:
+        days = [day for day in event_days(db) if day < last_sealed]
+    for day in days:
+        with store.write() as db:
+            gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
+        yield "events", gone
+
+
+def _purge_bodies(store: Store, before_us: int) -> Iterator[Purged]:
+    """A statement that some sink lacks is not sent yet, and keeps its body."""
+    sent = statements.c.body.is_not(None) & (statements.c.made_us < before_us)
+    for table in (deliveries, refusals):
+        # Naming the sinks lets the table's key serve.
+        waits = table.c.sink.in_(select(sinks.c.name)) & (table.c.statement == statements.c.id)
+        sent &= ~exists().where(waits)
+    after = 0
+    while True:
+        with store.read() as db:
+            query = select(statements.c.id).where(statements.c.id > after, sent).order_by(statements.c.id)
+            numbers = db.scalars(query.limit(_BATCH)).all()
+        if not numbers:
+            return
+        with store.write() as db:
+            change = update(statements).where(statements.c.id.in_(numbers), sent).values(body=None)
+            gone = db.execute(change).rowcount
+        yield "statements", gone
+        after = numbers[-1]

@@ -1,0 +1,102 @@
+"""What `lector status` tells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from lector.adapters.kafka import metadata
+from lector.connector.config.settings import Settings
+from lector.connector.store.checkpoints import stored_offsets
+from lector.connector.store.database import Store
+from lector.connector.store.migrate import schema_version
+from lector.connector.store.queries import status as condition
+from lector.connector.store.queries.status import Backlog, CourseState, FeedState, Gap, SinkState
+from lector.connector.store.queries.unmatched import Waiting, waiting_reading
+from lector.scoring.errors import LectorError
+from lector.scoring.plurals import counted
+
+_GAPS = {
+    "retention": "were deleted by Kafka before they were read",
+    "behind": "were read again, because the store was behind its consumer group",
+    "reset": "mark a partition that started anew",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """`lag` is the Kafka records still to read; None without Kafka, or with a `kafka_error`."""
+
+    store: str
+    schema: str | None
+    lag: int | None
+    kafka_error: str | None
+    backlog: Backlog
+    sources: list[FeedState]
+    gaps: list[Gap]
+    sinks: list[SinkState]
+    courses: list[CourseState]
+    waiting: list[Waiting]
+
+
+def status_of(store: Store, settings: Settings) -> Status:
+    ends, error = None, None
+    try:
+        ends = metadata.end_offsets(settings.kafka) if settings.kafka.servers else None
+    except LectorError as failure:
+        error = str(failure)
+    with store.read() as db:
+        read = stored_offsets(db)
+        lag = None if ends is None else sum(max(0, end - read.get(part, 0)) for part, end in ends.items())
+        return Status(
+            *(str(store), schema_version(db), lag, error, condition.backlog(db)),
+            *(condition.feed_states(db), condition.all_gaps(db), condition.sink_states(db)),
+            *(condition.course_states(db), waiting_reading(db)),
+        )
+
+
+def lines_of(status: Status) -> Iterator[str]:
+    backlog = status.backlog
+    yield f"Store     {status.store}, schema {status.schema}"
+    if backlog.hold:
+        yield f"HELD      No statements are made or sent: {backlog.hold}."
+    if status.lag is not None or status.kafka_error:
+        yield f"Lag       {status.kafka_error or f'{status.lag:,} records in Kafka'}"
+    for feed in status.sources:
+        newest = _when(feed.newest_event)
+        yield f"Source    {feed.name}: last read {_when(feed.polled)}, newest event {newest}"
+    for gap in status.gaps:
+        span = f"{gap.topic}/{gap.partition}: offsets {gap.from_offset:,} to {gap.to_offset:,}"
+        yield f"Gap       {span} {_GAPS[gap.kind]} ({_when(gap.seen)})"
+    yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} to tell"
+    yield f"Rejected  {backlog.rejected:,} records; {backlog.too_old:,} events were too old"
+    for sink in status.sinks:
+        queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
+        yield f"Sink      {sink.name}: {queue}, {sink.refused:,} refused, last sent {_when(sink.last_sent)}"
+        yield from _below(sink.error)
+    for course in status.courses:
+        yield f"Course    {course.course or course.origin}: {_matrix(course)}"
+        yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)
+    for waiting in status.waiting:
+        named = f" in {waiting.course}" * bool(waiting.course)
+        amount = f"{waiting.seconds:,.0f} s of {counted(waiting.learners, 'learner')}"
+        yield f"Waiting   {waiting.material}{named}: {amount}"
+        yield from _below(
+            waiting.reason, *(f"candidate: {deck} in {course}" for course, deck in waiting.candidates)
+        )
+
+
+def _matrix(course: CourseState) -> str:
+    if course.version is None:
+        return "no matrix yet"
+    return (
+        f"version {course.version} ({course.method}) of {counted(course.decks, 'deck')}, "
+        f"built {_when(course.built)}, checked {_when(course.checked)}"
+    )
+
+
+def _below(*remarks: str | None) -> Iterator[str]:
+    return (f"{'':12}{remark}" for remark in remarks if remark)
+
+
+def _when(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC" if moment else "never"

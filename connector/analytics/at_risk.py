@@ -1,0 +1,151 @@
+"""The students to contact in a course, with the reasons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from lector.connector.analytics.data_quality import coverage, waiting_seconds
+from lector.connector.analytics.reading_arrays import ClassReading, Term, term_of
+from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
+from lector.connector.analytics.roster import Student, people
+from lector.connector.config.settings import Settings
+from lector.connector.store.days import day_number
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.schema.analytics import risk_scores
+from lector.connector.store.shared_state import now_us
+from lector.scoring.calendar import from_us
+from lector.scoring.preferences.topic_shares import Bools
+from lector.scoring.risk.model import RiskModel
+from lector.scoring.risk.reasons import Doubt, Reason
+from lector.scoring.risk.scores import Score, Status, score_class
+from lector.scoring.risk.snapshot import RECENT_DAYS, Standing
+
+_MOST_WAITING = 0.1
+_STATUS_ORDER = {"contact": 0, "unknown": 1, "ok": 2}
+_FLAG_ORDER = {"never_read": 0, "idle": 1, "little": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Assessed:
+    """`since` is when the service first gave this status, if it has."""
+
+    student: Student
+    status: Status
+    probability: float | None
+    reasons: tuple[Reason, ...]
+    since: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """Every student, the most urgent first. With a `doubt`, all are unknown for that reason.
+
+    `week` and `data_until` are None before any reading. Without `model`, the course has no history.
+    """
+
+    week: int | None
+    data_until: datetime | None
+    doubt: Doubt | None
+    model: ModelUse | None
+    students: tuple[Assessed, ...]
+
+
+def assess(
+    db: Connection,
+    course: StoredCourse,
+    settings: Settings,
+    *,
+    students: Sequence[Student] | None = None,
+    model: RiskModel | None = None,
+    week: int | None = None,
+) -> Assessment:
+    """As things stand, or as they stood at the end of `week`. By default with the model that fits best."""
+    everyone = class_of(people(db, course.number)) if students is None else students
+    if (term := term_of(db, course)) is None:
+        return _all_unknown(everyone, None, None, "no_reading")
+    covered = coverage(db, course, term, settings, now_us(), week)
+    until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
+    day = day_number(course.calendar.day_of(covered.until_us))
+    asked, week = week, max(term.week_of(day), 1)
+    if covered.doubt:
+        return _all_unknown(everyone, asked or week, until, covered.doubt)
+    standing = ClassReading(db, course.number, everyone).standing(day)
+    unmatched = _unmatched(db, course, term, day, covered.wanted_us, everyone, standing)
+    if not standing.totals.any() or unmatched.mean() > 0.5:
+        return _all_unknown(everyone, week, until, "unmatched" if unmatched.any() else "no_reading")
+    strangers = _under_other_ids(everyone, standing.totals > 0) & ~unmatched
+    known = standing.only(~unmatched & ~strangers)
+    model = model or fitting_model(db, course, known.keys, settings.risk.models)
+    # A week that has barely begun is judged by the model of the week before.
+    use, prediction = apply_model(model, known, max(term.week_of(day - 3), 1)) if model else (None, None)
+    scores = iter(score_class(known, prediction, settings.risk.contact_from))
+    found = [
+        _unknown("unmatched") if waits else _unknown("other_ids") if stranger else next(scores)
+        for waits, stranger in zip(unmatched, strangers, strict=True)
+    ]
+    return Assessment(week, until, None, use, _in_order(db, course, everyone, found))
+
+
+def class_of(everybody: Sequence[Student]) -> list[Student]:
+    """No teachers, and nobody who has left a course whose roster is known."""
+    students = [one for one in everybody if not one.teacher]
+    others = [one for one in students if not one.enrolled]
+    # So many readers outside the roster more likely go by other identifiers.
+    return students if 3 * len(others) >= len(students) else [one for one in students if one.enrolled]
+
+
+def _unmatched(
+    db: Connection,
+    course: StoredCourse,
+    term: Term,
+    day: int,
+    wanted_us: int,
+    students: Sequence[Student],
+    standing: Standing,
+) -> Bools:
+    """Who has a tenth or more of their reading waiting for a deck, in all or of late."""
+    # Also after the last reading that was counted: all reading since may have matched no deck.
+    found, last_day = np.zeros(len(students), dtype=bool), day_number(course.calendar.day_of(wanted_us))
+    for first, counted in ((term.first, standing.totals), (day - RECENT_DAYS + 1, standing.recent)):
+        by_learner = waiting_seconds(db, course, max(first, term.first), last_day)
+        waiting = np.array([by_learner[student.number] for student in students])
+        found |= waiting > _MOST_WAITING * (waiting + counted)
+    return found
+
+
+def _under_other_ids(students: Sequence[Student], read: Bools) -> Bools:
+    """The enrolled who seem never to have read, where they could be the readers outside the roster."""
+    enrolled = np.array([student.enrolled for student in students])
+    silent, outside = enrolled & ~read, int((read & ~enrolled).sum())
+    return np.asarray(silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside))
+
+
+def _unknown(doubt: Doubt) -> Score:
+    return Score("unknown", None, (Reason(doubt),))
+
+
+def _all_unknown(
+    students: Sequence[Student], week: int | None, until: datetime | None, doubt: Doubt
+) -> Assessment:
+    found = tuple(Assessed(student, "unknown", None, (Reason(doubt),)) for student in students)
+    return Assessment(week, until, doubt, None, found)
+
+
+def _in_order(
+    db: Connection, course: StoredCourse, students: Sequence[Student], scores: Sequence[Score]
+) -> tuple[Assessed, ...]:
+    stored = db.execute(select(risk_scores).filter_by(course=course.number))
+    since = {(row.learner, row.status): from_us(row.since_us).replace(microsecond=0) for row in stored}
+    found = [
+        Assessed(who, score.status, score.probability, score.reasons, since.get((who.number, score.status)))
+        for who, score in zip(students, scores, strict=True)
+    ]
+    return tuple(sorted(found, key=_urgency))
+
+
+def _urgency(one: Assessed) -> tuple[int, bool, float, int]:
+    flag = min((_FLAG_ORDER.get(reason.kind, 3) for reason in one.reasons), default=3)
+    return _STATUS_ORDER[one.status], flag > 0, -(one.probability or 0), flag

@@ -1,0 +1,93 @@
+"""How far a course's data can be trusted. Missing data must not look like an idle student."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, exists, func, select
+
+from lector.connector.analytics.reading_arrays import Term
+from lector.connector.config.settings import Settings
+from lector.connector.store.checkpoints import in_backlog, newest_event_us
+from lector.connector.store.days import day_date
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.queries.unmatched import WAITS
+from lector.connector.store.schema.events import dirty, feeds, gaps, materials
+from lector.connector.store.schema.times import readings, slide_times
+from lector.scoring.calendar import to_us
+from lector.scoring.reading.events import DAY, SECOND
+from lector.scoring.risk.reasons import Doubt
+from lector.scoring.risk.snapshot import RECENT_DAYS
+
+_DERIVED_WITHIN_US = 600 * SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """The time that was asked for, the time that the data runs to, and why nobody can be judged, if so."""
+
+    wanted_us: int
+    until_us: int
+    doubt: Doubt | None
+
+
+def coverage(
+    db: Connection, course: StoredCourse, term: Term, settings: Settings, now_us: int, week: int | None
+) -> Coverage:
+    """Up to now, the end of `week`, or the end of the course, whichever comes first."""
+    last_days = (course.calendar.last_day, day_date(term.days_of(week)[1]) if week else None)
+    ends = [_end_us(course, day) for day in last_days if day and day < date.max]
+    wanted_us = min([now_us, *ends])
+    fed_us = _fed_until_us(db, settings)
+    on_last_day = select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=term.last)
+    until_us = min(wanted_us, db.execute(on_last_day).scalar_one() if fed_us is None else fed_us)
+    # Files that end long ago are history, unless the course is known to be running or a later week is asked.
+    promised = fed_us is not None or week or (ends and now_us < min(ends))
+    if promised and wanted_us - until_us > settings.risk.stale_after_s * SECOND:
+        return Coverage(wanted_us, until_us, "stale")
+    if in_backlog(db) or db.scalar(select(exists().where(dirty.c.since_us < now_us - _DERIVED_WITHIN_US))):
+        return Coverage(wanted_us, until_us, "backlog")
+    lost = gaps.c.seen_us.between(until_us - RECENT_DAYS * DAY, wanted_us) & (
+        gaps.c.to_offset > gaps.c.from_offset
+    )
+    return Coverage(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
+
+
+def waiting_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:
+    """By learner, the reading that waits for a deck and names its course as this course's reading does."""
+    query = (
+        select(materials.c.course, readings.c.learner, func.sum(readings.c.time_us))
+        .join(materials, materials.c.id == readings.c.material)
+        .where(WAITS, readings.c.day.between(first_day, last_day))
+        .group_by(materials.c.course, readings.c.learner)
+    )
+    rows = db.execute(query).all()
+    ours = {course.id, *course.ids}
+    if {named for named, _, _ in rows} - ours:
+        counted = (readings.c.material == materials.c.id) & (readings.c.course == course.number)
+        ours.update(db.scalars(select(materials.c.course).where(exists().where(counted)).distinct()))
+    waiting: Counter[int] = Counter()
+    for named, learner, time_us in rows:
+        if named in ours:
+            waiting[learner] += -(-int(time_us) // SECOND)
+    return waiting
+
+
+def _fed_until_us(db: Connection, settings: Settings) -> int | None:
+    """None where only files and the reader bring reading. A feed that is read but silent ends too."""
+    rows = {row.name: row for row in db.execute(select(feeds))}
+    sources = (("kafka", settings.kafka.servers), ("lrs-source", settings.lrs_source.url))
+    named = [name for name, address in sources if address]
+    if not named:
+        # The settings may not be the service's. A feed that another source has outlived is no longer in use.
+        newest_us = newest_event_us(db) or 0
+        named = [name for name, _ in sources if name in rows and rows[name].polled_us >= newest_us]
+    if not named:
+        return None
+    caught_up = [rows[name].caught_up_us or 0 if name in rows else 0 for name in named]
+    return min(newest_event_us(db) or 0, *caught_up)
+
+
+def _end_us(course: StoredCourse, day: date) -> int:
+    return to_us(datetime.combine(day + timedelta(1), time(), ZoneInfo(course.calendar.time_zone))) - SECOND

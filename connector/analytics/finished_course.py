@@ -1,0 +1,133 @@
+"""What a finished course tells about grades: how its groups differed, and a model of who fails."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from lector.connector.analytics.grades import Graded
+from lector.connector.analytics.reading_arrays import ClassReading, Term, term_of
+from lector.connector.analytics.risk_models import FEWEST_STUDENTS
+from lector.connector.analytics.roster import Student
+from lector.connector.store.days import in_class_flag
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.schema.times import topic_times
+from lector.scoring.errors import LectorError
+from lector.scoring.preferences.comparison import Contrast, Difference, Period, compare, contrasts_of
+from lector.scoring.preferences.grade_groups import Grading
+from lector.scoring.progress import Progress
+from lector.scoring.risk.model import RiskModel
+from lector.scoring.risk.training import WeekReport, train_week
+
+_MOST_WEEKS = 60
+_FEWEST_IN_GROUP = 3
+_ENOUGH_STUDENTS, _ENOUGH_IN_GROUP = 50, 10
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    topics: tuple[str, ...]
+    differences: list[Difference]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Trained:
+    students: int
+    failed: int
+    weeks: list[WeekReport]
+    model: RiskModel
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    db: Connection
+    course: StoredCourse
+    students: Sequence[Student]
+    grades: Graded
+    grading: Grading
+
+    def compare(self, progress: Progress) -> Compared:
+        """Raises LectorError if no test can be made."""
+        students = [one for one in self.students if one.number in self.grades.groups]
+        reading, (term, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
+        periods = list(self._periods(reading, term, weeks))
+        contrasts = contrasts_of([self.grades.groups[one.number] for one in students], self.grading)
+        differences = compare(periods, contrasts, progress)
+        tested = {one.contrast.names for one in differences}
+        notes += [_why_untested(contrast) for contrast in contrasts if contrast.names not in tested]
+        if not differences:
+            raise LectorError(" ".join(["nothing can be compared.", *(notes or ["All have one grade."])]))
+        if untested := len(contrasts) * sum(1 + p.seconds[:, :-1].any(axis=0).sum() for p in periods) - len(
+            differences
+        ):
+            notes.append(
+                f"{untested:,} rows are left out: a group had under two readers, or values were constant."
+            )
+        return Compared(reading.topics, differences, tuple(notes))
+
+    def train(self, progress: Progress) -> Trained:
+        """Raises LectorError where there are too few students to learn anything."""
+        groups = [self.grades.groups.get(one.number) for one in self.students]
+        graded = np.array([group is not None for group in groups])
+        failed = np.array([self.grading.fails(group) for group in groups if group])
+        reading, (term, weeks, notes) = (
+            ClassReading(self.db, self.course.number, self.students),
+            self._weeks(),
+        )
+        notes += _size_notes(len(failed), int(failed.sum()))
+        trained = []
+        for week in weeks:
+            progress("Weeks", week - 1, len(weeks))
+            if found := train_week(week, reading.standing(term.days_of(week)[1]), graded, failed):
+                trained.append(found)
+        reports, good = (
+            [report for report, _ in trained],
+            tuple(m for r, m in trained if r.better_than_chance),
+        )
+        if constant := sorted(set(weeks) - {report.week for report in reports}):
+            notes.append(f"Nothing was learnt for {_listed(constant)}: every feature is constant.")
+        if poor := [report.week for report in reports if not report.better_than_chance]:
+            notes.append(f"The model is no better than chance in {_listed(poor)}, and is not used then.")
+        keys = tuple(reading.keys[n] for n in np.flatnonzero(reading.seconds()[:, :-1].any(axis=0)))
+        model = RiskModel("lector-risk-1", self.course.id, weeks[-1], keys, good)
+        return Trained(len(failed), int(failed.sum()), reports, model, tuple(notes))
+
+    def _weeks(self) -> tuple[Term, range, list[str]]:
+        term = term_of(self.db, self.course)
+        if term is None or not term.weeks:
+            raise LectorError("no reading has been counted between this course's first and last day")
+        cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
+        return term, term.weeks[:_MOST_WEEKS], [cut] * (len(term.weeks) > _MOST_WEEKS)
+
+    def _periods(self, reading: ClassReading, term: Term, weeks: range) -> Iterator[Period]:
+        for week in weeks:
+            days = topic_times.c.day.between(*term.days_of(week))
+            kinds = select(topic_times.c.in_class).filter_by(course=self.course.number).where(days)
+            for in_class in sorted(self.db.scalars(kinds.distinct()), reverse=True):
+                if (seconds := reading.seconds(days, topic_times.c.in_class == in_class)).any():
+                    yield Period(week, in_class_flag(in_class), seconds)
+
+
+def _why_untested(contrast: Contrast) -> str:
+    sizes = zip(contrast.names, (contrast.first.sum(), contrast.second.sum()), strict=True)
+    alone = " and ".join(name for name, size in sizes if size < 2)
+    why = f"a group of one ({alone}) is too small" if alone else "their reading is constant"
+    return f"{' and '.join(contrast.names)} are not compared: {why}."
+
+
+def _size_notes(students: int, failed: int) -> list[str]:
+    smaller, counted = min(failed, students - failed), f"{students:,} have a grade, and {failed:,} failed"
+    if students < FEWEST_STUDENTS or smaller < _FEWEST_IN_GROUP:
+        raise LectorError(
+            f"too few students to learn from: {counted}. It takes {FEWEST_STUDENTS}, with {_FEWEST_IN_GROUP} "
+            f"who failed and {_FEWEST_IN_GROUP} who passed; --failing and --pass-mark say who failed."
+        )
+    unsure = students < _ENOUGH_STUDENTS or smaller < _ENOUGH_IN_GROUP
+    return [f"There are too few students for a sure estimate: {counted}."] * unsure
+
+
+def _listed(weeks: Sequence[int]) -> str:
+    return f"week{'s' * (len(weeks) > 1)} {', '.join(map(str, weeks))}"

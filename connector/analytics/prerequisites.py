@@ -1,0 +1,23 @@
+"""A stored course's prerequisite graph."""
+
+from functools import lru_cache
+
+from sqlalchemy import Connection
+
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.queries.matrix import course_matrix
+from lector.scoring.matrix import Matrix
+from lector.scoring.prerequisites.course import find_prerequisites
+from lector.scoring.prerequisites.graph import Prerequisite
+from lector.scoring.slides import Deck
+
+
+def course_graph(db: Connection, course: StoredCourse) -> tuple[Prerequisite, ...]:
+    """Among the newest matrix's best topics, by phrase, best edge first."""
+    held = course_matrix(db, course)
+    return graph_of(held.decks, held.matrix)
+
+
+@lru_cache(maxsize=32)
+def graph_of(decks: tuple[Deck, ...], matrix: Matrix) -> tuple[Prerequisite, ...]:
+    return tuple(find_prerequisites(decks, matrix))

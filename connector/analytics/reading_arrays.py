@@ -1,0 +1,94 @@
+"""A class's reading as arrays, summed by the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from lector.connector.analytics.roster import Student
+from lector.connector.store.days import day_number
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.schema.courses import topics
+from lector.connector.store.schema.times import slide_times, topic_times
+from lector.scoring.preferences.topic_shares import Floats
+from lector.scoring.reading.events import SECOND
+from lector.scoring.risk.snapshot import RECENT_DAYS, Standing
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """As day numbers: the first day of week 1, and the last day of the course that has reading."""
+
+    first: int
+    last: int
+
+    @property
+    def weeks(self) -> range:
+        return range(1, self.week_of(self.last) + 1)
+
+    def week_of(self, day: int) -> int:
+        return (day - self.first) // 7 + 1
+
+    def days_of(self, week: int) -> tuple[int, int]:
+        return self.first + 7 * week - 7, self.first + 7 * week - 1
+
+
+def term_of(db: Connection, course: StoredCourse) -> Term | None:
+    """None if nothing was read."""
+    calendar, day = course.calendar, slide_times.c.day
+    ours = (slide_times.c.course == course.number) & (day <= day_number(calendar.last_day or date.max))
+    first, last = (db.scalar(select(edge(day)).where(ours)) for edge in (func.min, func.max))
+    if first is None:
+        return None
+    return Term(day_number(calendar.first_day) if calendar.first_day else first, last)
+
+
+class ClassReading:
+    """Rows are `students`, in their order; columns are all the topics that the course ever had."""
+
+    def __init__(self, db: Connection, course: int, students: Sequence[Student]) -> None:
+        self._db, self._course = db, course
+        self._rows = {student.number: row for row, student in enumerate(students)}
+        found = db.execute(select(topics).filter_by(course=course).order_by(topics.c.key)).all()
+        self.topics = tuple(row.phrase for row in found)
+        self.keys = tuple(row.key for row in found)
+        self._columns = {row.id: column for column, row in enumerate(found)}
+
+    def seconds(self, *where: ColumnElement[bool]) -> Floats:
+        """Students x topics, of the rows of `topic_times` that meet `where`; unassigned time comes last."""
+        times = topic_times.c
+        query = select(times.learner, times.topic, func.sum(times.time_us))
+        query = query.where(times.course == self._course, *where).group_by(times.learner, times.topic)
+        rows, topic, time_us = self._fetch(query)
+        table = np.zeros((len(self._rows), len(self.topics) + 1))
+        columns = np.array([self._columns.get(number, -1) for number in topic.tolist()], dtype=np.int64)
+        np.add.at(table, (rows, columns), time_us / SECOND)
+        return table
+
+    def standing(self, until_day: int) -> Standing:
+        """Nothing after that day has a say."""
+        times = slide_times.c
+        ours = (times.course == self._course, times.day <= until_day)
+        sums = (func.sum(times.time_us), func.sum(times.visits), func.count())
+        by_day = select(times.learner, times.day, *sums).where(*ours).group_by(times.day, times.learner)
+        rows, day, time_us, visits, slides = self._fetch(by_day)
+        start = int(day.min(initial=until_day - RECENT_DAYS))
+        daily = np.zeros((len(self._rows), until_day - start + 1))
+        daily[rows, day - start] = time_us / SECOND
+        counts = (np.bincount(rows, each, len(self._rows)).astype(float) for each in (visits, slides))
+        seconds = self.seconds(topic_times.c.day <= until_day)[:, :-1]
+        return Standing(self.topics, self.keys, seconds, daily, *counts)
+
+    def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
+        """The columns of a query whose first is the learner, which becomes our row. Others are dropped."""
+        values = np.fromiter(map(int, chain.from_iterable(self._db.execute(query))), dtype=np.int64)
+        table = values.reshape(-1, len(query.selected_columns))
+        table[:, 0] = [self._rows.get(number, -1) for number in table[:, 0].tolist()]
+        return list(table[table[:, 0] >= 0].T)

@@ -1,0 +1,61 @@
+"""Review advice for the learners of a stored course."""
+
+from functools import lru_cache
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from lector.connector.analytics.at_risk import class_of
+from lector.connector.analytics.prerequisites import graph_of
+from lector.connector.analytics.reading_arrays import ClassReading
+from lector.connector.analytics.roster import people
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.store.schema.times import slide_times
+from lector.scoring.matrix import Matrix
+from lector.scoring.review.advice import SMALLEST_CLASS, Advice, advise
+from lector.scoring.review.needed_topics import Need, find_needs
+from lector.scoring.slides import Deck
+
+_REACHED_BY = 1 / 3
+
+
+class Reviewer:
+    """Reads the class once, and then advises any of its learners. Withheld decks are never named.
+
+    `after` is how many decks the class has reached; `decks[slide.deck]` is the stored deck of a slide.
+    """
+
+    def __init__(self, db: Connection, course: StoredCourse, after: int | None = None) -> None:
+        held = course_matrix(db, course)
+        self.decks = held.stored
+        self.after = self._reached(db, course) if after is None else after
+        withheld = frozenset(place for place, deck in enumerate(self.decks) if deck.withheld)
+        self._needs = _needs(held.decks, held.matrix, self.after, withheld) if self.decks else []
+        everybody = people(db, course.number)
+        reading = ClassReading(db, course.number, everybody)
+        self._topics, self._seconds = reading.topics, reading.seconds()
+        self._rows = {student.number: row for row, student in enumerate(everybody)}
+        classmates = self._seconds[[self._rows[student.number] for student in class_of(everybody)]]
+        readers = classmates[classmates.any(axis=1)]
+        self._medians = None
+        if len(readers) >= SMALLEST_CLASS:
+            self._medians = dict(zip(self._topics, np.median(readers, axis=0).tolist(), strict=False))
+
+    def advice(self, learner: int, top: int = 5) -> list[Advice]:
+        """For the learner of this canonical number, the most pressing first."""
+        own = self._seconds[self._rows[learner]].tolist() if learner in self._rows else []
+        return advise(self._needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
+
+    def _reached(self, db: Connection, course: StoredCourse) -> int:
+        """The last deck that a third as many have opened as have opened the most read one."""
+        query = select(slide_times.c.deck, func.count(slide_times.c.learner.distinct()))
+        rows = db.execute(query.filter_by(course=course.number).group_by(slide_times.c.deck)).all()
+        most = max((readers for _, readers in rows), default=0)
+        opened = {deck for deck, readers in rows if readers >= _REACHED_BY * most}
+        return max((place for place, deck in enumerate(self.decks, 1) if deck.number in opened), default=1)
+
+
+@lru_cache(maxsize=32)
+def _needs(decks: tuple[Deck, ...], matrix: Matrix, after: int, withheld: frozenset[int]) -> list[Need]:
+    return find_needs(decks, matrix, graph_of(decks, matrix), after, withheld)

@@ -1,0 +1,79 @@
+"""Keeps risk models, and finds the one that fits a course."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from lector.connector.store import bulk
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.schema.analytics import risk_models
+from lector.connector.store.shared_state import now_us
+from lector.scoring.errors import LectorError
+from lector.scoring.risk.features import features
+from lector.scoring.risk.model import Prediction, RiskModel, decode_model, predict, weight_in_use
+from lector.scoring.risk.snapshot import Standing
+
+FEWEST_STUDENTS = 10
+_LEAST_OVERLAP = 0.5
+_MOST_BYTES = 20_000_000
+
+Unused = Literal["chance", "overlap", "few_students"]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelUse:
+    """The model from `course` knows `topics` topics, of which this offering has `shared`.
+
+    `unused` says why it gave no probabilities: it was no better than chance in that week, too little of
+    its weight lies on topics that this class has read, or the class is too small to standardise within.
+    """
+
+    course: str
+    week: int
+    topics: int
+    shared: int
+    unused: Unused | None
+
+
+def save_model(db: Connection, course: int, model: RiskModel) -> None:
+    bulk.upsert(db, risk_models, [(course, msgspec.json.encode(model), now_us())])
+
+
+def read_model(path: Path) -> RiskModel:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise LectorError(f"{path} is larger than any model ({_MOST_BYTES:,} bytes)")
+        return decode_model(path.read_bytes(), str(path))
+    except OSError as error:
+        raise LectorError(f"cannot read the model {path}: {error.strerror}") from None
+
+
+def fitting_model(
+    db: Connection, course: StoredCourse, keys: Sequence[str], files: Sequence[Path]
+) -> RiskModel | None:
+    """Of those that share half their topics with the course: another offering's, then the closest, newest."""
+    stored = db.scalars(select(risk_models.c.model).order_by(risk_models.c.trained_us.desc()))
+    models = [*map(read_model, files), *(decode_model(one, "a model in the store") for one in stored)]
+
+    def overlap(model: RiskModel) -> float:
+        return len(set(model.topics).intersection(keys)) / max(len(model.topics), 1)
+
+    fitting = [model for model in models if overlap(model) >= _LEAST_OVERLAP]
+    return max(fitting, key=lambda model: (model.course != course.id, overlap(model)), default=None)
+
+
+def apply_model(model: RiskModel, standing: Standing, week: int) -> tuple[ModelUse, Prediction | None]:
+    shared = len(set(model.topics).intersection(standing.keys))
+    facts = (model.course, min(week, model.last_week), len(model.topics), shared)
+    if len(standing.totals) < FEWEST_STUDENTS:
+        return ModelUse(*facts, "few_students"), None
+    if (of_week := model.of_week(week)) is None:
+        return ModelUse(*facts, "chance"), None
+    seen = features(standing)
+    if weight_in_use(of_week, standing.keys, seen) < _LEAST_OVERLAP:
+        return ModelUse(*facts, "overlap"), None
+    return ModelUse(*facts, None), predict(of_week, standing.keys, seen)

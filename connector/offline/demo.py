@@ -1,0 +1,136 @@
+"""The whole flow on the bundled sample course, read by a simulated class."""
+
+import shutil
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from importlib.resources import as_file, files
+from pathlib import Path
+from random import Random
+
+from pydantic import SecretStr
+
+from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.materials.base import CourseSource
+from lector.adapters.materials.settings import MaterialSettings
+from lector.connector.config.settings import LearnerSettings, Settings
+from lector.connector.offline.simulation import material_id, past_span, write_reading
+from lector.connector.pipeline.ingest.files import Supplemented
+from lector.connector.pipeline.refresh.course_sources import folder_source
+from lector.connector.store.database import Store
+from lector.connector.store.queries.courses import find_course
+from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.store.queries.times import topic_time_rows
+from lector.scoring.errors import UsageError
+from lector.scoring.reading.events import DAY
+from lector.scoring.simulation import simulate
+
+_MARK = ".lector-demo"
+_DAYS = 28
+_READERS, _ENROLLED = 22, 24
+_SEED = 7
+# A simulated grade follows how long the learner lingers on the third deck.
+_GRADES = {0.05: "F", 0.6: "C", 1: "B", 1.6: "A"}
+_HOME_PAGE = "https://lms.example.org"
+
+
+@dataclass(frozen=True, slots=True)
+class Demo:
+    """The demo's files, all in one folder."""
+
+    folder: Path
+
+    @property
+    def course(self) -> Path:
+        return self.folder / "course"
+
+    @property
+    def reading(self) -> Path:
+        return self.folder / "simulated-reading.jsonl"
+
+    @property
+    def roster(self) -> Path:
+        return self.folder / "simulated-roster.csv"
+
+    @property
+    def grades(self) -> Path:
+        return self.folder / "simulated-grades.csv"
+
+    @property
+    def database(self) -> Path:
+        return self.folder / "lector.db"
+
+    @property
+    def statements(self) -> Path:
+        return self.folder / "statements.jsonl"
+
+    def lay_out(self) -> None:
+        """Writes the course, in its fifth week as of today. Only an earlier demo's files are replaced."""
+        if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / _MARK).exists():
+            raise UsageError(f"{self.folder} holds other files; name an empty or new folder with --dir.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / _MARK).touch()
+        for stale in (self.statements, *self.folder.glob(f"{self.database.name}*")):
+            stale.unlink(missing_ok=True)
+        with as_file(files("lector.connector") / "sample/course") as sample:
+            shutil.copytree(sample, self.course, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        first = datetime.now(UTC).date() - timedelta(_DAYS)
+        with (self.course / "course.toml").open("a", encoding="utf-8") as file:
+            file.write(f"first_day = {first}\nlast_day = {first + timedelta(weeks=15)}\n\n")
+            file.write(f'[[weekly]]\nday = "{first:%A}"\nstart = "9:00"\nend = "10:30"\n')
+
+    def settings(self, site: Settings) -> Settings:
+        """Of a site's settings the demo takes only the model, so that it can touch nothing real."""
+        return Settings.model_construct(
+            db=SecretStr(str(self.database)),
+            data_dir=self.folder / "data",
+            cache_dir=site.cache_dir,
+            model=site.model,
+            materials=MaterialSettings(folders=(self.course.absolute(),)),
+            learners=LearnerSettings(home_page=_HOME_PAGE),
+        )
+
+    def simulate(self, settings: Settings) -> CourseSource:
+        """Writes the class and its reading: each lingers on some decks, and two never read."""
+        source = folder_source(self.course, settings)
+        listing = source.listing()
+        course, decks = listing.course, read_decks([file.path for file in listing.decks])
+        names = [f"s{number:02}" for number in range(1, _ENROLLED + 1)]
+        rows = (f"{name},student,Group {'AB'[place % 2]}\n" for place, name in enumerate(names))
+        self.roster.write_text("userid,role,group\n" + "".join(rows), encoding="utf-8")
+        learners = {name: f"account {_HOME_PAGE} {name}" for name in names[:_READERS]}
+        grades = {name: _GRADES[_interest(key, material_id(decks[2].name))] for name, key in learners.items()}
+        rows = (f"{name},{grades.get(name, 'F')}\n" for name in names)
+        self.grades.write_text("userid,grade\n" + "".join(rows), encoding="utf-8")
+        start_us, end_us = past_span(course.calendar, None, _DAYS)
+        reading = simulate(
+            [(material_id(deck.name), len(deck.slides)) for deck in decks],
+            learners=list(learners.values()),
+            seed=_SEED,
+            start_us=start_us,
+            days=(end_us - start_us) / DAY,
+            calendar=course.calendar,
+            course=course.id,
+            sittings_per_day=0.6,
+            interest=lambda learner, deck, _: _interest(learner, deck),
+        )
+        write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
+        return Supplemented(source, settings, roster=self.roster)
+
+
+def _interest(learner: str, deck: str) -> float:
+    return Random(f"{learner} {deck}").choice((0.05, 0.6, 1, 1, 1.6))
+
+
+def results(store: Store) -> tuple[list[str], dict[str, Counter[str]]]:
+    """The topics, best first, and each learner's whole seconds on each."""
+    seconds: dict[str, Counter[str]] = defaultdict(Counter)
+    with store.read() as db:
+        course = find_course(db, None)
+        for row in topic_time_rows(db, course):
+            seconds[row.learner][row.topic] += round(row.seconds)
+        held = course_matrix(db, course)
+    taught = {phrase for _, _, phrase, _ in held.matrix.rows(held.decks)}
+    return [topic.phrase for topic in held.matrix.topics if topic.phrase in taught], dict(
+        sorted(seconds.items())
+    )

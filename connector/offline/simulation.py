@@ -1,0 +1,116 @@
+"""Simulated reading of a real course, written as a reader would send it."""
+
+import csv
+import gzip
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from urllib.parse import quote, unquote
+from zoneinfo import ZoneInfo
+
+from lector.adapters.bookroll.event_log import write_log
+from lector.adapters.csv.escaping import cell
+from lector.adapters.materials.base import Course
+from lector.adapters.xapi.agents import display
+from lector.adapters.xapi.simulated import encode
+from lector.scoring.calendar import Calendar, to_us
+from lector.scoring.errors import UsageError
+from lector.scoring.progress import Progress
+from lector.scoring.reading.events import DAY, SECOND, Event
+from lector.scoring.simulation import Habits, Pace, Simulation, simulate
+from lector.scoring.slides import Deck
+
+_MATERIALS = "https://reader.example.org/materials/"
+_TRUTH_COLUMNS = ("course", "learner", "material", "page", "day", "in_class", "seconds")
+
+
+def past_span(calendar: Calendar, first: date | None, days: int) -> tuple[int, int]:
+    """Whole days, all past. Without `first`: the course's first days, or else its latest."""
+    zone = ZoneInfo(calendar.time_zone)
+    today = datetime.now(zone).date()
+    if first and not date(1971, 1, 1) <= first < today:
+        raise UsageError(f"--start must be a day from 1971 to {today - timedelta(1)}.")
+    end = (
+        today
+        if first or not calendar.last_day
+        else min(today - timedelta(1), calendar.last_day) + timedelta(1)
+    )
+    if not first:
+        begun = calendar.first_day if calendar.first_day and calendar.first_day < end else None
+        first = begun or end - timedelta(days)
+    end = min(end, first + timedelta(days))
+    return to_us(datetime.combine(first, time(), zone)), to_us(datetime.combine(end, time(), zone))
+
+
+def material_id(deck: str) -> str:
+    """It ends in the deck's file name, by which it is matched."""
+    return _MATERIALS + quote(deck)
+
+
+def rehearse(
+    course: Course,
+    decks: Sequence[Deck],
+    span: tuple[int, int],
+    *,
+    learners: int,
+    seed: int,
+    pace: Pace,
+    dialect: str,
+) -> Simulation:
+    return simulate(
+        [(material_id(deck.name), len(deck.slides)) for deck in decks],
+        learners=learners,
+        seed=seed,
+        start_us=span[0],
+        days=(span[1] - span[0]) / DAY,
+        calendar=course.calendar,
+        course=course.id,
+        pace=pace,
+        # H5P does not tell when a learner comes back from a second deck.
+        habits=Habits(two_decks=dialect != "h5p"),
+    )
+
+
+@dataclass(slots=True)
+class Reported:
+    """A simulation's events, counted and reported hour by hour as they are taken."""
+
+    reading: Simulation
+    progress: Progress
+    count: int = 0
+
+    def __iter__(self) -> Iterator[Event]:
+        start_us, hour_us = self.reading.start_us, 3600 * SECOND
+        hours = (self.reading.end_us - start_us) // hour_us
+        for event in self.reading:
+            if self.count % 1000 == 0:
+                self.progress("Hours of reading", (event.time_us - start_us) // hour_us, hours)
+            self.count += 1
+            yield event
+
+
+def write_reading(events: Iterable[Event], path: Path, dialect: str, time_zone: str) -> None:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "wt", encoding="utf-8", newline="") as file:
+        if dialect == "bookroll-csv":
+            write_log(events, file, time_zone)
+        else:
+            file.writelines(f"{encode(event, dialect).decode()}\n" for event in events)
+
+
+def keyed(events: Iterable[Event], dialect: str) -> Iterator[tuple[bytes, bytes]]:
+    return ((event.learner.encode(), encode(event, dialect)) for event in events)
+
+
+def write_truth(reading: Simulation, course: Course, path: Path, progress: Progress) -> None:
+    """In the columns of `lector export slide-times`."""
+    places = {learner: place for place, learner in enumerate(reading.learners, 1)}
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(_TRUTH_COLUMNS)
+        for (learner, material, *when), time_us in reading.true_times():
+            name = unquote(material.removeprefix(_MATERIALS))
+            writer.writerow(map(cell, (course.id, display(learner), name, *when, time_us / SECOND)))
+            if places.get(learner):
+                progress("True times", places.pop(learner), len(reading.learners))

@@ -1,0 +1,16 @@
+"""The aliases that the settings name."""
+
+from lector.adapters.csv.aliases import read_aliases
+from lector.connector.config.settings import Settings
+from lector.connector.store.database import Store
+from lector.connector.store.identities import save_aliases
+
+
+def aliases_of(settings: Settings) -> dict[str, str]:
+    path = settings.learners.aliases
+    return read_aliases(path, settings.home_page, settings.materials.encoding) if path else {}
+
+
+def adopt_aliases(store: Store, settings: Settings) -> None:
+    """Raises LectorError if the alias file cannot be read, and then keeps the aliases that there are."""
+    save_aliases(store, aliases_of(settings), settings.learners.same_home_pages)

@@ -1,0 +1,81 @@
+"""A course folder and files of reading, taken through the four stages."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from lector.adapters.csv.grades import read_roster
+from lector.adapters.event_files import read_events
+from lector.adapters.materials.base import CourseSource, Listing
+from lector.adapters.materials.lectures import merged, read_lectures
+from lector.adapters.parsed_records import Outcome
+from lector.adapters.xapi import agents
+from lector.adapters.xapi.parser import StatementReader
+from lector.connector.config.settings import Settings
+from lector.connector.store.shared_state import now_us
+from lector.scoring.errors import LectorError
+
+_LECTURES = "lecturetime.csv"
+
+
+@dataclass(frozen=True, slots=True)
+class Supplemented:
+    """A course with lecture times and a roster that come from other files."""
+
+    source: CourseSource
+    settings: Settings
+    lectures: Sequence[Path] = ()
+    roster: Path | None = None
+
+    @property
+    def origin(self) -> str:
+        return self.source.origin
+
+    @property
+    def last_day(self) -> date | None:
+        return self.source.last_day
+
+    def listing(self) -> Listing:
+        listing, encoding = self.source.listing(), self.settings.materials.encoding
+        calendar = listing.course.calendar
+        more = [span for path in self.lectures for span in read_lectures(path, calendar.time_zone, encoding)]
+        calendar = replace(calendar, lectures=merged([*calendar.lectures, *more]))
+        listing = replace(listing, course=replace(listing.course, calendar=calendar))
+        if self.roster is None:
+            return listing
+        roster = tuple(
+            replace(member, learner=agents.parse(member.learner, self.settings.home_page))
+            for member in read_roster(self.roster, encoding)
+        )
+        return replace(listing, roster=roster)
+
+
+def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files of reading, and BookRoll's lecture tables: those given, and those beside a log."""
+    logs = [path for path in paths if not path.name.lower().endswith(_LECTURES)]
+    beside = (
+        path.with_name(re.sub(r"EventStream\.csv(\.gz)?$", "LectureTime.csv", path.name)) for path in logs
+    )
+    tables = [path for path in (*paths, *beside) if path not in logs and path.exists()]
+    return logs, list(dict.fromkeys(tables))
+
+
+def outcomes_in(
+    paths: Sequence[Path], settings: Settings, time_zone: str, problems: list[str]
+) -> Iterator[Outcome]:
+    """A file that cannot be read adds to `problems`, and the others still count."""
+    reader = StatementReader(settings.readers)
+    for path in paths:
+        try:
+            yield from read_events(
+                path,
+                reader,
+                now_us=now_us(),
+                time_zone=time_zone,
+                home_page=settings.home_page,
+                encoding=settings.materials.encoding,
+            )
+        except LectorError as error:
+            problems.append(str(error))

@@ -1,0 +1,44 @@
+"""Where reading Kafka did not go on as expected, and the hold that a restored backup calls for."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete
+
+from lector.adapters.kafka.offsets import Notice
+from lector.adapters.kafka.replay import group_offsets
+from lector.adapters.kafka.settings import KafkaSettings
+from lector.connector.store import bulk, checkpoints
+from lector.connector.store.database import Store
+from lector.connector.store.schema.events import gaps
+from lector.connector.store.shared_state import Fact, now_us, set_fact
+
+RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
+
+
+def note(db: Connection, notices: Sequence[Notice]) -> None:
+    for one in notices:
+        bulk.upsert(
+            db, gaps, [(one.topic, one.partition, one.kind, one.from_offset, one.to_offset, now_us())]
+        )
+        if one.kind == "behind":
+            set_fact(db, Fact.HOLD, RESTORED)
+        elif one.kind == "reset":
+            checkpoints.move_offset(db, one.topic, one.partition, one.to_offset)
+
+
+def behind(store: Store, settings: KafkaSettings) -> list[Notice]:
+    """Asks without joining the group, which can take a whole session timeout. Raises LectorError."""
+    with store.read() as db:
+        known = {one: at for one, at in checkpoints.stored_offsets(db).items() if one[0] in settings.topics}
+    if not (settings.servers and known):
+        return []
+    # A worker stores before it commits, so in this order its work cannot look like a restored backup.
+    committed = group_offsets(settings, known)
+    with store.read() as db:
+        stored = checkpoints.stored_offsets(db)
+    return [Notice("behind", *one, at, stored[one]) for one, at in committed.items() if at > stored[one]]
+
+
+def dismiss(store: Store) -> int:
+    with store.write() as db:
+        return db.execute(delete(gaps)).rowcount

@@ -1,0 +1,45 @@
+"""Publish: outbox rows go to a sink, in the order in which they were made."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select, update
+
+from lector.adapters.sinks.base import MAX_BATCH, Sink, SinkUnavailable
+from lector.connector.store import outbox
+from lector.connector.store.database import Store
+from lector.connector.store.locks import lease
+from lector.connector.store.schema.outbox import deliveries, sinks
+from lector.connector.store.shared_state import Fact, fact
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    batch: Sequence[outbox.Queued]
+    refused: Mapping[str, str]
+
+
+def publish(store: Store, sink: Sink) -> Iterator[Sent]:
+    """Send until nothing is left, yielding each batch. Raises SinkUnavailable, and gives up no row.
+
+    Does nothing while another worker sends to this sink, or publishing is held.
+    """
+    with store.read() as db:
+        if not db.scalar(select(exists().where(deliveries.c.sink == sink.name))):
+            return
+    with lease(store, f"publish-{sink.name}") as held:
+        while held and (batch := _next_batch(store, sink)):
+            try:
+                refused = sink.send([row.statement for row in batch])
+            except SinkUnavailable as error:
+                with store.write() as db:
+                    db.execute(update(sinks).where(sinks.c.name == sink.name).values(error=str(error)))
+                raise
+            with store.write() as db:
+                outbox.settle(db, sink.name, batch, refused)
+            yield Sent(batch, refused)
+
+
+def _next_batch(store: Store, sink: Sink) -> list[outbox.Queued]:
+    with store.read() as db:
+        return [] if fact(db, Fact.HOLD) else outbox.queued(db, sink.name, MAX_BATCH)

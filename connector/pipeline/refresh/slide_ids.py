@@ -1,0 +1,74 @@
+"""A slide keeps its number across revisions, so that inserting a page moves nobody's reading."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from sqlalchemy import Connection, select
+
+from lector.connector.store.course_cache import read_edition
+from lector.connector.store.deck_texts import Text, load_text
+from lector.connector.store.schema.courses import decks, editions
+from lector.scoring.slides import Slide
+
+_Revision = tuple[Sequence[Slide], tuple[int, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Numbered:
+    """A deck's text with the slide numbers of each revision, and the highest number ever given out."""
+
+    text: Text
+    numbers: tuple[tuple[int, ...], ...]
+    last_slide: int
+
+    def retired(self) -> dict[int, Slide]:
+        """Slides that only an older revision has. Events may still name that revision."""
+        revisions = zip(self.numbers, self.text.revisions, strict=True)
+        every = {n: slide for ns, (_, slides) in revisions for n, slide in zip(ns, slides, strict=True)}
+        newest = set(self.numbers[-1])
+        return {number: slide for number, slide in every.items() if number not in newest}
+
+
+def last_numbered(db: Connection, course: int, key: str, text: Text) -> Numbered | None:
+    """The deck as it was when it last had this text, as after an undone upload; else when last readable."""
+    query = select(editions.c.text, editions.c.edition, decks.c.last_slide).join(
+        decks, decks.c.id == editions.c.deck
+    )
+    query = query.where(decks.c.course == course, decks.c.key == key)
+    same_first = query.order_by((editions.c.text == text.digest()).desc(), editions.c.version.desc())
+    with db.execute(same_first) as rows:
+        for digest, stored, last_slide in rows:
+            if any((earlier := stored_numbers(db, digest, stored, last_slide)).numbers):
+                return earlier
+    return None
+
+
+def stored_numbers(db: Connection, digest: str, stored_edition: bytes, last_slide: int = 0) -> Numbered:
+    text, edition = load_text(db, digest), read_edition(stored_edition)
+    numbers = tuple(edition.revisions.get(label, edition.slides) for label, _ in text.revisions)
+    return Numbered(text, numbers, last_slide)
+
+
+def number(text: Text, before: Numbered | None) -> Numbered:
+    known: dict[str, _Revision] = {}
+    if before:
+        revisions = zip(before.text.revisions, before.numbers, strict=True)
+        known = {label: (slides, numbers) for (label, slides), numbers in revisions if slides}
+    previous: _Revision = next(reversed(known.values()), ((), ()))
+    fresh = count(before.last_slide + 1 if before else 1)
+    numbered = []
+    for label, slides in text.revisions:
+        numbered.append(_carried(known.get(label, previous), slides, fresh))
+        previous = (slides, numbered[-1]) if slides else previous
+    return Numbered(text, tuple(numbered), next(fresh) - 1)
+
+
+def _carried(old: _Revision, slides: Sequence[Slide], fresh: Iterator[int]) -> tuple[int, ...]:
+    if slides == old[0]:
+        return old[1]
+    if not old[0]:
+        return tuple(next(fresh) for _ in slides)
+    from lector.scoring.slide_alignment import match_slides  # It brings in scipy, which few refreshes need.
+
+    return tuple(next(fresh) if index is None else old[1][index] for index in match_slides(old[0], slides))

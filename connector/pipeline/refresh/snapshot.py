@@ -1,0 +1,80 @@
+"""What the store holds of a course, and what its files hold now."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.materials.base import DeckFile
+from lector.connector.store import surrogate_ids
+from lector.connector.store.course_cache import read_calendar
+from lector.connector.store.deck_texts import Text, load_text
+from lector.connector.store.schema.courses import decks, editions, versions
+from lector.scoring.calendar import Calendar
+from lector.scoring.progress import Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """A deck's text, and the fingerprint of the files and limits that gave it."""
+
+    text: Text
+    fingerprint: str
+    warning: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """A course's newest version, with its decks by key."""
+
+    start_us: int
+    calendar: Calendar
+    recipe: str
+    decks: Mapping[str, Parsed]
+
+
+def load_shelf(db: Connection, course: int, version: int) -> Shelf:
+    newest = db.execute(select(versions).filter_by(course=course, number=version)).one()
+    held = select(decks.c.key, decks.c.fingerprint, decks.c.warning, editions.c.text).join(
+        editions, (editions.c.deck == decks.c.id) & (editions.c.version == version)
+    )
+    rows = db.execute(held.where(decks.c.course == course, decks.c.position.is_not(None))).all()
+    parsed = {key: Parsed(load_text(db, text), mark, warning) for key, mark, warning, text in rows}
+    return Shelf(newest.start_us, read_calendar(newest.calendar), newest.recipe, parsed)
+
+
+def parse(
+    files: Sequence[DeckFile], known: Mapping[str, Parsed], limits: DeckLimits, progress: Progress
+) -> dict[str, Parsed]:
+    """Each deck by key, in order. Only changed files are opened, and those that gave no slides before."""
+    marks = {file.key: _fingerprint(file, limits) for file in files}
+    kept = {key: deck for key, deck in known.items() if deck.fingerprint == marks.get(key) and _whole(deck)}
+    wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
+    paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
+    read = dict(zip(paths, read_decks(paths, limits, progress), strict=True))
+    for file in files:
+        if revisions := wanted.get(file.key):
+            text = Text(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
+            warnings = [_named(read[path].warning, path.name, file.name) for _, path in revisions]
+            kept[file.key] = Parsed(text, marks[file.key], _joined(warnings))
+    return {file.key: kept[file.key] for file in files}
+
+
+def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:
+    labels = [label for label, _ in file.revisions]
+    return surrogate_ids.digest((file.fingerprint, labels, file.page_ids, limits.model_dump())).hex()
+
+
+def _whole(deck: Parsed) -> bool:
+    return all(slides for _, slides in deck.text.revisions)
+
+
+def _named(warning: str | None, stored_as: str, name: str) -> str | None:
+    """A download lies under another name than the one that people know."""
+    return warning and warning.replace(stored_as, name, 1)
+
+
+def _joined(warnings: Collection[str | None]) -> str | None:
+    return "; ".join(dict.fromkeys(filter(None, warnings))) or None

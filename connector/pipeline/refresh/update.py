@@ -1,0 +1,133 @@
+"""Brings one course up to date. The slow work is done outside any transaction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from lector.adapters.materials.base import Listing
+from lector.connector.config.settings import Settings
+from lector.connector.pipeline.refresh import course_rows, scans
+from lector.connector.pipeline.refresh.model_process import Model, Recipe
+from lector.connector.pipeline.refresh.scans import Look
+from lector.connector.pipeline.refresh.slide_ids import Numbered, last_numbered, number
+from lector.connector.pipeline.refresh.snapshot import Parsed, Shelf, load_shelf, parse
+from lector.connector.pipeline.refresh.version_plan import Draft, Step, content, plan, weigh
+from lector.connector.pipeline.refresh.versions import save_version
+from lector.connector.store.database import Store
+from lector.connector.store.rosters import save_roster
+from lector.connector.store.schema.courses import courses
+from lector.connector.store.schema.times import slide_times
+from lector.connector.store.shared_state import Counter, advance
+from lector.scoring.progress import Progress
+from lector.scoring.reading.events import DAY
+from lector.scoring.topic_choices import TopicChoices
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """What a look at a course led to. `resettled` says that settings changed, and count from now on."""
+
+    course: str
+    version: int
+    new_versions: int
+    resettled: bool
+    rezoned: bool
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Updater:
+    """`live` is for the service, which knows when it last saw the old content. Hold the course's lease."""
+
+    store: Store
+    settings: Settings
+    model: Model
+    progress: Progress
+    live: bool
+
+    def update(self, look: Look) -> Update:
+        """Raises LectorError, and then has changed nothing."""
+        listing, course = look.listing, look.listing.course
+        with self.store.read() as db:
+            row = db.execute(select(courses).filter_by(iri=course.id)).first()
+            known, version = (row.id, row.version) if row else (None, 0)
+            old = load_shelf(db, row.id, row.version) if row else None
+            floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
+        choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
+        recipe = Recipe(self.settings.model, choices, course.language)
+        parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
+        new = Step(
+            look.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
+        )
+        modified_us = {file.key: file.modified_us for file in listing.decks}
+        steps = plan(old, new, recipe.text(), modified_us, floor_us) if old else [new]
+        drafts = list(self._drafts(known, old, steps, recipe))
+        warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
+        with self.store.write(alone=True) as db:
+            saved = _save(db, known, listing, parsed, drafts, recipe)
+            if previous := scans.save_look(db, look, saved, warnings):
+                course_rows.end_before(db, previous, course.calendar.first_day)
+                advance(db, Counter.GENERATION)
+        resettled = old is not None and (old.calendar, old.recipe) != (course.calendar, recipe.text())
+        rezoned = old is not None and old.calendar.time_zone != course.calendar.time_zone
+        return Update(course.id, version + len(drafts), len(drafts), resettled, rezoned, warnings)
+
+    def _drafts(
+        self, course: int | None, old: Shelf | None, steps: Sequence[Step], recipe: Recipe
+    ) -> Iterator[Draft]:
+        weighed = None
+        if old and old.recipe == recipe.text():
+            weighed = content(Step(0, old.calendar, {key: deck.text for key, deck in old.decks.items()}))
+        for step in steps:
+            # A deck changes in one step at most, so the store always holds what came before.
+            with self.store.read() as db:
+                before = {key: last_numbered(db, course or 0, key, text) for key, text in step.decks.items()}
+            numbered: dict[str, Numbered] = {
+                key: number(text, before[key]) for key, text in step.decks.items()
+            }
+            yield (
+                Draft(step, numbered)
+                if content(step) == weighed
+                else weigh(step, numbered, self.model, recipe)
+            )
+            weighed = content(step)
+
+
+def _save(
+    db: Connection,
+    known: int | None,
+    listing: Listing,
+    parsed: Mapping[str, Parsed],
+    drafts: Sequence[Draft],
+    recipe: Recipe,
+) -> int:
+    before = course_rows.names_of(db, known) if known else frozenset()
+    course = course_rows.save_course(db, known, listing.course)
+    course_rows.save_decks(db, course, listing, parsed)
+    holdings_changed = [save_version(db, course, draft, recipe) for draft in drafts]
+    names = course_rows.names_of(db, course)
+    if names != before or any(holdings_changed):
+        course_rows.mark_reading(db, course, names | before)
+    elif drafts:
+        course_rows.mark_reading(db, course, names, drafts[0].step.start_us // DAY)
+    if drafts or names != before:
+        advance(db, Counter.GENERATION)
+    if listing.roster is not None:
+        save_roster(db, course, listing.roster)
+    return course
+
+
+def joined(own: TopicChoices, teachers: TopicChoices) -> TopicChoices:
+    """The teacher's page has the last word on a phrase that the course's settings name too."""
+    return TopicChoices(
+        pin=(*(phrase for phrase in own.pin if phrase not in teachers.hide), *teachers.pin),
+        hide=(*(phrase for phrase in own.hide if phrase not in teachers.pin), *teachers.hide),
+        merge=(*own.merge, *teachers.merge),
+    )
+
+
+def _newest_reading_us(db: Connection, course: int) -> int:
+    last_day = db.scalar(select(func.max(slide_times.c.day)).filter_by(course=course)) or 0
+    newest = select(func.max(slide_times.c.end_us)).filter_by(course=course)
+    return db.scalar(newest.where(slide_times.c.day >= last_day - 1)) or 0

@@ -1,0 +1,85 @@
+"""When each change to a course starts to count."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lector.connector.pipeline.refresh.model_process import Model, Recipe
+from lector.connector.pipeline.refresh.slide_ids import Numbered
+from lector.connector.pipeline.refresh.snapshot import Shelf
+from lector.connector.store import surrogate_ids
+from lector.connector.store.deck_texts import Text
+from lector.scoring.calendar import Calendar
+from lector.scoring.matrix import Topic, Weights
+from lector.scoring.reading.events import SECOND
+from lector.scoring.slides import Deck
+
+# Files that are copied together make one version.
+_TOGETHER_US = 60 * SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A version to be made, with its decks by key, in order."""
+
+    start_us: int
+    calendar: Calendar
+    decks: Mapping[str, Text]
+
+
+def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], floor_us: int) -> list[Step]:
+    """The versions that lead from `old` to `new`, whose start is the present. None if nothing changed.
+
+    A changed deck starts at its file's time, but not before `floor_us`. All else starts at present,
+    a renamed deck too.
+    """
+    before = {key: deck.text for key, deck in old.decks.items()}
+    now_us = max(new.start_us, old.start_us)
+    gone = [text for key, text in before.items() if key not in new.decks]
+    starts = {
+        key: now_us if text in gone else min(max(modified_us[key], floor_us, old.start_us), now_us)
+        for key, text in new.decks.items()
+        if text != before.get(key)
+    }
+    others_changed = bool(gone) or (old.calendar, old.recipe) != (new.calendar, recipe)
+    moments = sorted({*starts.values(), *[now_us] * others_changed})
+    steps = []
+    for moment, following in pairwise(moments):
+        if following - moment > _TOGETHER_US:
+            arrived = {key: new.decks[key] for key, start in starts.items() if start <= moment}
+            decks = before | arrived
+            in_order = {key: decks[key] for key in (*new.decks, *before) if key in decks}
+            steps.append(Step(moment, old.calendar, in_order))
+    return [*steps, Step(moments[-1], new.calendar, new.decks)] if moments else []
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A version that is ready to be stored. `weights` are by deck key and slide, and index `topics`.
+
+    Both are None where only names or the calendar changed, and the weights of the version before stand.
+    """
+
+    step: Step
+    numbered: Mapping[str, Numbered]
+    topics: tuple[Topic, ...] | None = None
+    weights: Mapping[str, Mapping[int, Weights]] | None = None
+
+
+def content(step: Step) -> str:
+    """A digest of the slides alone: not of the decks' names or order."""
+    return surrogate_ids.digest(sorted(text.digest() for text in step.decks.values())).hex()
+
+
+def weigh(step: Step, numbered: Mapping[str, Numbered], model: Model, recipe: Recipe) -> Draft:
+    parts = [
+        (key, dict(zip(deck.numbers[-1], deck.text.slides, strict=True))) for key, deck in numbered.items()
+    ]
+    parts += [(key, retired) for key, deck in numbered.items() if (retired := deck.retired())]
+    weights: dict[str, dict[int, Weights]] = {key: {} for key in numbered}
+    if not any(slides for _, slides in parts):
+        return Draft(step, numbered, (), weights)
+    matrix = model([Deck(key, tuple(slides.values())) for key, slides in parts], recipe)
+    for (key, slides), rows in zip(parts, matrix.weights, strict=True):
+        weights[key].update((slide, row) for slide, row in zip(slides, rows, strict=True) if row)
+    return Draft(step, numbered, matrix.topics, weights)

@@ -1,0 +1,106 @@
+"""Stores a draft as its course's next version."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, insert, select, update
+
+from lector.connector.pipeline.refresh.model_process import Recipe
+from lector.connector.pipeline.refresh.slide_ids import Numbered
+from lector.connector.pipeline.refresh.version_plan import Draft, content
+from lector.connector.store import bulk
+from lector.connector.store.course_cache import read_edition
+from lector.connector.store.deck_texts import Text, save_text
+from lector.connector.store.schema.courses import courses, decks, editions, topics, versions
+from lector.connector.store.shared_state import now_us
+from lector.scoring.matrix import Topic, Weights
+from lector.scoring.reading.versions import Edition, Holding
+
+
+def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> bool:
+    """The course's decks must have their rows. True if it holds other decks than the version before."""
+    last = db.execute(select(versions).filter_by(course=course).order_by(versions.c.number.desc())).first()
+    number = last.number + 1 if last else 1
+    ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
+    if draft.topics is not None and draft.weights is not None:
+        ranking, weights = _with_topic_numbers(db, course, draft.topics, draft.weights)
+        if last and last.recipe != recipe.text():
+            adopt_spellings(db, course)
+    else:
+        assert last
+        ranking = last.topics
+        weights = {key: twin_weights(db, course, last.number, deck) for key, deck in draft.numbered.items()}
+    for key, deck in draft.numbered.items():
+        save_edition(db, ids[key], number, deck, weights[key])
+        db.execute(
+            update(decks)
+            .filter_by(id=ids[key])
+            .where(decks.c.last_slide < deck.last_slide)
+            .values(last_slide=deck.last_slide)
+        )
+    held = {ids[key]: _holding(deck.text) for key, deck in draft.numbered.items()}
+    holdings = msgspec.json.encode(dict(sorted(held.items())))
+    db.execute(
+        insert(versions).values(
+            course=course,
+            number=number,
+            start_us=draft.step.start_us,
+            built_us=now_us(),
+            calendar=msgspec.json.encode(draft.step.calendar),
+            holdings=holdings,
+            content=content(draft.step),
+            recipe=recipe.text(),
+            method=recipe.options.method,
+            topics=ranking,
+        )
+    )
+    db.execute(update(courses).filter_by(id=course).values(version=number))
+    return not last or last.holdings != holdings
+
+
+def adopt_spellings(db: Connection, course: int) -> None:
+    db.execute(update(topics).filter_by(course=course).values(phrase=topics.c.newest_phrase))
+
+
+def save_edition(db: Connection, deck: int, version: int, of: Numbered, weights: dict[int, Weights]) -> None:
+    labelled = {label: ns for (label, _), ns in zip(of.text.revisions, of.numbers, strict=True) if label}
+    edition = Edition(of.numbers[-1], weights, of.text.page_ids, labelled)
+    bulk.upsert(db, editions, [(deck, version, save_text(db, of.text), msgspec.json.encode(edition))])
+
+
+def twin_weights(db: Connection, course: int, version: int, deck: Numbered) -> dict[int, Weights]:
+    """The weights that this version gives a deck with the same text, if it holds one."""
+    query = select(editions.c.edition).join(decks, decks.c.id == editions.c.deck)
+    found = query.where(
+        decks.c.course == course, editions.c.version == version, editions.c.text == deck.text.digest()
+    )
+    if not (stored := db.scalar(found.order_by(decks.c.id).limit(1))):
+        return {}
+    twin = read_edition(stored)
+    return {
+        ours: twin.weights[theirs]
+        for (label, _), numbers in zip(deck.text.revisions, deck.numbers, strict=True)
+        for ours, theirs in zip(numbers, twin.revisions.get(label, twin.slides), strict=True)
+        if theirs in twin.weights
+    }
+
+
+def _with_topic_numbers(
+    db: Connection, course: int, found: Sequence[Topic], weights: Mapping[str, Mapping[int, Weights]]
+) -> tuple[list[Any], dict[str, dict[int, Weights]]]:
+    respell = '(course, "key") DO UPDATE SET newest_phrase = excluded.phrase'
+    rows = [(course, topic.key, topic.phrase, topic.language, topic.phrase) for topic in found]
+    bulk.insert(db, topics, rows, columns="course key phrase language newest_phrase", conflict=respell)
+    by_key = bulk.pairs(db, topics, "course", [(course,)], columns="key id")
+    numbers = [by_key[topic.key] for topic in found]
+    ranking = [[by_key[topic.key], topic.score, topic.spellings] for topic in found]
+    return ranking, {
+        key: {slide: tuple((numbers[index], share) for index, share in row) for slide, row in deck.items()}
+        for key, deck in weights.items()
+    }
+
+
+def _holding(text: Text) -> Holding:
+    labels = tuple(label for label, _ in text.revisions if label)
+    return Holding(any(slides for _, slides in text.revisions), bool(text.page_ids), labels)

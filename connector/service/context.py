@@ -1,0 +1,19 @@
+"""What the tasks of one `lector run` share."""
+
+import os
+import socket
+from dataclasses import dataclass, field
+
+from lector.connector.config.settings import Settings
+from lector.connector.service.metrics import Metrics
+from lector.connector.service.supervisor import Crew
+from lector.connector.store.database import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Worker:
+    store: Store
+    settings: Settings
+    metrics: Metrics
+    crew: Crew = field(default_factory=Crew)
+    name: str = field(default_factory=lambda: f"{socket.gethostname()}:{os.getpid()}")

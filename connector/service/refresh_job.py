@@ -1,0 +1,77 @@
+"""Refresh, for every course that the settings name."""
+
+import time
+
+import structlog
+
+from lector.connector.pipeline.aliases import adopt_aliases
+from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.model_process import ModelProcess
+from lector.connector.pipeline.refresh.stage import Failure, Refresher
+from lector.connector.pipeline.refresh.update import Update, Updater
+from lector.connector.service.context import Worker
+from lector.connector.store.shared_state import Counter, counter
+from lector.scoring.errors import LectorError
+from lector.scoring.progress import silent
+
+# After building for this long, look again: a course that is more urgent may have changed meanwhile.
+_BUILDING_S = 300
+
+log = structlog.get_logger()
+
+
+class Refreshing:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._sources = Sources(worker.settings)
+        self.model = ModelProcess(worker.settings.cache_dir)
+        self._refresher = Refresher(Updater(worker.store, worker.settings, self.model, silent, live=True))
+        self._heeded: int | None = None
+        self._unfinished = False
+
+    def is_wanted(self) -> bool:
+        """Whether a refresh should come before its time."""
+        return self._unfinished or self._requests() != self._heeded
+
+    def refresh(self) -> None:
+        """Raises LectorError for places that could not be looked at, after doing the others."""
+        requests = self._requests()
+        forced, self._heeded, self._unfinished = requests != self._heeded, requests, True
+        sources, problems = self._sources.discover()
+        try:
+            adopt_aliases(self._worker.store, self._worker.settings)
+        except LectorError as error:
+            problems.append(str(error))
+        building_since = None
+        try:
+            for result in self._refresher.refresh(sources, forced=forced):
+                if not self._worker.crew.going():
+                    return
+                _log(result)
+                if isinstance(result, Update):
+                    building_since = building_since or time.monotonic()
+                    if time.monotonic() - building_since > _BUILDING_S:
+                        return
+        finally:
+            self.model.rest()
+        self._unfinished = False
+        if problems:
+            raise LectorError(" ".join(problems))
+
+    def close(self) -> None:
+        self._sources.close()
+
+    def _requests(self) -> int:
+        with self._worker.store.read() as db:
+            return counter(db, Counter.MATERIALS_CHANGED)
+
+
+def _log(result: Update | Failure | None) -> None:
+    if isinstance(result, Failure):
+        message = "A course could not be refreshed, and keeps its last good matrix"
+        log.warning(message, origin=result.origin, problem=str(result.error))
+    elif result:
+        for warning in result.warnings:
+            log.warning(warning, course=result.course)
+        if result.new_versions:
+            log.info("New matrix", course=result.course, version=result.version)

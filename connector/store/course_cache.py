@@ -1,0 +1,69 @@
+"""Courses, versions and editions, read when they are first needed and kept while they are current."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Self
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from lector.connector.store.schema.courses import courses, decks, editions, versions
+from lector.connector.store.shared_state import Counter, counter
+from lector.scoring.calendar import Calendar
+from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
+from lector.scoring.reading.versions import Edition, History, Holding, Version
+
+_NO_EDITION = Edition((), {})
+
+
+def read_calendar(stored: bytes) -> Calendar:
+    return msgspec.json.decode(stored, type=Calendar)
+
+
+def read_edition(stored: bytes) -> Edition:
+    return msgspec.json.decode(stored, type=Edition)
+
+
+class Catalog:
+    """For one thread. Call `using` at the start of each transaction."""
+
+    def __init__(self) -> None:
+        self._db: Connection
+        self.index: DeckIndex
+        self._generation: int | None = None
+        self.history = lru_cache(maxsize=1000)(self._history)
+        self.edition = lru_cache(maxsize=2000)(self._edition)
+
+    def using(self, db: Connection) -> Self:
+        self._db = db
+        generation = counter(db, Counter.GENERATION)
+        if generation != self._generation:
+            self.history.cache_clear()
+            self.edition.cache_clear()
+            self.index = DeckIndex(self._decks(), self.history)
+            self._generation = generation
+        return self
+
+    def _decks(self) -> Iterator[KnownDeck]:
+        rows = self._db.execute(select(courses.c.id, courses.c.iri, courses.c.ids, courses.c.calendar))
+        known = {
+            row.id: KnownCourse(row.id, (row.iri, *row.ids), read_calendar(row.calendar)) for row in rows
+        }
+        for deck in self._db.execute(select(decks.c.id, decks.c.course, decks.c.name, decks.c.ids)):
+            yield KnownDeck(deck.id, known[deck.course], deck.name, tuple(deck.ids))
+
+    def _history(self, course: int) -> History:
+        columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)
+        rows = self._db.execute(columns.where(versions.c.course == course).order_by(versions.c.number))
+        found = tuple(
+            Version(
+                number, start, read_calendar(calendar), msgspec.json.decode(held, type=dict[int, Holding])
+            )
+            for number, start, calendar, held in rows
+        )
+        return History(found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0)
+
+    def _edition(self, deck: int, version: int) -> Edition:
+        """An empty edition where the version does not hold the deck."""
+        stored = self._db.scalar(select(editions.c.edition).filter_by(deck=deck, version=version))
+        return read_edition(stored) if stored else _NO_EDITION

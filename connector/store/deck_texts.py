@@ -1,0 +1,33 @@
+"""The text of decks, kept once however many versions and courses hold it."""
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from lector.connector.store import bulk, surrogate_ids
+from lector.connector.store.schema.courses import texts
+from lector.scoring.slides import Slide
+
+
+class Text(msgspec.Struct, frozen=True):
+    """A deck's revisions by label, oldest first. Where events name no revision there is one, labelled ""."""
+
+    revisions: tuple[tuple[str, tuple[Slide, ...]], ...]
+    page_ids: tuple[int, ...] = ()
+
+    @property
+    def slides(self) -> tuple[Slide, ...]:
+        return self.revisions[-1][1]
+
+    def digest(self) -> str:
+        return surrogate_ids.digest(self).hex()
+
+
+def save_text(db: Connection, text: Text) -> str:
+    digest = text.digest()
+    bulk.insert(db, texts, [(digest, msgspec.json.encode(text))], conflict="DO NOTHING")
+    return digest
+
+
+def load_text(db: Connection, digest: str) -> Text:
+    stored = db.execute(select(texts.c.revisions).where(texts.c.digest == digest)).scalar_one()
+    return msgspec.json.decode(stored, type=Text)

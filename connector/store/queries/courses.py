@@ -1,0 +1,61 @@
+"""The courses that the store holds."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, select, true
+
+from lector.adapters.materials.filenames import course_id
+from lector.connector.store.course_cache import read_calendar
+from lector.connector.store.schema.courses import courses
+from lector.scoring.calendar import Calendar
+from lector.scoring.errors import LectorError, UsageError
+
+_LISTED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCourse:
+    """`number` is the store's own, `id` the IRI, and `version` the newest matrix."""
+
+    number: int
+    id: str
+    title: str
+    language: str | None
+    ids: tuple[str, ...]
+    calendar: Calendar
+    version: int
+
+
+def all_courses(db: Connection, where: ColumnElement[bool] = true()) -> list[StoredCourse]:
+    return [
+        StoredCourse(
+            row.id, row.iri, row.title, row.language, tuple(row.ids), read_calendar(row.calendar), row.version
+        )
+        for row in db.execute(select(courses).where(where).order_by(courses.c.iri))
+    ]
+
+
+def find_course(db: Connection, name: str | None) -> StoredCourse:
+    """The course with this id or title; without a name, the only one. Raises UsageError."""
+    known = all_courses(db)
+    if not known:
+        raise LectorError("the store holds no course yet; `lector process` and `lector run` add them")
+    found = known if name is None else _named(known, name)
+    if len(found) == 1:
+        return found[0]
+    problem = "several courses fit" if found else f"no course is called {name}"
+    choices = ", ".join(course.id for course in (found or known)[:_LISTED])
+    raise UsageError(f"{problem}; give --course with one of: {choices}")
+
+
+def chosen_courses(db: Connection, name: str | None) -> list[StoredCourse]:
+    """The named course, or all."""
+    return all_courses(db) if name is None else [find_course(db, name)]
+
+
+def _named(known: list[StoredCourse], name: str) -> list[StoredCourse]:
+    return (
+        [course for course in known if course.id in (name, course_id(name))]
+        or [course for course in known if name in course.ids]
+        or [course for course in known if course.title.casefold() == name.casefold()]
+    )

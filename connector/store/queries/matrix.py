@@ -1,0 +1,92 @@
+"""A course's decks and topics as they stand."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+
+from lector.connector.store import bulk
+from lector.connector.store.course_cache import read_edition
+from lector.connector.store.deck_texts import load_text
+from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.schema.courses import decks, editions, topics, versions
+from lector.scoring.matrix import Matrix, Topic
+from lector.scoring.reading.versions import Edition, unknown_slide
+from lector.scoring.slides import Deck
+
+
+@dataclass(frozen=True, slots=True)
+class StoredDeck:
+    """A deck in its newest revision. `position` is None once it is deleted."""
+
+    number: int
+    name: str
+    ids: tuple[str, ...]
+    position: int | None
+    path: Path
+    withheld: bool
+    warning: str | None
+    text: str
+    edition: Edition
+    pages: dict[int, int]
+
+    def page_of(self, slide: int) -> int | None:
+        """None for a slide since removed. A page that the deck never had stays what the reader told."""
+        return unknown_slide(slide) if slide < 0 else self.pages.get(slide)
+
+
+@dataclass(frozen=True, slots=True)
+class CourseMatrix:
+    """`stored` and `decks` are in the matrix's order, and `topic_numbers` in that of its topics."""
+
+    stored: tuple[StoredDeck, ...]
+    decks: tuple[Deck, ...]
+    matrix: Matrix
+    topic_numbers: tuple[int, ...]
+
+
+def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
+    """Every deck that the course ever had, by number, in order; the deleted ones last."""
+    others = editions.alias()
+    newest = select(func.max(others.c.version)).where(others.c.deck == decks.c.id).scalar_subquery()
+    query = select(decks, editions.c.text, editions.c.edition).join(editions, editions.c.deck == decks.c.id)
+    query = query.where(decks.c.course == course, editions.c.version == newest)
+    found = {}
+    for row in db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)):
+        edition = read_edition(row.edition)
+        pages = {slide: page for page, slide in enumerate(edition.slides or _last_slides(db, row.id), 1)}
+        facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
+        found[row.id] = StoredDeck(row.id, *facts, row.text, edition, pages)
+    return found
+
+
+def topic_phrases(db: Connection, course: int) -> dict[int, str]:
+    """Every topic that the course ever had."""
+    return dict(bulk.select(db, topics, "course", [(course,)], columns="id phrase"))
+
+
+def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
+    held = tuple(deck for deck in stored_decks(db, course.number).values() if deck.position is not None)
+    newest = select(versions.c.topics).filter_by(course=course.number, number=course.version)
+    ranking = db.execute(newest).scalar_one()
+    rows = {row.id: row for row in db.execute(select(topics).filter_by(course=course.number))}
+    found = tuple(
+        Topic(rows[n].phrase, rows[n].key, score, rows[n].language, tuple(spellings))
+        for n, score, spellings in ranking
+    )
+    index = {number: place for place, (number, _, _) in enumerate(ranking)}
+    weights = tuple(
+        tuple(
+            tuple((index[topic], weight) for topic, weight in deck.edition.weights.get(slide, ()))
+            for slide in deck.edition.slides
+        )
+        for deck in held
+    )
+    texts = tuple(Deck(deck.name, load_text(db, deck.text).slides, deck.warning) for deck in held)
+    return CourseMatrix(held, texts, Matrix(found, weights), tuple(index))
+
+
+def _last_slides(db: Connection, deck: int) -> tuple[int, ...]:
+    """While a deck cannot be read, its slides keep the pages that they last had."""
+    stored = db.scalars(select(editions.c.edition).filter_by(deck=deck).order_by(editions.c.version.desc()))
+    return next(filter(None, (read_edition(one).slides for one in stored.all())), ())

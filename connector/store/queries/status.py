@@ -1,0 +1,120 @@
+"""How the connector stands: what `lector status` shows and Prometheus collects."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, Table, func, select
+
+from lector.connector.store.schema.courses import courses, decks, origins, versions
+from lector.connector.store.schema.events import dirty, feeds, gaps, rejects
+from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.schema.times import pending
+from lector.connector.store.shared_state import Counter, Fact, counter, fact
+from lector.scoring.calendar import from_us
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    days_to_derive: int
+    days_to_tell: int
+    rejected: int
+    too_old: int
+    hold: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FeedState:
+    name: str
+    polled: datetime | None
+    caught_up: datetime | None
+    newest_event: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    kind: str
+    topic: str
+    partition: int
+    from_offset: int
+    to_offset: int
+    seen: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class SinkState:
+    name: str
+    queued: int
+    oldest: datetime | None
+    last_sent: datetime | None
+    refused: int
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CourseState:
+    """A course that never got a matrix has only its origin and an error."""
+
+    course: str | None
+    origin: str
+    version: int | None
+    method: str | None
+    decks: int
+    built: datetime | None
+    checked: datetime | None
+    error: str | None
+    warnings: list[str]
+
+
+def backlog(db: Connection) -> Backlog:
+    counts = (_count(db, dirty), _count(db, pending), _count(db, rejects))
+    return Backlog(*counts, counter(db, Counter.TOO_OLD), fact(db, Fact.HOLD))
+
+
+def feed_states(db: Connection) -> list[FeedState]:
+    return [
+        FeedState(row.name, _time(row.polled_us), _time(row.caught_up_us), _time(row.newest_us))
+        for row in db.execute(select(feeds).order_by(feeds.c.name))
+    ]
+
+
+def all_gaps(db: Connection) -> list[Gap]:
+    return [
+        Gap(row.kind, row.topic, row.part, row.from_offset, row.to_offset, _time(row.seen_us))
+        for row in db.execute(select(gaps).order_by(gaps.c.seen_us))
+    ]
+
+
+def sink_states(db: Connection) -> list[SinkState]:
+    states = []
+    for name, error, sent_us in db.execute(select(sinks).order_by(sinks.c.name)).all():
+        first = select(func.min(deliveries.c.statement)).filter_by(sink=name).scalar_subquery()
+        oldest_us = db.scalar(select(statements.c.made_us).where(statements.c.id == first))
+        queued, refused = _count(db, deliveries, sink=name), _count(db, refusals, sink=name)
+        states.append(SinkState(name, queued, _time(oldest_us), _time(sent_us), refused, error))
+    return states
+
+
+def course_states(db: Connection) -> list[CourseState]:
+    held = select(func.count()).where(decks.c.course == courses.c.id, decks.c.position.is_not(None))
+    newest = (versions.c.course == courses.c.id) & (versions.c.number == courses.c.version)
+    query = (
+        select(origins, courses.c.iri, courses.c.version, versions.c.method, versions.c.built_us)
+        .add_columns(held.scalar_subquery().label("held"))
+        .outerjoin(courses, courses.c.id == origins.c.course)
+        .outerjoin(versions, newest)
+    )
+    return [
+        CourseState(
+            *(row.iri, row.origin, row.version, row.method, row.held),
+            *(_time(row.built_us), _time(row.seen_us), row.error, row.warnings),
+        )
+        for row in db.execute(query.order_by(origins.c.origin))
+    ]
+
+
+def _count(db: Connection, table: Table, **equal: str) -> int:
+    return db.execute(select(func.count()).select_from(table).filter_by(**equal)).scalar_one()
+
+
+def _time(time_us: int | None) -> datetime | None:
+    return None if time_us is None else from_us(time_us).replace(microsecond=0)

@@ -1,0 +1,66 @@
+"""Reading that matches no deck, or several."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import Connection, func, literal_column, select
+
+from lector.connector.store import surrogate_ids
+from lector.connector.store.course_cache import Catalog
+from lector.connector.store.days import day_date
+from lector.connector.store.schema.times import readings
+from lector.scoring.reading.events import DAY, SECOND, Material
+from lector.scoring.reading.matching import DeckIndex, KnownDeck
+
+# Spelt out, because a partial index is not used for a bound value.
+WAITS = readings.c.course == literal_column("0")
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """`course` is what the statements name, if anything. `candidates` are (course id, deck name)."""
+
+    material: str
+    course: str
+    seconds: float
+    learners: int
+    last_day: date
+    reason: str
+    candidates: tuple[tuple[str, str], ...]
+
+
+def waiting_materials(db: Connection) -> dict[int, Material]:
+    return surrogate_ids.materials_by_number(
+        db, db.scalars(select(readings.c.material).where(WAITS).distinct()).all()
+    )
+
+
+def waiting_reading(db: Connection) -> list[Waiting]:
+    """The longest first."""
+    sums = (func.sum(readings.c.time_us), func.count(readings.c.learner.distinct()), func.max(readings.c.day))
+    rows = db.execute(select(readings.c.material, *sums).where(WAITS).group_by(readings.c.material)).all()
+    materials = surrogate_ids.materials_by_number(db, [row[0] for row in rows])
+    index = Catalog().using(db).index
+    found = []
+    for number, time_us, learners, day in rows:
+        material = materials[number]
+        reason, decks = why_unmatched(index, material, day * DAY + DAY // 2)
+        candidates = tuple((deck.course.ids[0], deck.name) for deck in decks)
+        amount = (int(time_us) / SECOND, learners, day_date(day))
+        found.append(Waiting(material.id, material.course, *amount, reason, candidates))
+    return sorted(found, key=lambda waiting: (-waiting.seconds, waiting.material))
+
+
+def why_unmatched(index: DeckIndex, material: Material, time_us: int) -> tuple[str, list[KnownDeck]]:
+    matches, _ = index.match(material, time_us)
+    if len(matches) > 1:
+        reason = "several decks fit: give the courses their days or ids, or the deck its id"
+        return reason, [match.deck for match in matches]
+    by_id, by_name = index.candidates(material)
+    if not (decks := by_id or by_name):
+        return "no deck has this id or name", []
+    if not any(deck.course.calendar.runs_at(time_us) or material.course in deck.course.ids for deck in decks):
+        return "read outside the course's first and last day: widen them if it should count", decks
+    if material.pages_by_id:
+        return "the deck was deleted, or has no chapter ids", decks
+    return f"the deck was deleted{f', or lacks version {material.revision}' * bool(material.revision)}", decks

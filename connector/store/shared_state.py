@@ -1,0 +1,53 @@
+"""Counters and facts that all workers share."""
+
+import time
+from enum import StrEnum
+
+from sqlalchemy import Connection, delete, select
+
+from lector.connector.store import bulk
+from lector.connector.store.schema.shared import counters, facts
+
+
+class Counter(StrEnum):
+    GENERATION = "generation"
+    """Rises whenever something changes that workers keep in memory."""
+    CHANGE = "change"
+    SEALED_BEFORE = "sealed_before"
+    """UTC days before this one are closed: their events are gone and their totals final."""
+    TOO_OLD = "too_old"
+    MATERIALS_CHANGED = "materials_changed"
+    """Rises when a refresh is wanted before its time."""
+
+
+class Fact(StrEnum):
+    HOLD = "hold"
+    """Why no statement may be made or sent."""
+    HOME_PAGES = "home_pages"
+    SECRET = "secret"
+
+
+def now_us() -> int:
+    return time.time_ns() // 1000
+
+
+def counter(db: Connection, name: Counter) -> int:
+    return db.scalar(select(counters.c.value).where(counters.c.name == name.value)) or 0
+
+
+def advance(db: Connection, name: Counter, by: int = 1) -> int:
+    """Add to a counter, which stays locked until the transaction ends."""
+    conflict = "(name) DO UPDATE SET value = counters.value + excluded.value"
+    bulk.insert(db, counters, [(name.value, by)], conflict=conflict)
+    return counter(db, name)
+
+
+def fact(db: Connection, name: Fact) -> str | None:
+    return db.scalars(select(facts.c.value).where(facts.c.name == name.value)).first()
+
+
+def set_fact(db: Connection, name: Fact, value: str | None) -> None:
+    if value is None:
+        db.execute(delete(facts).where(facts.c.name == name.value))
+    else:
+        bulk.upsert(db, facts, [(name.value, value)])

@@ -1,0 +1,104 @@
+"""Early warning and review advice."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from lector.connector.analytics.at_risk import Assessed, Assessment, assess
+from lector.connector.analytics.review import Reviewer
+from lector.connector.analytics.risk_models import ModelUse
+from lector.connector.web.api.auth import TheCaller, TheCourse
+from lector.connector.web.api.filters import ByLearner, OfLearner, naming
+from lector.connector.web.api.pagination import Page, page_of
+from lector.scoring.review.advice import Advice
+from lector.scoring.risk.reasons import Kind
+from lector.scoring.risk.scores import Status
+
+router = APIRouter(tags=["Analyses"], prefix="/courses/{course}")
+
+
+class ByWeek(ByLearner):
+    week: int | None = Field(None, ge=1, le=520, description="As things stood at the end of this week.")
+
+
+class Reason(BaseModel):
+    kind: Kind
+    text: str = Field(description="In English.")
+    topic: str | None
+    seconds: float | None
+    median_seconds: float | None
+    days: int | None
+
+
+class Risk(OfLearner):
+    status: Status
+    probability: float | None = Field(description="Of failing; null without a model that can be used.")
+    reasons: list[Reason]
+    week: int | None
+    data_until: datetime | None = Field(description="The time that the data behind this score runs to.")
+    since: datetime | None = Field(description="When `lector run` first gave this status.")
+    model: ModelUse | None
+
+
+class Slide(BaseModel):
+    material: str
+    page: int
+    title: str
+
+
+class ToReview(BaseModel):
+    topic: str
+    kind: Literal["continues", "prerequisite"]
+    needed_for: str | None = Field(description="The continuing topic that builds on this one.")
+    text: str = Field(description="The reason, in English.")
+    seconds: float
+    median_seconds: float | None = Field(description="Null where fewer than five students have read.")
+    slides: list[Slide]
+
+
+class Review(OfLearner):
+    topics: list[ToReview]
+
+
+@router.get("/risk")
+def list_risk(caller: TheCaller, course: TheCourse, asked: Annotated[ByWeek, Query()]) -> Page[Risk]:
+    """Every student's score. Filters choose rows; the comparison is always with the whole class."""
+    with caller.store.read() as db:
+        students = asked.students(db, course.number, caller.settings)
+        found = assess(db, course, caller.settings, week=asked.week)
+    scores = {one.student.number: one for one in found.students}
+    return page_of((((n,), _risk(scores[n], found)) for n in students if n in scores), asked, 1)
+
+
+@router.get("/review")
+def list_review(caller: TheCaller, course: TheCourse, asked: Annotated[ByLearner, Query()]) -> Page[Review]:
+    """For each student, up to five topics to read again, the most pressing first."""
+    with caller.store.read() as db:
+        students = asked.students(db, course.number, caller.settings)
+        reviewer = Reviewer(db, course)
+    keyed = (
+        ((number,), Review(**naming(student), topics=list(map(_to_review, reviewer.advice(number)))))
+        for number, student in students.items()
+        if not student.teacher
+    )
+    return page_of(keyed, asked, 1)
+
+
+def _risk(one: Assessed, found: Assessment) -> Risk:
+    return Risk(
+        **naming(one.student),
+        status=one.status,
+        probability=one.probability,
+        reasons=[Reason(**asdict(reason), text=str(reason)) for reason in one.reasons],
+        week=found.week,
+        data_until=found.data_until,
+        since=one.since,
+        model=found.model,
+    )
+
+
+def _to_review(advice: Advice) -> ToReview:
+    return ToReview(**asdict(advice), text=advice.reason)

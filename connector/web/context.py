@@ -1,0 +1,48 @@
+"""What all requests share, and how one is turned away."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from lector.adapters.lti.oidc import Platform
+from lector.connector.analytics.class_median import Comparisons
+from lector.connector.config.settings import Settings
+from lector.connector.store.database import Store
+
+
+class Refusal(Exception):
+    """`reason` names the words that the visitor gets; `detail` is for the administrator."""
+
+    def __init__(self, status: int, reason: str, detail: str = "") -> None:
+        self.status, self.reason, self.detail = status, reason, detail
+
+
+class Portal:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self.settings = store, settings
+        self.platform = Platform(settings.lti) if settings.lti.platform_id else None
+        self.comparisons = Comparisons()
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+
+    def pace(self, per_minute: int, *who: object, cost: int = 1) -> None:
+        """Refuses whoever has used up this minute's allowance in this process."""
+        if not self._limiter.hit(RateLimitItemPerMinute(per_minute), *map(str, who), cost=cost):
+            raise Refusal(429, "too_fast")
+
+    def set_cookie(self, response: Response, name: str, value: str, path: str, age_s: int | None) -> None:
+        """Partitioned, so that browsers which block other sites' cookies keep it inside Moodle's frame."""
+        framed = "Secure; SameSite=None; Partitioned" if self.settings.web.secure else "SameSite=Lax"
+        lasts = "" if age_s is None else f"; Max-Age={age_s}"
+        # Starlette can write `Partitioned` only from Python 3.14 on.
+        response.headers.append("Set-Cookie", f"{name}={value}; Path={path}; HttpOnly; {framed}{lasts}")
+
+
+async def _portal(request: Request) -> Portal:
+    portal: Portal = request.app.state.portal
+    return portal
+
+
+ThePortal = Annotated[Portal, Depends(_portal)]

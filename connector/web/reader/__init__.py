@@ -1,1 +1,0 @@
-"""The slide reader, and what it records."""

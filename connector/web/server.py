@@ -1,0 +1,125 @@
+"""The web server, as one more task of a worker that has no source but the reader."""
+
+import socket
+from collections.abc import Callable
+
+import structlog
+import uvicorn
+
+from lector.connector.access.links import make_link
+from lector.connector.config.settings import Settings
+from lector.connector.config.web import WebSettings
+from lector.connector.pipeline.sinks import configured_sinks
+from lector.connector.pipeline.topic_choices import Recounting
+from lector.connector.service.context import Worker
+from lector.connector.service.health import probes
+from lector.connector.service.run import adopt, stoppable_worker, work
+from lector.connector.service.supervisor import Crew
+from lector.connector.store.database import Store
+from lector.connector.store.migrate import open_store
+from lector.connector.store.outbox import register_sinks
+from lector.connector.web.app import build_site
+from lector.scoring.errors import LectorError, UsageError
+
+_GRACE_S = 5
+
+
+def names_courses(settings: Settings) -> bool:
+    materials = settings.materials
+    return bool(materials.folders or materials.roots or materials.manifest or settings.moodle.url)
+
+
+def serve_site(store: Store, settings: Settings, on_listening: Callable[[], object]) -> None:
+    """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
+    if settings.lti.platform_id and not settings.web.url:
+        raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
+    worker = stoppable_worker(store, settings)
+    server = _Server(_config(store, settings), worker.crew)
+    with server.listen(settings.web), probes(worker):
+        stages = _prepare_stages(worker)
+        on_listening()
+        work(worker, stages, server, Recounting(store))
+
+
+def _prepare_stages(worker: Worker) -> tuple[str, ...]:
+    if not worker.settings.web.stages:
+        return ()
+    if names_courses(worker.settings):
+        adopt(worker, stages := ("refresh", "derive", "publish"))
+        return stages
+    # Other settings filled this store. A look at its pages must not replace its aliases and reading rule.
+    structlog.get_logger().warning(
+        "The settings name no course, so changes to topics wait for `lector process`"
+    )
+    register_sinks(worker.store, [sink.name for sink in configured_sinks(worker.settings)])
+    return ("derive", "publish")
+
+
+def _config(store: Store, settings: Settings) -> uvicorn.Config:
+    web = settings.web
+    config = uvicorn.Config(
+        build_site(store, settings),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        forwarded_allow_ips=list(web.trusted_proxies),
+        timeout_graceful_shutdown=_GRACE_S,
+        ssl_certfile=web.certificate,
+        ssl_keyfile=web.private_key,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise UsageError(f"web.certificate and web.private_key cannot be used: {error}") from None
+    return config
+
+
+class _Server(uvicorn.Server):
+    """A Task, whose one step lasts until the crew stops."""
+
+    name = "web"
+
+    def __init__(self, config: uvicorn.Config, crew: Crew) -> None:
+        super().__init__(config)
+        self._crew = crew
+
+    def listen(self, web: WebSettings) -> socket.socket:
+        family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
+        try:
+            self._socket = socket.create_server((web.host, web.port), family=family)
+        except OSError as error:
+            problem = (error.strerror or "").partition(" (")[0]
+            raise LectorError(
+                f"cannot listen on {web.host}:{web.port}: {problem}; try another --port"
+            ) from None
+        # Accepted sockets inherit it. asyncio sets it only on sockets that it made itself.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return self._socket
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or not self._crew.going()
+
+    def step(self) -> float:
+        self.run([self._socket])
+        return 0
+
+    def close(self) -> None:
+        """Its step has shut it down."""
+
+
+_STUDENT, _HOURS = "s03", 7 * 24
+
+
+def serve_demo(settings: Settings, port: int | None, show: Callable[[str], object]) -> None:
+    """Blocks until it is interrupted."""
+    settings = settings.model_copy(update={"web": settings.web.on_port(port)})
+
+    def invite() -> None:
+        for who, learner in (("the teacher", None), (f"the student {_STUDENT}", _STUDENT)):
+            show(f"\nOpen as {who}:\n  {make_link(store, settings, None, learner, _HOURS, show)}")
+        show("\nServing until you press Ctrl+C.")
+
+    with open_store(settings.database()) as store:
+        serve_site(store, settings, invite)

@@ -1,0 +1,11 @@
+"""The teacher's say about a course's topics."""
+
+from lector.scoring.settings_base import Options
+
+
+class TopicChoices(Options):
+    """Topics to pin and to hide, and groups to merge under their first phrase."""
+
+    pin: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    merge: tuple[tuple[str, ...], ...] = ()

@@ -1,0 +1,97 @@
+"""Signals that a slide is about a term: where it is written, and what the slides before were about."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lector.scoring.topics.methods.lector.outline import Outline
+from lector.scoring.topics.methods.lector.term_usage import Use
+from lector.scoring.topics.methods.lector.termhood import Signals
+from lector.scoring.topics.tokens import Passage
+
+_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "repeated in prose", "defined")
+_CONTEXT = ("inherited", "opens the section")
+_TOP_WORDS = 15
+_FULL_SLIDE_WORDS = 60
+_FADING = 0.7
+_REACH = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Pairs:
+    """The (slide, term) pairs worth scoring, by slide, with one value of each signal for each pair."""
+
+    slides: NDArray[np.int_]
+    terms: NDArray[np.int_]
+    signals: Signals
+
+
+def prominence(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
+    passages = outline.corpus.passages
+    headings = [
+        {} if slide in outline.agendas else _heading(passage, usage[slide])
+        for slide, passage in enumerate(passages)
+    ]
+    rows = [
+        (slide, *row)
+        for deck in outline.corpus.decks
+        for slide in deck
+        if not _is_blank(passages[slide])
+        for row in _rows(
+            passages[slide],
+            usage[slide],
+            _inherited(headings, deck, slide),
+            _section(outline, headings, slide),
+        )
+    ]
+    slides, terms, *signals = np.array(rows, dtype=float).reshape(-1, 2 + len(_WRITTEN + _CONTEXT)).T
+    return Pairs(slides.astype(int), terms.astype(int), dict(zip(_WRITTEN + _CONTEXT, signals, strict=True)))
+
+
+def _rows(
+    passage: Passage, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Mapping[int, float]
+) -> Iterator[tuple[float, ...]]:
+    # The more a slide says itself, the less it takes from those before it.
+    openness = 1 / (1 + sum(bool(word.key) for word in passage.words) / _FULL_SLIDE_WORDS)
+    top = max(_TOP_WORDS, len(passage.words) / 6)
+    for term, use in uses.items():
+        early, often = 1 / (1 + use.first / top), math.log1p(use.free)
+        written = (use.whole > 0, use.heads, early, often, (1 - openness) * often, use.defined)
+        yield term, *written, 0 if use.heads else openness * inherited.get(term, 0), section.get(term, 0)
+    for term in sorted((inherited.keys() | section.keys()) - uses.keys()):
+        yield term, *[0] * len(_WRITTEN), openness * inherited.get(term, 0), section.get(term, 0)
+
+
+def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
+    """The terms that a slide hands on, from a half to 1 by how much of the title they are.
+
+    A slide without a title hands on the terms that it repeats, more weakly.
+    """
+    if not passage.title_length:
+        return {term: 0.5 for term, use in uses.items() if use.whole > 1}
+    return {
+        t: 0.5 + 0.5 * (use.end - use.first) / passage.title_length for t, use in uses.items() if use.heads
+    }
+
+
+def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int) -> dict[int, float]:
+    """The terms of the last few titles. Slides that hand on nothing are skipped: a proof keeps its topic."""
+    inherited: dict[int, float] = {}
+    earlier = (headings[before] for before in range(slide - 1, max(deck.start, slide - 50) - 1, -1))
+    for steps, heading in zip(range(_REACH), filter(None, earlier), strict=False):
+        for term, share in heading.items():
+            inherited[term] = max(inherited.get(term, 0), share * _FADING**steps)
+    return inherited
+
+
+def _section(outline: Outline, headings: Sequence[Mapping[int, float]], slide: int) -> Mapping[int, float]:
+    opener = outline.section_of[slide]
+    return {} if opener is None else headings[opener]
+
+
+def _is_blank(passage: Passage) -> bool:
+    """No text, or a page number alone."""
+    return not passage.text.strip("0123456789/- \n")

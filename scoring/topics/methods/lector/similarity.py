@@ -1,0 +1,37 @@
+"""LECTOR's similarity: how near a term's meaning is to its slide's, by the encoder."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lector.scoring.topics.candidates import noun_runs
+from lector.scoring.topics.corpus import Corpus
+from lector.scoring.topics.encoding import Encoder, Floats, unit
+from lector.scoring.topics.methods.lector.word_frequency import zipf
+from lector.scoring.topics.tokens import Passage
+
+_EVERYDAY = 4.7
+"""The Zipf value from which a word is common: about the 2,000 most frequent ones."""
+
+
+def similarity(corpus: Corpus, slides: NDArray[np.int_], terms: NDArray[np.int_], encoder: Encoder) -> Floats:
+    """The cosine of each slide and term."""
+    if not len(slides):
+        return np.zeros(0)
+    slides, slide_rows = np.unique(slides, return_inverse=True)
+    terms, term_rows = np.unique(terms, return_inverse=True)
+    gists = unit(encoder.embed([gist(corpus.passages[slide], corpus.language) for slide in slides]))
+    phrases = unit(encoder.embed([corpus.terms[term].phrase for term in terms]))
+    blocks = (slice(start, start + 4096) for start in range(0, len(slide_rows), 4096))
+    return np.concatenate(
+        [(gists[slide_rows[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks]
+    )
+
+
+def gist(passage: Passage, language: str | None) -> str:
+    """The title and, once each, the noun phrases with an uncommon word: the slide's subject in few tokens."""
+    phrases = [passage.text.partition("\n")[0]]
+    for first, end in noun_runs(passage):
+        words = (passage.phrase(index, index + 1) for index in range(first, end))
+        if first >= passage.title_length and any(zipf(word, language) < _EVERYDAY for word in words):
+            phrases.append(passage.phrase(first, end))
+    return " ".join(dict.fromkeys(filter(None, phrases))) or passage.text

@@ -1,0 +1,88 @@
+"""How a slide uses each term that is written on it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lector.scoring.topics.candidates import Span, noun_runs
+from lector.scoring.topics.methods.lector.outline import Outline
+from lector.scoring.topics.methods.lector.stopwords import FURNITURE
+from lector.scoring.topics.tokens import Passage, Tag
+from lector.scoring.topics.vocabulary import Occurrence
+
+_DEFINED_BY = re.compile(
+    r"とは|と呼|という|といい|」| (?:is|are) (?:an? |the |defined)| refers? to| \([A-Z]{2}"
+)
+_NAMED_BY = re.compile(r"(?:called|known as|termed|referred to as) (?:an? |the )?[\"“‘']?$")
+
+
+@dataclass(slots=True)
+class Use:
+    """One term on one slide. An occurrence is `free` if it is not part of a longer term that recurs."""
+
+    first: int
+    end: int
+    count: int = 0
+    whole: int = 0
+    free: int = 0
+    heads: bool = False
+    """Whether it is free in the title."""
+    defined: bool = False
+
+
+def read_usage(outline: Outline) -> list[dict[int, Use]]:
+    """For each slide, the uses of its terms."""
+    corpus = outline.corpus
+    counts = Counter(o.term for found in corpus.occurrences for o in found)
+    lasting = [counts[number] > 1 or term.given for number, term in enumerate(corpus.terms)]
+    given = [term.given for term in corpus.terms]
+    usage = [_uses(*slide, lasting, given) for slide in zip(corpus.passages, corpus.occurrences, strict=True)]
+    # What most title slides say is the course's name or its teacher's, and not what this deck is about.
+    on_covers = Counter(term for cover in outline.covers for term in usage[cover] if not given[term])
+    most = max(2, len(outline.covers) / 2)
+    for cover in outline.covers:
+        usage[cover] = {t: use for t, use in usage[cover].items() if on_covers[t] <= most} or usage[cover]
+    return usage
+
+
+def _uses(
+    passage: Passage, found: Sequence[Occurrence], lasting: Sequence[bool], given: Sequence[bool]
+) -> dict[int, Use]:
+    words, runs = passage.words, set(_whole_phrases(passage))
+    uses: dict[int, Use] = {}
+    covered = 0
+    for term, first, end in sorted(found, key=lambda o: (o.first, -o.end)):
+        if words[end - 1].tag == Tag.SYMBOL and not given[term]:
+            continue
+        linked = end - first > 2 and any(word.tag == Tag.LINK for word in words[first:end])
+        free = end > covered
+        if lasting[term] and not linked and words[end - 1].key not in FURNITURE:
+            covered = max(covered, end)
+        use = uses.get(term) or uses.setdefault(term, Use(first, end))
+        whole = linked or (first, end) in runs or (given[term] and free)
+        use.count += 1
+        use.whole += whole
+        use.free += free
+        use.heads |= free and first < passage.title_length
+        use.defined = use.defined or (whole and _is_defined(passage, first, end))
+    return uses
+
+
+def _whole_phrases(passage: Passage) -> Iterator[Span]:
+    """The noun phrases, and what is left of them without a last word such as "example"."""
+    for first, end in noun_runs(passage):
+        yield first, end
+        if passage.words[end - 1].key in FURNITURE:
+            yield first, end - 1
+
+
+def _is_defined(passage: Passage, first: int, end: int) -> bool:
+    """Whether the term opens an entry ("term: ...") or stands in the usual wording of a definition."""
+    text, start, stop = passage.text, passage.words[first].start, passage.words[end - 1].end
+    if first < passage.title_length:
+        return False
+    opens_entry = text[start - 1] == "\n" and text.startswith((":", "(", " (", " :"), stop)
+    return bool(
+        opens_entry or _DEFINED_BY.match(text, stop) or _NAMED_BY.search(text, max(start - 22, 0), start)
+    )

@@ -1,0 +1,73 @@
+"""The entry point: decks in, matrix out."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from lector.scoring.matrix import Matrix
+from lector.scoring.progress import Progress, silent
+from lector.scoring.slides import Deck
+from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topics.cache import Cache, NoCache
+from lector.scoring.topics.candidates import keys_of, noun_phrases, nouns_and_pairs
+from lector.scoring.topics.corpus import Corpus, Method
+from lector.scoring.topics.encoding import Encoder, NoEncoder
+from lector.scoring.topics.methods import attentionrank, baselines, lector_2023
+from lector.scoring.topics.methods.lector.scores import score_terms
+from lector.scoring.topics.methods.lector.terms import find_terms
+from lector.scoring.topics.options import MethodName, ModelOptions
+from lector.scoring.topics.tagging import tag_slides
+from lector.scoring.topics.vocabulary import build_vocabulary
+from lector.scoring.topics.weights import to_matrix
+
+METHODS: dict[MethodName, Method] = {
+    "lector": Method(find_terms, score_terms),
+    "paper": Method(keys_of(nouns_and_pairs), lector_2023.score),
+    "attentionrank": Method(keys_of(nouns_and_pairs), attentionrank.score),
+    "titles": Method(keys_of(noun_phrases), baselines.titles),
+    "tfidf": Method(keys_of(nouns_and_pairs), baselines.tfidf),
+    "binary": Method(keys_of(nouns_and_pairs), baselines.binary),
+}
+
+
+def compute_matrix(
+    decks: Sequence[Deck],
+    options: ModelOptions = ModelOptions(),
+    encoder: Encoder = NoEncoder(),
+    *,
+    choices: TopicChoices = TopicChoices(),
+    language: str | None = None,
+    fixed: Sequence[Sequence[str]] | None = None,
+    cache: Cache = NoCache(),
+    progress: Progress = silent,
+) -> Matrix:
+    """The course's topics and each slide's weights. `fixed` lists the only topics, each by its spellings.
+
+    `binary`, `tfidf` and `titles` need no encoder; the other methods raise UsageError without one.
+    """
+    corpus = read_corpus(
+        decks, options, choices=choices, language=language, fixed=fixed, cache=cache, progress=progress
+    )
+    if not corpus.terms:
+        return Matrix((), tuple(((),) * len(deck.slides) for deck in decks))
+    scores = METHODS[options.method].score(corpus, options, encoder)
+    return to_matrix(corpus, scores, options.topics_per_slide)
+
+
+def read_corpus(
+    decks: Sequence[Deck],
+    options: ModelOptions,
+    *,
+    choices: TopicChoices = TopicChoices(),
+    language: str | None = None,
+    fixed: Sequence[Sequence[str]] | None = None,
+    cache: Cache = NoCache(),
+    progress: Progress = silent,
+) -> Corpus:
+    """The course's words, and the terms that the method would choose among."""
+    passages = tag_slides([slide for deck in decks for slide in deck.slides], cache, progress)
+    groups = METHODS[options.method].find(passages) if fixed is None else ()
+    vocabulary = build_vocabulary(passages, groups, choices, fixed)
+    bounds = pairwise(accumulate((len(deck.slides) for deck in decks), initial=0))
+    return Corpus(
+        passages, [range(*pair) for pair in bounds], vocabulary.terms, vocabulary.occurrences, language
+    )

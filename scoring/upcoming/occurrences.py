@@ -1,0 +1,54 @@
+"""Where a course's topics are written, lecture by lecture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lector.scoring.matrix import Topic
+from lector.scoring.slides import Deck
+from lector.scoring.topics.matcher import TopicFinder
+
+Floats = NDArray[np.float64]
+Sentence = tuple[int, ...]
+"""The topics written in one line, as indices, repeats included."""
+
+Lines = tuple[Sentence, ...]
+"""A slide's title, then each line of its body."""
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """`lectures[n][page - 1]` holds that slide's mentions of `topics`."""
+
+    topics: tuple[Topic, ...]
+    lectures: tuple[tuple[Lines, ...], ...]
+
+    def slide_counts(self) -> list[Floats]:
+        """For each lecture, mentions as slides x topics."""
+        tables = [np.zeros((len(lecture), len(self.topics))) for lecture in self.lectures]
+        for table, lecture in zip(tables, self.lectures, strict=True):
+            for page, lines in enumerate(lecture):
+                np.add.at(table[page], [topic for line in lines for topic in line], 1)
+        return tables
+
+    def counts(self) -> Floats:
+        """Mentions as lectures x topics."""
+        return np.array([table.sum(axis=0) for table in self.slide_counts()])
+
+
+def read_history(decks: Sequence[Deck], topics: Sequence[Topic]) -> History:
+    """Finds the topics in any of their spellings, inside longer topics too."""
+    finder = TopicFinder(topics)
+
+    @cache
+    def sentence(line: str) -> Sentence:
+        return tuple(mention.topic for mention in finder.find(line, nested=True))
+
+    lectures = tuple(
+        tuple(tuple(map(sentence, (slide.title, *slide.body.splitlines()))) for slide in deck.slides)
+        for deck in decks
+    )
+    return History(tuple(topics), lectures)

@@ -1,0 +1,125 @@
+"""Totals depend on the set of events and the history of materials, and on nothing else."""
+
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from lector.adapters.parsed_records import Void
+from lector.connector.pipeline.derive.stage import derive
+from lector.connector.store.course_cache import Catalog
+from lector.scoring.calendar import Calendar
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
+from lector.scoring.reading.rule import visits
+from tests.connector.site import HOME, Site, at, told
+
+TERM = """
+time_zone = "Asia/Tokyo"
+[[lectures]]
+start = "2024-04-09 08:55"
+end = "2024-04-09 09:10"
+"""
+CALENDARS = {
+    "a.md": Calendar("Asia/Tokyo", lectures=((at("2024-04-08T23:55"), at("2024-04-09T00:10")),)),
+    "b.md": Calendar("UTC"),
+}
+MATERIALS = [Material("a.md"), Material("b.md", closes=False), Material("unknown.md")]
+# Midnight in UTC, by which the store files events, and in Tokyo; then a day after a day without reading.
+MOMENTS = [at("2024-04-09T00:00"), at("2024-04-09T15:00"), at("2024-04-10T00:00"), at("2024-04-12T00:00")]
+RULES = [{}, {"idle_limit": 300, "min_visit": 90}, {"idle_limit": 300, "credit_idle": True}]
+
+
+def furnish(site, rule):
+    site.configure(reading=rule)
+    site.deck("a.md", ["Recursion and closures", "", "Monads"])
+    site.describe(TERM)
+    site.deck("b.md", ["Sorting", "Hashing and sorting"], course="d")
+    site.refresh()
+
+
+def anything(random, prefix, count=70):
+    """Events with ties, shared ids and pages past the end, and voids of some of them."""
+    outcomes = []
+    for number in range(count):
+        learner = f"account {HOME} {prefix}{random.choice('xy')}"
+        time_us = random.choice(MOMENTS) + random.randint(-12, 12) * 75 * SECOND
+        operation = random.choice([OPEN, STAY, MOVE, MOVE, MOVE, READ, CLOSE, OTHER])
+        left = None if operation in (OPEN, OTHER) else random.choice([None, 1, 2, 3, 9])
+        shown = None if operation in (CLOSE, OTHER) else random.randint(1, 3)
+        material = None if operation == OTHER else random.choice(MATERIALS)
+        duration_us = 100 * SECOND + 1 if operation == READ else None
+        key = random.choice([None, random.randbytes(16), random.randbytes(16)])
+        outcomes.append(Event(learner, time_us, operation, material, left, shown, duration_us, key))
+        if key and number % 5 == 0:
+            later = random.choice(MOMENTS[-1:]) + 3600 * SECOND + number
+            outcomes.append(Event(learner, later, OPEN, MATERIALS[0], None, 1, None, key))
+        if key and number % 7 == 0:
+            outcomes.append(Void(key))
+    return outcomes
+
+
+def worked_out(outcomes, rule):
+    """Slide times from the rule alone, with no store, days or batches."""
+    voided = {outcome.target for outcome in outcomes if isinstance(outcome, Void)}
+    events = sorted((one for one in outcomes if isinstance(one, Event)), key=lambda one: -one.time_us)
+    by_learner, totals = defaultdict(list), Counter()
+    for event in {event.id or event: event for event in events if event.id not in voided}.values():
+        by_learner[event.learner.split()[-1]].append(event)
+    for learner, own in by_learner.items():
+        for visit in visits(own, rule):
+            if visit.page and (calendar := CALENDARS.get(visit.material.id)):
+                for day, in_class, time_us in calendar.split(visit.start_us, visit.end_us):
+                    totals[learner, visit.material.id, visit.page, day.isoformat(), in_class] += time_us
+    return {key: time_us / SECOND for key, time_us in totals.items()}
+
+
+def in_pieces(random, outcomes, pieces):
+    jumbled = random.sample(outcomes, len(outcomes)) + random.sample(outcomes, len(outcomes) // 4)
+    cuts = sorted(random.sample(range(len(jumbled)), pieces - 1))
+    return [jumbled[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+
+
+def by_day(times):
+    totals = Counter()
+    for key, seconds in times.items():
+        totals[key[0], *key[-2:]] += round(seconds * SECOND)
+    return totals
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_order_repeats_batches_and_restarts_change_nothing(site, tmp_path, rule):
+    random = Random(1)
+    outcomes = [one for case in range(25) for one in anything(random, f"{case}", random.choice([8, 20, 70]))]
+    furnish(site, rule)
+    for piece in in_pieces(random, outcomes, 14):
+        site.once.ingest(piece)
+        if random.random() < 0.8:
+            site.once.derive()
+    site.once.derive()
+
+    assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
+    assert by_day(site.topic_times()) == by_day(site.slide_times())
+    assert "" in {key[1] for key in site.topic_times()}
+    assert told(site.statements()) == (site.to_tell(), site.to_tell())
+    with Site(tmp_path / "at-once", str(tmp_path / "at-once.db")) as other:
+        furnish(other, rule)
+        other.process(outcomes)
+        assert other.topic_times() == site.topic_times()
+
+
+def test_workers_that_ingest_and_derive_at_once_lose_no_update(site):
+    random = Random(2)
+    outcomes = [one for case in range(4) for one in anything(random, f"{case}", 150)]
+    furnish(site, {})
+
+    def work(piece):
+        site.once.ingest(piece)
+        list(derive(site.store, Catalog(), site.settings.statements))
+        site.once.derive()
+
+    with ThreadPoolExecutor(4) as workers:
+        list(workers.map(work, in_pieces(random, outcomes, 50)))
+    site.once.derive()
+    assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
+    assert told(site.statements()) == (site.to_tell(), site.to_tell())

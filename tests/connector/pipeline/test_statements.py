@@ -1,0 +1,107 @@
+"""What is told, and when."""
+
+import json
+import uuid
+
+import tincan
+from msgspec.structs import replace
+
+from lector.adapters.parsed_records import Void
+from lector.adapters.xapi.outgoing.base import NAMESPACE, freeze
+from lector.adapters.xapi.parser import StatementReader
+from lector.connector.pipeline.derive.stage import derive
+from lector.connector.pipeline.statements import release
+from lector.connector.store.course_cache import Catalog
+from lector.connector.store.shared_state import now_us
+from tests.connector.site import EXTENSION, HOME, VOIDED, sitting
+
+LECTURE = '[[lectures]]\nstart = "2024-04-10 09:00"\nend = "2024-04-10 10:30"'
+DAY = "2024-04-10T"
+
+
+def with_ids(events, first=0):
+    return [replace(event, id=bytes([first + n]) * 16) for n, event in enumerate(events)]
+
+
+def story(site):
+    """Each statement as (revision, duration, total), or as the position of the one that it voids."""
+    sent = site.statements()
+    ids = [one["id"] for one in sent]
+    return [
+        ids.index(one["object"]["id"])
+        if one["verb"]["id"] == VOIDED
+        else (
+            one["context"]["extensions"][f"{EXTENSION}revision"],
+            float(one["result"]["duration"][2:-1]),
+            one["result"]["extensions"][f"{EXTENSION}total-seconds"],
+        )
+        for one in sent
+    ]
+
+
+def test_the_statement_keeps_its_contract(sqlite_site, validate):
+    site = sqlite_site
+    site.deck("a.md", ["再帰", ""])
+    site.describe(LECTURE)
+    site.process(sitting("ann", "a.md", f"{DAY}09:00", [12.346, 5]))
+    (sent,) = site.statements()
+    assert validate([sent]) == []
+    assert sent["actor"] == {"objectType": "Agent", "account": {"homePage": HOME, "name": "ann"}}
+    assert sent["object"]["definition"]["name"] == {"ja": "再帰"}
+    assert sent["result"] == {"duration": "PT12.35S", "extensions": {f"{EXTENSION}total-seconds": 12.35}}
+    told = {"day": "2024-04-10", "in-class": True, "revision": 1, "matrix": 1}
+    assert sent["context"]["extensions"] == {EXTENSION + name: value for name, value in told.items()}
+
+    read = tincan.Statement.from_json(json.dumps(sent))
+    assert (read.id.version, read.verb.id) == (5, "urn:lector:verb:studied")
+    assert uuid.UUID(read.object.id.removeprefix("urn:lector:topic:")).version == 5
+    assert read.object.definition.type == "http://id.tincanapi.com/activitytype/tag"
+    assert [parent.id for parent in read.context.context_activities.parent] == ["urn:lector:course:c"]
+    assert read.timestamp.isoformat() == f"{DAY}09:00:12.346000+00:00"
+
+
+def test_a_total_that_falls_voids_its_series_and_revisions_go_on(site):
+    site.deck("a.md", ["Recursion"])
+    first, second = (with_ids(sitting("ann", "a.md", f"{DAY}{h}:00", [h]), h * 2) for h in (10, 12))
+    for outcomes in (first, second, first, [Void(first[1].id)], [Void(second[1].id)], first):
+        site.process(outcomes)
+    site.process(sitting("ann", "a.md", f"{DAY}15:00", [3]))
+    assert story(site) == [(1, 10, 10), (2, 12, 22), 0, 1, (3, 12, 12), 4, (4, 0, 0), (5, 3, 3)]
+
+    reader = StatementReader(site.settings.readers)
+    assert [reader.read(json.dumps(one).encode(), "", now_us()) for one in site.statements()] == [[]] * 8
+
+
+def test_without_voiding_durations_wait_until_the_total_has_caught_up(sqlite_site):
+    site = sqlite_site
+    site.configure(statements={"voiding": False})
+    site.deck("a.md", ["Recursion"])
+    first = with_ids(sitting("ann", "a.md", f"{DAY}10:00", [10]))
+    later = [sitting("ann", "a.md", f"{DAY}{hour}:00", [6]) for hour in (12, 14)]
+    for outcomes in (first, [Void(first[1].id)], *later):
+        site.process(outcomes)
+    assert story(site) == [(1, 10, 10), (2, 0, 0), (3, 0, 6), (4, 2, 12)]
+
+
+def test_changes_go_out_after_a_closing_or_when_they_are_old(site, monkeypatch):
+    def told_after(seconds):
+        list(derive(site.store, Catalog(), site.settings.statements))
+        monkeypatch.setattr("lector.connector.pipeline.statements.now_us", lambda: now_us() + seconds * 10**6)
+        list(release(site.store, voiding=True))
+        return {one["actor"]["account"]["name"] for one in site.statements()}
+
+    site.configure(statements={"after_close_s": 300})
+    site.deck("a.md", ["Recursion", "Closures"])
+    site.refresh()
+    site.once.ingest(sitting("closed", "a.md", f"{DAY}10:00", [10, 20]))
+    site.once.ingest(sitting("reading", "a.md", f"{DAY}10:00", [10, 20])[:-1])
+    assert told_after(0) == set()
+    assert {key[0] for key in site.topic_times()} == {"closed", "reading"}
+    assert told_after(301) == {"closed"}
+    assert told_after(901) == {"closed", "reading"}
+
+
+def test_an_id_is_the_uuid5_of_the_content():
+    for number in range(50):
+        statement_id, _ = freeze({"n": number})
+        assert statement_id == str(uuid.uuid5(NAMESPACE, f'{{"n":{number}}}'))
