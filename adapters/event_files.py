@@ -14,12 +14,12 @@ import msgspec
 
 from lector.adapters.bookroll.event_log import rows
 from lector.adapters.bookroll.rows import read_row
-from lector.adapters.parsed_records import Outcome, Rejected
+from lector.adapters.parsed_records import ParsedRecord, Rejected
 from lector.adapters.xapi.envelopes import UNDECODABLE
 from lector.adapters.xapi.json_stream import split
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Unusable
+from lector.adapters.xapi.statement import InvalidStatement
 from lector.scoring.errors import LectorError
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
@@ -30,13 +30,13 @@ _SAMPLED_LINES = 100
 
 def read_events(
     path: Path,
-    reader: StatementReader,
+    reader: StatementParser,
     *,
     now_us: int,
     time_zone: str,
     home_page: str,
     encoding: str = "utf-8",
-) -> Iterator[Outcome]:
+) -> Iterator[ParsedRecord]:
     """`time_zone`, `home_page` and `encoding` apply to CSV. Raises LectorError for an unreadable file."""
     name = str(path).encode(errors="replace").decode()  # No database takes a name that is not UTF-8.
     if not is_table(path):
@@ -46,7 +46,7 @@ def read_events(
     for line, row in rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding):
         try:
             yield read_row(row, reader.settings, now_us)
-        except Unusable as error:
+        except InvalidStatement as error:
             yield Rejected(f"{name}:{line}", str(error), msgspec.json.encode(row))
 
 

@@ -30,5 +30,5 @@ class MaterialChanged:
     material: str
 
 
-Outcome = Event | Void | Rejected | MaterialChanged
+ParsedRecord = Event | Void | Rejected | MaterialChanged
 """A record that tells us nothing, such as one of our own statements, has no outcome."""

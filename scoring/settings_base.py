@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 
-class Options(BaseModel):
+class SettingsGroup(BaseModel):
     """Frozen settings that refuse unknown names and keep given values, secrets too, out of errors."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)

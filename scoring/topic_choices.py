@@ -1,9 +1,9 @@
 """The teacher's say about a course's topics."""
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
-class TopicChoices(Options):
+class TopicChoices(SettingsGroup):
     """Topics to pin and to hide, and groups to merge under their first phrase."""
 
     pin: tuple[str, ...] = ()

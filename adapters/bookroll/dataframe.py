@@ -8,7 +8,7 @@ import pandas as pd
 from lector.adapters.bookroll.operations import action
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Unusable
+from lector.adapters.xapi.statement import InvalidStatement
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import OTHER, SECOND, Material
 from lector.scoring.reading.rule import Rule
@@ -56,7 +56,7 @@ def _actions(log: pd.DataFrame, settings: ReaderSettings) -> list[Ints]:
     for place, code in enumerate(pairs.tolist()):
         try:
             done = action(str(names[code // len(pages)]), Material(""), numbers[code % len(pages)], settings)
-        except Unusable as error:
+        except InvalidStatement as error:
             raise UsageError(f"row {log.index[int(np.argmax(pair == place))]}: {error}") from None
         if not isinstance(done, MaterialChanged):
             table[:, place] = done[0], done[2] or NO_PAGE, done[3] or NO_PAGE

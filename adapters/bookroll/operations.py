@@ -5,7 +5,7 @@ import re
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Unusable
+from lector.adapters.xapi.statement import InvalidStatement
 from lector.adapters.xapi.validation import page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
 
@@ -19,7 +19,7 @@ def action(
     """`number` is the page on which the operation was done. Raises Unusable."""
     name = "_".join(_WORD.findall(name.upper()))
     if not name:
-        raise Unusable("no operation name")
+        raise InvalidStatement("no operation name")
     if name in _CHANGES:
         return MaterialChanged(contents.id)
     operation, left, shown = _pages(name, page(number, "the page number"), settings)

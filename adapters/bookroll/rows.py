@@ -11,7 +11,7 @@ from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Unusable
+from lector.adapters.xapi.statement import InvalidStatement
 from lector.scoring.reading.events import Event
 
 ROW_MARK = "bookroll_time_zone"
@@ -25,7 +25,7 @@ def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -
         return validation.label(row.get(column))
 
     if problem := cell("problem"):
-        raise Unusable(" ".join(problem[:200].replace("\0", " ").split()))
+        raise InvalidStatement(" ".join(problem[:200].replace("\0", " ").split()))
     contents = validation.material(cell("contentsid"), cell("contextid"), cell("version"))
     done = action(cell("operationname"), contents, cell("pageno"), settings)
     if isinstance(done, MaterialChanged):
@@ -42,11 +42,11 @@ def _time_us(text: str, zone: str) -> int:
     try:
         moment_us = parse_time(text, zone)
     except ValueError as error:
-        raise Unusable(f"no usable time: {error}") from None
+        raise InvalidStatement(f"no usable time: {error}") from None
     except (KeyError, OSError):
-        raise Unusable("no usable time: the time zone is unknown") from None
+        raise InvalidStatement("no usable time: the time zone is unknown") from None
     if not (":" in text or "：" in text or "時" in text or (text[:10].isdecimal() and len(text) >= 10)):
-        raise Unusable("no usable time: eventtime has a date but no time of day")
+        raise InvalidStatement("no usable time: eventtime has a date but no time of day")
     return moment_us
 
 
@@ -55,4 +55,4 @@ def _learner(user_id: str, home_page: str) -> str:
     try:
         return agents.parse(user_id, home_page)
     except agents.InvalidAgent as error:
-        raise Unusable(f"no usable learner: {error}") from None
+        raise InvalidStatement(f"no usable learner: {error}") from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lector.adapters.csv.reader import Row, read_table
-from lector.adapters.materials.base import Member
+from lector.adapters.materials.base import Enrolment
 from lector.scoring.errors import LectorError
 
 _SYNONYMS = {
@@ -64,7 +64,7 @@ def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
     return Grades(tuple(grades), problems)
 
 
-def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Member, ...]:
+def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
     """Column `userid`, and optionally `name`, `role` and `group`. A learner has a row for each group.
 
     Raises LectorError for a row that cannot be read, since a student who is missed is never asked after.
@@ -89,9 +89,9 @@ def _is_nobody(name: str) -> bool:
     return name.casefold() in _SUMMARY_ROWS or re.fullmatch(r"[\W_]+", name) is not None
 
 
-def _member(learner: str, rows: list[Row]) -> Member:
+def _member(learner: str, rows: list[Row]) -> Enrolment:
     roles = [role for row in rows for role in re.split("[,;、]", row["role"]) if role.strip()]
-    return Member(
+    return Enrolment(
         learner,
         teacher=bool(roles) and all(_TEACHERS.search(role) for role in roles),
         name=max((row["name"] for row in rows), key=len),

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from lector.scoring.errors import LectorError
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 MEGABYTE = 1_000_000
 
@@ -12,7 +12,7 @@ class UnreadableDeck(LectorError):
     """A file gives no slides. The message is the deck's warning: cause and remedy, without its name."""
 
 
-class DeckLimits(Options):
+class DeckLimits(SettingsGroup):
     """A deck past one of these gives no slides and a warning."""
 
     max_megabytes: float = Field(default=500, gt=0, description="The largest slide file that is read.")

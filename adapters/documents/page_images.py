@@ -5,14 +5,14 @@ import base64
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lector.adapters.documents.parser_process import Parser, ParserDied
+from lector.adapters.documents.parser_process import ParserDied, ParserProcess
 from lector.scoring.errors import LectorError, UsageError
 
 MAX_SIDE_PX = 4096
 _MAX_SECONDS = 20.0
 # Starting a child costs ten pictures, so one stays, and a thread of its own keeps it alive.
 _THREAD = ThreadPoolExecutor(1, "page-pictures")
-_PARSER = Parser()
+_PARSER = ParserProcess()
 atexit.register(_PARSER.close)
 
 

@@ -21,7 +21,7 @@ class ParserDied(Exception):
         self.late = late
 
 
-class Parser:
+class ParserProcess:
     """A line of JSON in, a line of JSON out. For one thread only: the child dies when that thread ends."""
 
     def __init__(self) -> None:

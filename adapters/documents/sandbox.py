@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lector.adapters.documents.formats import unreadable
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.parser_process import Parser, ParserDied
+from lector.adapters.documents.parser_process import ParserDied, ParserProcess
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck, Slide
 
@@ -22,7 +22,7 @@ def read_decks(
     Raises `LectorError` if no child starts, since that is no fault of a deck.
     """
     decks: list[Deck] = []
-    with closing(Parser()) as parser:
+    with closing(ParserProcess()) as parser:
         for path in paths:
             progress(_STEP, len(decks), len(paths))
             decks.append(_read(parser, path, limits))
@@ -31,7 +31,7 @@ def read_decks(
     return decks
 
 
-def _read(parser: Parser, path: Path, limits: DeckLimits) -> Deck:
+def _read(parser: ParserProcess, path: Path, limits: DeckLimits) -> Deck:
     seconds = limits.max_parsing_seconds
     try:
         slides, warning = parser.ask("read", path, limits.model_dump(), seconds)

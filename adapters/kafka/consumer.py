@@ -8,10 +8,10 @@ from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaTimeoutError, OffsetOutOfRangeError
 
 from lector.adapters.kafka.connection import client_options
-from lector.adapters.kafka.offsets import Notice, starting_point
+from lector.adapters.kafka.offsets import OffsetGap, starting_point
 from lector.adapters.kafka.settings import KafkaSettings
-from lector.adapters.parsed_records import Outcome
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.parsed_records import ParsedRecord
+from lector.adapters.xapi.parser import StatementParser
 
 StoredOffsets = Callable[[], Mapping[tuple[str, int], int]]
 
@@ -27,11 +27,11 @@ class Batch:
 
     records: list[ConsumerRecord] = field(default_factory=list)
     offsets: dict[tuple[str, int], int] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[OffsetGap] = field(default_factory=list)
 
-    def outcomes(self, reader: StatementReader, now_us: int) -> list[Outcome]:
+    def outcomes(self, reader: StatementParser, now_us: int) -> list[ParsedRecord]:
         read = reader.read
-        outcomes: list[Outcome] = []
+        outcomes: list[ParsedRecord] = []
         for record in self.records:
             source = f"kafka:{record.topic}:{record.partition}:{record.offset}"
             stamp_us = record.timestamp * 1000 if record.timestamp > 0 else None
@@ -39,7 +39,7 @@ class Batch:
         return outcomes
 
 
-class Member(ConsumerRebalanceListener):  # type: ignore[misc]
+class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
     """Raises the client's errors. While `must_seek`, all is paused and unstored reading is void."""
 
     def __init__(self, settings: KafkaSettings) -> None:

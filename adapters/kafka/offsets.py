@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class OffsetGap:
     """Reading does not go on where it was expected to, at `from_offset`, but at `to_offset`.
 
     retention: the records between were deleted unread.
@@ -22,14 +22,14 @@ class Notice:
 
 def starting_point(
     partition: tuple[str, int], *, stored: int | None, committed: int | None, earliest: int, end: int
-) -> tuple[int, list[Notice]]:
+) -> tuple[int, list[OffsetGap]]:
     if stored is None:
         return earliest, []
     if stored > end:
-        return earliest, [Notice("reset", *partition, stored, earliest)]
+        return earliest, [OffsetGap("reset", *partition, stored, earliest)]
     notices = []
     if committed is not None and committed > stored:
-        notices.append(Notice("behind", *partition, committed, stored))
+        notices.append(OffsetGap("behind", *partition, committed, stored))
     if stored < earliest:
-        notices.append(Notice("retention", *partition, stored, earliest))
+        notices.append(OffsetGap("retention", *partition, stored, earliest))
     return max(stored, earliest), notices

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import NoDecode
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
 def _split(value: object) -> object:
@@ -35,7 +35,7 @@ Server = Annotated[str, AfterValidator(_server)]
 Topic = Annotated[str, AfterValidator(_topic)]
 
 
-class KafkaSettings(Options):
+class KafkaSettings(SettingsGroup):
     servers: Annotated[list[Server], NoDecode, BeforeValidator(_split)] = Field(
         [],
         description="Brokers as host:port, in a list or separated by commas; with none, Kafka is not used.",

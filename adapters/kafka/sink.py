@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lector.adapters.kafka.producer import MAX_RECORD_BYTES, Producer
 from lector.adapters.kafka.settings import KafkaSettings
-from lector.adapters.sinks.base import Outgoing, SinkUnavailable
+from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 
 
@@ -19,7 +19,7 @@ class KafkaSink:
         self._topic = settings.output_topic
         self._producer = Producer(settings)
 
-    def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+    def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         too_large = f"larger than the {MAX_RECORD_BYTES:,} bytes that Kafka takes"
         refused = {
             one.id: too_large for one in batch if len(one.body) + len(one.key.encode()) > MAX_RECORD_BYTES

@@ -7,12 +7,11 @@ import structlog
 from kafka.errors import KafkaError, KafkaTimeoutError
 
 from lector.adapters.kafka.connection import explained, missing_topic, partition_counts
-from lector.adapters.kafka.consumer import Batch, Member, StoredOffsets
-from lector.adapters.kafka.offsets import Notice
+from lector.adapters.kafka.consumer import Batch, GroupConsumer, StoredOffsets
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.scoring.errors import LectorError
 
-__all__ = ["Batch", "KafkaFeed", "Notice"]
+__all__ = ["Batch", "KafkaSource", "OffsetGap"]
 
 MAX_BATCH_BYTES = 32 * 2**20
 _FIRST_STEP = 16
@@ -27,7 +26,7 @@ class _StoreFailed(Exception):
     """Carries the store's own error past the handling of Kafka's."""
 
 
-class KafkaFeed:
+class KafkaSource:
     """For one thread, which stores each batch, or calls `rewind`, before it polls again.
 
     Our database decides where reading starts: `stored` gives its next offset for each (topic, partition).
@@ -37,7 +36,7 @@ class KafkaFeed:
     def __init__(self, settings: KafkaSettings, stored: StoredOffsets) -> None:
         self._settings = settings
         self._stored = stored
-        self._member: Member | None = None
+        self._member: GroupConsumer | None = None
         self._reconnect_at = 0.0
 
     def poll(self, max_records: int, timeout_s: float) -> Batch:
@@ -85,15 +84,15 @@ class KafkaFeed:
             with suppress(KafkaError, OSError):
                 member.close()
 
-    def _join(self) -> Member:
+    def _join(self) -> GroupConsumer:
         missing = sorted(set(self._settings.topics) - set(partition_counts(self._settings)))
         if len(missing) == len(set(self._settings.topics)):
             raise LectorError(missing_topic(", ".join(missing)))
         for name in missing:
             log.warning("A topic is missing; reading the others", problem=missing_topic(name))
-        return Member(self._settings)
+        return GroupConsumer(self._settings)
 
-    def _gather(self, member: Member, max_records: int, deadline: float) -> Batch:
+    def _gather(self, member: GroupConsumer, max_records: int, deadline: float) -> Batch:
         batch, size, step = Batch(), 0, _FIRST_STEP
         while len(batch.records) < max_records and size < MAX_BATCH_BYTES:
             if member.must_seek:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, FilePath, SecretStr, model_validator
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
 def _address(value: str) -> str:
@@ -32,7 +32,7 @@ def _endpoint(value: str) -> str:
 Address = Annotated[str, AfterValidator(_address)]
 
 
-class LrsSettings(Options):
+class LrsSettings(SettingsGroup):
     url: Annotated[Address, AfterValidator(_endpoint)] | None = Field(
         None, description="The xAPI endpoint, such as https://lrs.example.org/xapi; without it, none is used."
     )

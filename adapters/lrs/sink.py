@@ -8,7 +8,7 @@ import msgspec
 
 from lector.adapters.lrs.connection import Connection
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.sinks.base import Outgoing
+from lector.adapters.sinks.base import OutgoingStatement
 
 _REFUSALS = (400, 409, 413, 422)
 _MAX_WORDS = 1000
@@ -25,7 +25,7 @@ class LrsSink:
         self._connection = Connection(settings)
         self._batch_size = settings.batch_size
 
-    def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+    def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         refused: dict[str, str] = {}
         for start in range(0, len(batch), self._batch_size):
             refused |= self._deliver(batch[start : start + self._batch_size])
@@ -34,7 +34,7 @@ class LrsSink:
     def close(self) -> None:
         self._connection.close()
 
-    def _deliver(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+    def _deliver(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         body = b"[%b]" % b",".join(statement.body for statement in batch)
         reply = self._connection.request(self._connection.statements_url, body, expect=_REFUSALS)
         if reply.is_success:
@@ -48,7 +48,7 @@ class LrsSink:
             return {}
         return {batch[0].id: f"{reply.status_code}: {reply.text[:_MAX_WORDS]}".replace("\0", "")}
 
-    def _holds(self, statement: Outgoing) -> bool:
+    def _holds(self, statement: OutgoingStatement) -> bool:
         """Whether the LRS has it already. Credentials that may only write cannot tell."""
         # A 400 for a plain look-up means that the LRS refuses everything, which is no statement's fault.
         held = self._look_up("statementId", statement.id, (401, 403, 404))

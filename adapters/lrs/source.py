@@ -26,7 +26,7 @@ class _Cursor(msgspec.Struct, frozen=True):
         return msgspec.json.encode(self, order="deterministic").decode()
 
 
-class LrsFeed:
+class LrsSource:
     """The first poll reaches back `look_back_days`; `lector backfill` takes what is older.
 
     Ralph can only be asked by timestamp. There a poll finds what is stamped since the last one, and a sweep

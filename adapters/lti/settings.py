@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
 def _address(text: str) -> str:
@@ -24,7 +24,7 @@ Address = Annotated[str, AfterValidator(_address)]
 _Id = Annotated[str, BeforeValidator(_id), Field(min_length=1)]
 
 
-class LtiSettings(Options):
+class LtiSettings(SettingsGroup):
     """The platform that launches the pages, as Moodle's "Tool configuration details" give it."""
 
     platform_id: Address | None = Field(None, description="The platform's id (its issuer): Moodle's address.")

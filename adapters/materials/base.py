@@ -44,7 +44,7 @@ class DeckFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class Enrolment:
     """Somebody enrolled in a course, by learner identifier. `score` is the course total in percent."""
 
     learner: str
@@ -60,7 +60,7 @@ class Listing:
 
     course: Course
     decks: tuple[DeckFile, ...]
-    roster: tuple[Member, ...] | None = None
+    roster: tuple[Enrolment, ...] | None = None
     warnings: tuple[str, ...] = ()
 
 

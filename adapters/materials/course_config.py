@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 from lector.scoring.topic_choices import TopicChoices
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -79,14 +79,14 @@ Ids = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 TimeZone = Annotated[str, AfterValidator(_zone)]
 
 
-class Lecture(Options):
+class Lecture(SettingsGroup):
     """One lecture."""
 
     start: Moment = Field(description="The day and time at which it starts.")
     end: Moment = Field(description="The day and time at which it ends.")
 
 
-class WeeklyLecture(Options):
+class WeeklyLecture(SettingsGroup):
     """A lecture in every week from the course's first day to its last."""
 
     day: Annotated[str, AfterValidator(_weekday)] = Field(description="The day of the week.")
@@ -101,7 +101,7 @@ class WeeklyLecture(Options):
         return self
 
 
-class DeckDescription(Options):
+class DeckDescription(SettingsGroup):
     """How statements name one deck and its pages."""
 
     ids: Ids = Field(default=(), description="Material ids by which statements name the deck.")
@@ -110,7 +110,7 @@ class DeckDescription(Options):
     )
 
 
-class CourseDescription(Options):
+class CourseDescription(SettingsGroup):
     """Everything is optional: what is left out stays as the course's source has it."""
 
     id: Annotated[str, AfterValidator(_iri)] | None = Field(default=None, description="The course's IRI.")

@@ -9,10 +9,10 @@ from pydantic_core import ErrorDetails
 
 from lector.adapters.materials.course_config import CourseDescription, DeckDescription, Lecture, WeeklyLecture
 from lector.scoring.errors import LectorError, UsageError
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 from lector.scoring.topic_choices import TopicChoices
 
-_TABLES: dict[str | int, type[Options]] = {
+_TABLES: dict[str | int, type[SettingsGroup]] = {
     "lectures": Lecture,
     "weekly": WeeklyLecture,
     "decks": DeckDescription,

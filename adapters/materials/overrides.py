@@ -11,7 +11,7 @@ from lector.adapters.materials.settings import MaterialSettings
 from lector.adapters.materials.timetable import Timetable
 
 
-class SiteRules:
+class SiteOverrides:
     """The overrides and the timetable."""
 
     def __init__(self, settings: MaterialSettings) -> None:
@@ -46,11 +46,11 @@ def _keeping_id(course: Course) -> Course:
 
 
 @dataclass(frozen=True, slots=True)
-class RuledSource:
+class SourceWithOverrides:
     """A source whose listings follow the site's rules."""
 
     source: CourseSource
-    rules: SiteRules
+    rules: SiteOverrides
 
     @property
     def origin(self) -> str:

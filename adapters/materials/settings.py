@@ -5,10 +5,10 @@ from pathlib import Path
 from pydantic import Field
 
 from lector.adapters.materials.course_config import CourseDescription
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
-class MaterialSettings(Options):
+class MaterialSettings(SettingsGroup):
     """Where courses come from, besides Moodle, and what holds for all of them."""
 
     folders: tuple[Path, ...] = Field(

@@ -11,7 +11,7 @@ import msgspec
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits
 from lector.adapters.materials.filenames import shown
 from lector.adapters.moodle.client import MoodleClient
-from lector.adapters.moodle.download_cache import Copy, Shelf
+from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
 from lector.adapters.moodle.responses import Chapter, File, Module
 
@@ -28,10 +28,10 @@ class _Page(msgspec.Struct, frozen=True):
 @dataclass(frozen=True, slots=True)
 class BookFetcher:
     client: MoodleClient
-    shelf: Shelf
+    shelf: DownloadCache
     limits: DeckLimits
 
-    def fetch(self, module: Module) -> Copy:
+    def fetch(self, module: Module) -> CachedFile:
         """A current copy, for which only changed chapters are fetched. Raises UnreadableDeck past a limit."""
         name = f"{shown(html.unescape(module.name))}.book"
         chapters = _chapters(module, name)
@@ -48,10 +48,10 @@ class BookFetcher:
         digest = _digest([number for number, _ in marks], pages)
         stored = self.shelf.store(self.shelf.receive([msgspec.json.encode(pages)]), digest, name)
         modified_s = max((file.timemodified or 0 for file in module.contents or ()), default=0)
-        copy = Copy(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
+        copy = CachedFile(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
         return self.shelf.record(copy)
 
-    def _pages(self, known: Copy | None) -> dict[tuple[int, str], _Page]:
+    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _Page]:
         if known is None:
             return {}
         pages = msgspec.json.decode((self.shelf.folder / known.file).read_bytes(), type=list[_Page])

@@ -13,7 +13,7 @@ from lector.adapters.materials.base import Course, Listing
 from lector.adapters.moodle import visibility
 from lector.adapters.moodle.client import CONTENTS, COURSE_STATE, H5P_ACTIVITIES, MoodleClient
 from lector.adapters.moodle.decks import DeckFetcher
-from lector.adapters.moodle.download_cache import Shelf
+from lector.adapters.moodle.download_cache import DownloadCache
 from lector.adapters.moodle.errors import MoodleError
 from lector.adapters.moodle.responses import CourseInfo, CourseState, H5pActivities, Module, Section
 from lector.adapters.moodle.roster import Roster
@@ -62,7 +62,7 @@ class MoodleSource:
         modules = self._with_packages([module for section in sections for module in section.modules])
         client, folder = self.connection.client, self.connection.downloads / str(self.number)
         try:
-            fetcher = DeckFetcher(client, Shelf(folder), self.connection.limits)
+            fetcher = DeckFetcher(client, DownloadCache(folder), self.connection.limits)
             decks, warnings = fetcher.fetch(modules, open_modules)
         except OSError as error:
             raise LectorError(f"Downloads cannot be kept in {folder}: {error}. Check data_dir.") from None

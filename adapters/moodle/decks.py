@@ -8,7 +8,7 @@ from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
 from lector.adapters.materials.base import DeckFile
 from lector.adapters.moodle.books import BookFetcher
 from lector.adapters.moodle.client import MoodleClient
-from lector.adapters.moodle.download_cache import Copy, Shelf
+from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.files import FileFetcher
 from lector.adapters.moodle.responses import Module
 from lector.scoring.reading.events import SECOND
@@ -19,7 +19,7 @@ _KINDS = ("resource", "folder", "book", "h5pactivity")
 @dataclass(frozen=True, slots=True)
 class DeckFetcher:
     client: MoodleClient
-    shelf: Shelf
+    shelf: DownloadCache
     limits: DeckLimits
 
     def fetch(self, modules: list[Module], open_modules: Set[int]) -> tuple[list[DeckFile], list[str]]:
@@ -34,7 +34,7 @@ class DeckFetcher:
         self.shelf.keep_only({deck.key for deck in decks})
         return decks, warnings
 
-    def _copies(self, module: Module) -> tuple[list[Copy], list[str]]:
+    def _copies(self, module: Module) -> tuple[list[CachedFile], list[str]]:
         if module.contents is None:
             # Listed, but closed to the token: what we have of it still stands.
             copies = [copy for copy in self.shelf.copies(module.id) if self.shelf.holds(copy)]
@@ -46,7 +46,7 @@ class DeckFetcher:
         except UnreadableDeck as error:
             return [], [f"{html.unescape(module.name)} {error}."]
 
-    def _deck(self, module: Module, copy: Copy, withheld: bool) -> DeckFile:
+    def _deck(self, module: Module, copy: CachedFile, withheld: bool) -> DeckFile:
         ids = [f"{self.client.url}/mod/{module.modname}/view.php?id={copy.key}"]
         if module.modname == "h5pactivity" and module.contextid:
             ids.append(f"{self.client.url}/xapi/activity/{module.contextid}")

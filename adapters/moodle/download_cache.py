@@ -13,7 +13,7 @@ _INDEX = "index.json"
 _GRACE_S = 7 * 86_400
 
 
-class Copy(msgspec.Struct, frozen=True):
+class CachedFile(msgspec.Struct, frozen=True):
     """The local copy of one deck."""
 
     module: int
@@ -31,21 +31,21 @@ class Copy(msgspec.Struct, frozen=True):
     """A Book's chapters in order: id and mark."""
 
 
-class Shelf:
+class DownloadCache:
     """Files appear whole or not at all, and never change. Raises OSError."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            copies = msgspec.json.decode((folder / _INDEX).read_bytes(), type=list[Copy])
+            copies = msgspec.json.decode((folder / _INDEX).read_bytes(), type=list[CachedFile])
         except (FileNotFoundError, ValueError):
             copies = []
         self._copies = {copy.key: copy for copy in copies}
 
-    def copies(self, module: int) -> list[Copy]:
+    def copies(self, module: int) -> list[CachedFile]:
         return [copy for copy in self._copies.values() if copy.module == module]
 
-    def holds(self, copy: Copy) -> bool:
+    def holds(self, copy: CachedFile) -> bool:
         return (self.folder / copy.file).is_file()
 
     def receive(self, chunks: Iterable[bytes]) -> Path:
@@ -68,7 +68,7 @@ class Shelf:
         safe = re.sub(r"[^\w-]+", "_", stem)[:50]
         return received.replace(self.folder / f"{safe}.{digest[:12]}.{suffix.lower()}").name
 
-    def record(self, copy: Copy) -> Copy:
+    def record(self, copy: CachedFile) -> CachedFile:
         if self._copies.get(copy.key) != copy:
             self._save({**self._copies, copy.key: copy})
         return copy
@@ -78,7 +78,7 @@ class Shelf:
         if not keys >= self._copies.keys():
             self._save({key: copy for key, copy in self._copies.items() if key in keys})
 
-    def _save(self, copies: dict[str, Copy]) -> None:
+    def _save(self, copies: dict[str, CachedFile]) -> None:
         self.receive([msgspec.json.encode(list(copies.values()))]).replace(self.folder / _INDEX)
         before, self._copies = {copy.file for copy in self._copies.values()}, copies
         in_use = {_INDEX, *(copy.file for copy in copies.values())}

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from lector.adapters.moodle.responses import Refusal
+from lector.adapters.moodle.responses import ErrorReply
 from lector.scoring.errors import LectorError
 
 _NEW_TOKEN = "Make a new token, and put it in moodle.token."
@@ -35,7 +35,7 @@ class MoodleError(LectorError):
 def refusal(what: str, body: bytes, token: str) -> MoodleError | None:
     """The error that this body holds, if it is one."""
     try:
-        said = msgspec.json.decode(body, type=Refusal)
+        said = msgspec.json.decode(body, type=ErrorReply)
     except (ValueError, RecursionError):
         return None
     words = f"{(said.message or said.error).rstrip('.')} ({said.errorcode})".replace(token, "***")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
 from lector.adapters.materials.filenames import is_hidden, natural_order, shown, unread_format
 from lector.adapters.moodle.client import MoodleClient
-from lector.adapters.moodle.download_cache import Copy, Shelf
+from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
 from lector.adapters.moodle.responses import File, Module
 
@@ -24,10 +24,10 @@ _MAIN = ""
 @dataclass(frozen=True, slots=True)
 class FileFetcher:
     client: MoodleClient
-    shelf: Shelf
+    shelf: DownloadCache
     limits: DeckLimits
 
-    def fetch(self, module: Module, files: list[File]) -> tuple[list[Copy], list[str]]:
+    def fetch(self, module: Module, files: list[File]) -> tuple[list[CachedFile], list[str]]:
         """Current copies of the decks among these files, and warnings about the files left out."""
         places = _places(module, files)
         copies, warnings = [], [w for file in files if (w := unread_format(file.filename or ""))]
@@ -46,7 +46,9 @@ class FileFetcher:
                 warnings.append(str(error))
         return copies, warnings
 
-    def _current(self, module: int, place: str, file: File, same: Copy | None, gone: list[Copy]) -> Copy:
+    def _current(
+        self, module: int, place: str, file: File, same: CachedFile | None, gone: list[CachedFile]
+    ) -> CachedFile:
         mark = f"{file.filesize}:{file.timemodified}:{file.fileurl}"
         if same and same.mark == mark and self.shelf.holds(same):
             return same
@@ -56,7 +58,9 @@ class FileFetcher:
         digest, stored = self._download(file, name, likely if likely and self.shelf.holds(likely) else None)
         earlier = same or next((copy for copy in gone if copy.digest == digest), None)
         key = earlier.key if earlier else self._new_key(module, place)
-        copy = Copy(module, key, place, name, mark, digest, file.filesize, file.timemodified or 0, stored)
+        copy = CachedFile(
+            module, key, place, name, mark, digest, file.filesize, file.timemodified or 0, stored
+        )
         return replace(copy, modified_s=earlier.modified_s) if earlier and earlier.digest == digest else copy
 
     def _new_key(self, module: int, place: str) -> str:
@@ -65,7 +69,7 @@ class FileFetcher:
         taken = {copy.key for copy in self.shelf.copies(module)}
         return next(free for n in count(1) if (free := key if n == 1 else f"{key}&n={n}") not in taken)
 
-    def _download(self, file: File, name: str, likely: Copy | None) -> tuple[str, str]:
+    def _download(self, file: File, name: str, likely: CachedFile | None) -> tuple[str, str]:
         """The file's SHA-1 and its name on the shelf."""
         with self.client.download(file.fileurl or "", name, likely.digest if likely else None) as response:
             if likely and response.status_code == 304:

@@ -123,7 +123,7 @@ class Grades(Struct, frozen=True):
     usergrades: list[UserGrades]
 
 
-class Refusal(Struct, frozen=True):
+class ErrorReply(Struct, frozen=True):
     """An error, which comes with status 200. Functions fill `message`, downloads `error`."""
 
     errorcode: str

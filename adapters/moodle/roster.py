@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from lector.adapters.materials.base import Member
+from lector.adapters.materials.base import Enrolment
 from lector.adapters.moodle.client import GRADES, USERS, MoodleClient
 from lector.adapters.moodle.errors import MoodleError
 from lector.adapters.moodle.responses import GradeItem, Grades, User
@@ -47,7 +47,7 @@ class Roster:
         self._users = _Periodic(self._fetch_users, settings.roster_refresh_s)
         self._scores = _Periodic(self._fetch_scores, settings.grades_refresh_s)
 
-    def members(self) -> tuple[tuple[Member, ...] | None, list[str]]:
+    def members(self) -> tuple[tuple[Enrolment, ...] | None, list[str]]:
         """The members (None if never fetched) and warnings. A failure keeps what is known."""
         self._users.update()
         users = self._users.value
@@ -63,10 +63,10 @@ class Roster:
         users = self._client.call(GRADES, Grades, self._course).usergrades
         return {u.userid: _percent(item) for u in users for item in u.gradeitems if item.itemtype == "course"}
 
-    def _member(self, user: User) -> Member:
+    def _member(self, user: User) -> Enrolment:
         roles = {role.shortname for role in user.roles}
         teaches = not roles.isdisjoint(self._settings.teacher_roles)
-        return Member(
+        return Enrolment(
             learner=account(self._client.url, str(user.id)),
             teacher=teaches and roles.isdisjoint(self._settings.student_roles),
             name=html.unescape(user.fullname),

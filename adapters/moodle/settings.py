@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
-class MoodleSettings(Options):
+class MoodleSettings(SettingsGroup):
     """A Moodle site whose courses are followed."""
 
     url: str | None = Field(

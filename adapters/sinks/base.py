@@ -10,7 +10,7 @@ MAX_BATCH = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Outgoing:
+class OutgoingStatement:
     """A statement's id, its learner, and its frozen JSON, on one line."""
 
     id: str
@@ -31,7 +31,7 @@ class Sink(Protocol):
 
     name: str
 
-    def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+    def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         """Delivers at most MAX_BATCH statements, durably and in order. Blocks; repeating a batch is harmless.
 
         Returns the sink's own words for each id that it refuses for good. They may quote the statement,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from io import FileIO
 from pathlib import Path
 
-from lector.adapters.sinks.base import MAX_BATCH, Outgoing, SinkUnavailable
+from lector.adapters.sinks.base import MAX_BATCH, OutgoingStatement, SinkUnavailable
 
 
 class FileSink:
@@ -19,7 +19,7 @@ class FileSink:
         self.name = name
         self._path = path
 
-    def send(self, batch: Sequence[Outgoing]) -> dict[str, str]:
+    def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         try:
             self._append([statement.body for statement in batch])
         except OSError as error:

@@ -11,7 +11,7 @@ from lector.adapters.xapi.validation import label
 _LONGEST_CACHED_BYTES = 4096
 
 
-class Surroundings(NamedTuple):
+class ContextActivities(NamedTuple):
     course: str
     """The parent or grouping whose activity type is a course."""
     likely_course: str
@@ -19,17 +19,17 @@ class Surroundings(NamedTuple):
     categories: tuple[str, ...]
 
 
-def surroundings(statement: Statement) -> Surroundings:
+def surroundings(statement: Statement) -> ContextActivities:
     raw = bytes(statement.context.activities)
     return _cached(raw) if len(raw) <= _LONGEST_CACHED_BYTES else _read(raw)
 
 
-def _read(raw: bytes) -> Surroundings:
+def _read(raw: bytes) -> ContextActivities:
     lists = msgspec.json.decode(raw)
     above = _activities(lists, "parent") + _activities(lists, "grouping")
     course = next((id for id, kind in above if kind.endswith(("/course", "/courseoffering"))), "")
     untyped = next((id for id, kind in above if not kind), "")
-    return Surroundings(course, course or untyped, tuple(id for id, _ in _activities(lists, "category")))
+    return ContextActivities(course, course or untyped, tuple(id for id, _ in _activities(lists, "category")))
 
 
 def _activities(lists: Any, name: str) -> list[tuple[str, str]]:

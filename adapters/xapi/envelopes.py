@@ -24,7 +24,7 @@ UNDECODABLE = (ValueError, msgspec.DecodeError, RecursionError)
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class UnwrappedStatement:
     """One thing in a record: a statement (with a `fault` if in part malformed), a CSV row, or a fault."""
 
     raw: bytes
@@ -33,32 +33,34 @@ class Found:
     fault: str | None = None
 
 
-def unwrap(value: bytes, settings: ReaderSettings) -> Iterator[Found]:
+def unwrap(value: bytes, settings: ReaderSettings) -> Iterator[UnwrappedStatement]:
     """Never raises. A tombstone or a deleted row holds nothing."""
     if len(value) > settings.max_record_bytes:
         fault = f"larger than {settings.max_record_bytes} bytes (max_record_bytes); only its start is kept"
-        yield Found(value[:_KEPT_OF_OVERSIZED_BYTES], fault=fault)
+        yield UnwrappedStatement(value[:_KEPT_OF_OVERSIZED_BYTES], fault=fault)
     elif value.startswith(b"\0"):
-        yield Found(value, fault="Avro, not JSON (first byte 0): set the producer's converter to JSON")
+        yield UnwrappedStatement(
+            value, fault="Avro, not JSON (first byte 0): set the producer's converter to JSON"
+        )
     else:
         yield from _open(value.removeprefix(codecs.BOM_UTF8), settings, _MAX_WRAPPERS)
 
 
-def _open(value: bytes, settings: ReaderSettings, wrappers_left: int) -> Iterator[Found]:
+def _open(value: bytes, settings: ReaderSettings, wrappers_left: int) -> Iterator[UnwrappedStatement]:
     try:
         found = _look_inside(value, settings)
     except UNDECODABLE as error:
         found = _salvage(value, error, settings) if wrappers_left == _MAX_WRAPPERS else _broken(value, error)
-    if isinstance(found, Found):
+    if isinstance(found, UnwrappedStatement):
         yield found
     elif not wrappers_left:
-        yield Found(value, fault=f"nested in more than {_MAX_WRAPPERS} envelopes")
+        yield UnwrappedStatement(value, fault=f"nested in more than {_MAX_WRAPPERS} envelopes")
     else:
         for inner in found:
             yield from _open(inner, settings, wrappers_left - 1)
 
 
-def _look_inside(value: bytes, settings: ReaderSettings) -> Found | list[bytes]:
+def _look_inside(value: bytes, settings: ReaderSettings) -> UnwrappedStatement | list[bytes]:
     text = value.strip()
     if text in (b"", b"null"):
         return []
@@ -68,7 +70,7 @@ def _look_inside(value: bytes, settings: ReaderSettings) -> Found | list[bytes]:
         is_list = len(items) <= _MAX_ITEMS_PER_VERB * text.count(b"verb")
         if not is_list and nests_deeper(text, settings.max_nesting):
             raise RecursionError
-        return items if is_list else Found(value, fault="not an xAPI statement")
+        return items if is_list else UnwrappedStatement(value, fault="not an xAPI statement")
     if text.startswith(b'"{'):
         return [msgspec.json.decode(text, type=str).encode()]
     members = _decode_members(text)
@@ -78,20 +80,22 @@ def _look_inside(value: bytes, settings: ReaderSettings) -> Found | list[bytes]:
         return [inner.replace(b"&46;", b".") if wrapper == "statement" else inner]
     if nests_deeper(text, settings.max_nesting):
         raise RecursionError
-    return Found(value, row=msgspec.json.decode(text)) if ROW_MARK in members else _statement(text)
+    return (
+        UnwrappedStatement(value, row=msgspec.json.decode(text)) if ROW_MARK in members else _statement(text)
+    )
 
 
-def _statement(text: bytes) -> Found:
+def _statement(text: bytes) -> UnwrappedStatement:
     try:
         statement, fault = decode(text), None
     except msgspec.ValidationError:
         statement, fault = decode_loosely(msgspec.json.decode(text))
     if not statement.verb.id:
-        return Found(text, fault=fault or "not an xAPI statement: it has no verb")
-    return Found(text, statement, fault=fault)
+        return UnwrappedStatement(text, fault=fault or "not an xAPI statement: it has no verb")
+    return UnwrappedStatement(text, statement, fault=fault)
 
 
-def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> Found | list[bytes]:
+def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> UnwrappedStatement | list[bytes]:
     """The items of a list that cannot be decoded as a whole, if there are statements among them."""
     if b'"verb"' in value and value.count(b"[") + value.count(b"{") <= _MAX_SALVAGED_BRACKETS:
         pieces = [piece for _, piece in split([value], settings.max_record_bytes)]
@@ -108,10 +112,10 @@ def _is_whole(piece: bytes) -> bool:
         return False
 
 
-def _broken(value: bytes, error: Exception) -> Found:
+def _broken(value: bytes, error: Exception) -> UnwrappedStatement:
     if isinstance(error, RecursionError):
-        return Found(value, fault="nested too deeply (max_nesting)")
+        return UnwrappedStatement(value, fault="nested too deeply (max_nesting)")
     if isinstance(error, UnicodeError):
-        return Found(value, fault="not JSON: the text is not UTF-8")
+        return UnwrappedStatement(value, fault="not JSON: the text is not UTF-8")
     kind = "not an xAPI statement" if isinstance(error, msgspec.ValidationError) else "not JSON"
-    return Found(value, fault=f"{kind}: {error}")
+    return UnwrappedStatement(value, fault=f"{kind}: {error}")

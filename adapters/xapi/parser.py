@@ -4,15 +4,15 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.rows import read_row
-from lector.adapters.parsed_records import MaterialChanged, Outcome, Rejected, Void
+from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
 from lector.adapters.xapi import validation
 from lector.adapters.xapi.context import surroundings
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.dialects.base import Action, Dialect
-from lector.adapters.xapi.envelopes import UNDECODABLE, Found, unwrap
+from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
 from lector.adapters.xapi.json_stream import nests_deeper
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Statement, Unusable, decode
+from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
 from lector.scoring.reading.events import OTHER, Event
 
 DIALECTS: dict[str, Dialect] = {
@@ -34,7 +34,7 @@ _OURS = "urn:lector:"
 _NO_ACTION: Action = (OTHER, None, None, None, None)
 
 
-class StatementReader:
+class StatementParser:
     """Reads any envelope, and recognises the dialect statement by statement. Threads may share one."""
 
     def __init__(self, settings: ReaderSettings) -> None:
@@ -48,7 +48,7 @@ class StatementReader:
 
     def read(
         self, value: bytes | None, source: str, now_us: int, fallback_us: int | None = None
-    ) -> list[Outcome]:
+    ) -> list[ParsedRecord]:
         """Never raises. `fallback_us` dates a statement that has neither `timestamp` nor `stored`."""
         if not value:
             return []
@@ -59,7 +59,7 @@ class StatementReader:
                 if statement.verb.id:
                     outcome = self._outcome(statement, value, now_us, fallback_us)
                     return [outcome] if outcome else []
-            except (Unusable, *UNDECODABLE):
+            except (InvalidStatement, *UNDECODABLE):
                 pass  # The general path finds the reason.
         outcomes = (
             self._settle(found, source, now_us, fallback_us) for found in unwrap(value, self.settings)
@@ -70,14 +70,16 @@ class StatementReader:
         """The dialect of each statement in a record, whether or not it would be rejected."""
         return [self._name(found) for found in unwrap(value or b"", self.settings)]
 
-    def _settle(self, found: Found, source: str, now_us: int, fallback_us: int | None) -> Outcome | None:
+    def _settle(
+        self, found: UnwrappedStatement, source: str, now_us: int, fallback_us: int | None
+    ) -> ParsedRecord | None:
         try:
             if found.row is not None:
                 return read_row(found.row, self.settings, now_us)
             if found.statement is None or (found.fault and self._reading_dialect(found.statement, found.raw)):
-                raise Unusable(found.fault)
+                raise InvalidStatement(found.fault)
             return self._outcome(found.statement, found.raw, now_us, fallback_us)
-        except Unusable as error:
+        except InvalidStatement as error:
             return Rejected(source, str(error), found.raw, fallback_us)
         except UNDECODABLE:
             return Rejected(
@@ -86,7 +88,7 @@ class StatementReader:
 
     def _outcome(
         self, statement: Statement, raw: bytes, now_us: int, fallback_us: int | None
-    ) -> Outcome | None:
+    ) -> ParsedRecord | None:
         verb = statement.verb.id
         if verb == _VOIDED:
             return _void(statement)
@@ -101,7 +103,7 @@ class StatementReader:
         try:
             learner = validation.learner_of(statement.actor)
             time_us = validation.plausible(self._time_us(statement, fallback_us), now_us)
-        except Unusable:
+        except InvalidStatement:
             if operation == OTHER:
                 return None
             raise
@@ -112,10 +114,10 @@ class StatementReader:
         if stamp := statement.timestamp or statement.stored:
             return validation.time_us(stamp, self._zone)
         if fallback_us is None:
-            raise Unusable("no usable time: the statement has neither timestamp nor stored")
+            raise InvalidStatement("no usable time: the statement has neither timestamp nor stored")
         return fallback_us
 
-    def _name(self, found: Found) -> str:
+    def _name(self, found: UnwrappedStatement) -> str:
         if found.statement is None:
             return UNREADABLE if found.row is None else BOOKROLL_CSV
         fallback = MOODLE_FILE_VIEW if moodle.is_file_view(found.statement) else NOT_READING
@@ -125,7 +127,7 @@ class StatementReader:
         for name, dialect in self._dialects:
             try:
                 action = dialect(statement, raw, self.settings)
-            except (Unusable, *UNDECODABLE):
+            except (InvalidStatement, *UNDECODABLE):
                 return name
             if action:
                 return None if isinstance(action, MaterialChanged) or action[0] == OTHER else name
@@ -136,5 +138,5 @@ def _void(statement: Statement) -> Void | None:
     if any(category.startswith(f"{_OURS}profile") for category in surroundings(statement).categories):
         return None
     if not (target := validation.uuid_bytes(statement.object.id)):
-        raise Unusable("the statement to void is not named by a UUID")
+        raise InvalidStatement("the statement to void is not named by a UUID")
     return Void(target)

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from lector.scoring.settings_base import Options, Zone
+from lector.scoring.settings_base import SettingsGroup, Zone
 
 
-class DescribedReader(Options):
+class CustomDialect(SettingsGroup):
     """A reader that has no dialect of its own. A place is the list of keys that leads to a value."""
 
     name: str = Field(min_length=1, description="The name under which `lector doctor` counts its statements.")
@@ -45,7 +45,7 @@ class DescribedReader(Options):
         return pattern
 
 
-class ReaderSettings(Options):
+class ReaderSettings(SettingsGroup):
     """Limits on a record, what statements leave unsaid, and further readers."""
 
     max_record_bytes: int = Field(
@@ -61,6 +61,6 @@ class ReaderSettings(Options):
     assumed_time_zone: Zone = Field(
         default="UTC", description="The zone of statement time stamps that have none."
     )
-    described: tuple[DescribedReader, ...] = Field(
+    described: tuple[CustomDialect, ...] = Field(
         default=(), description="Further readers, tried before the built-in dialects."
     )

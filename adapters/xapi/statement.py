@@ -8,7 +8,7 @@ from msgspec import Raw, Struct, field
 Extensions = dict[str, Any]
 
 
-class Unusable(Exception):
+class InvalidStatement(Exception):
     """Why a record is rejected. The message quotes nothing of the record."""
 
 

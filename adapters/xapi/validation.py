@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.statement import Actor, Extensions, Unusable
+from lector.adapters.xapi.statement import Actor, Extensions, InvalidStatement
 from lector.scoring.reading.events import DAY, SECOND, Material
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -24,13 +24,15 @@ _UNITS_US = (365 * DAY, 30 * DAY, 7 * DAY, DAY, 3600 * SECOND, 60 * SECOND, SECO
 def learner_of(actor: Actor | None) -> str:
     """Failures are not cached, so the cache holds identifiers of bounded length only."""
     if actor is None or actor.object_type == "Group":
-        raise Unusable(f"no usable learner: {'the actor is a group' if actor else 'there is no actor'}")
+        raise InvalidStatement(
+            f"no usable learner: {'the actor is a group' if actor else 'there is no actor'}"
+        )
     if len(repr(actor)) > 4 * _MAX_ID_BYTES:
-        raise Unusable(f"no usable learner: the identifier is longer than {_MAX_ID_BYTES} bytes")
+        raise InvalidStatement(f"no usable learner: the identifier is longer than {_MAX_ID_BYTES} bytes")
     try:
         return _identifier(actor)
     except agents.InvalidAgent as error:
-        raise Unusable(f"no usable learner: {error}") from None
+        raise InvalidStatement(f"no usable learner: {error}") from None
 
 
 def _identifier(actor: Actor) -> str:
@@ -50,10 +52,10 @@ def material(
     id: str, course: str = "", revision: str = "", closes: bool = True, pages_by_id: bool = False
 ) -> Material:
     if not id.strip():
-        raise Unusable("no material id")
+        raise InvalidStatement("no material id")
     for name, part in (("material id", id), ("course id", course), ("version", revision)):
         if "\0" in part or len(part.encode()) > _MAX_ID_BYTES:
-            raise Unusable(f"the {name} holds a NUL or is longer than {_MAX_ID_BYTES} bytes")
+            raise InvalidStatement(f"the {name} holds a NUL or is longer than {_MAX_ID_BYTES} bytes")
     return Material(id, course, revision, closes, pages_by_id)
 
 
@@ -66,11 +68,11 @@ def page(value: object, name: str, first: int = 1) -> int:
     """A page number counted from 1, out of a number or text counted from `first`."""
     if type(value) is not int:
         if value is None or value == "":
-            raise Unusable(f"no page: {name} is missing")
+            raise InvalidStatement(f"no page: {name} is missing")
         number = float(text.replace(",", ".")) if _PAGE.fullmatch(text := label(value)) else -1.0
         value = int(number) if number.is_integer() else -1
     if not first <= value <= _MAX_PAGE:
-        raise Unusable(f"no page: {name} is not a whole number from {first} to {_MAX_PAGE}")
+        raise InvalidStatement(f"no page: {name} is not a whole number from {first} to {_MAX_PAGE}")
     return value + 1 - first
 
 
@@ -80,16 +82,16 @@ def time_us(stamp: Any, zone: tzinfo) -> int:
         # A date alone would pass for midnight.
         moment = datetime.fromisoformat(stamp.upper() if len(stamp) > 10 else "")
     except (ValueError, TypeError, AttributeError):
-        raise Unusable("no usable time: the time stamp is not an ISO 8601 date and time") from None
+        raise InvalidStatement("no usable time: the time stamp is not an ISO 8601 date and time") from None
     since = (moment if moment.tzinfo else moment.replace(tzinfo=zone)) - _EPOCH
     return since.days * DAY + since.seconds * SECOND + since.microseconds
 
 
 def plausible(moment_us: int, now_us: int) -> int:
     if moment_us > now_us + DAY:
-        raise Unusable("dated more than a day ahead")
+        raise InvalidStatement("dated more than a day ahead")
     if moment_us < 0:
-        raise Unusable("no usable time: dated before 1970")
+        raise InvalidStatement("no usable time: dated before 1970")
     return moment_us
 
 

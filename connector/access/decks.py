@@ -5,12 +5,12 @@ from sqlalchemy import Connection, select
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.shared_state import now_us
-from lector.connector.web.context import Refusal
-from lector.connector.web.current_user import Visitor
+from lector.connector.web.context import PageError
+from lector.connector.web.current_user import CurrentUser
 from lector.scoring.reading.events import DAY, SECOND
 
 
-def open_decks(db: Connection, visitor: Visitor) -> dict[int, StoredDeck]:
+def open_decks(db: Connection, visitor: CurrentUser) -> dict[int, StoredDeck]:
     """By number, in the course's order. A teacher also gets those that are withheld."""
     if not visitor.teaches and is_unconfirmed(db, visitor):
         return {}
@@ -21,13 +21,13 @@ def open_decks(db: Connection, visitor: Visitor) -> dict[int, StoredDeck]:
     }
 
 
-def open_deck(db: Connection, visitor: Visitor, number: int) -> StoredDeck:
+def open_deck(db: Connection, visitor: CurrentUser, number: int) -> StoredDeck:
     if not (deck := open_decks(db, visitor).get(number)):
-        raise Refusal(404, "no_deck")
+        raise PageError(404, "no_deck")
     return deck
 
 
-def is_unconfirmed(db: Connection, visitor: Visitor) -> bool:
+def is_unconfirmed(db: Connection, visitor: CurrentUser) -> bool:
     """Whether Moodle has been silent for so long that it may have hidden a deck meanwhile."""
     course, settings = visitor.course, visitor.portal.settings
     seen = db.execute(select(origins.c.origin, origins.c.seen_us).filter_by(course=course.number)).first()

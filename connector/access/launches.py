@@ -10,13 +10,13 @@ from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema.access import launches
 from lector.connector.store.schema.courses import courses
 from lector.connector.store.shared_state import now_us
-from lector.connector.web.context import Portal, Refusal
+from lector.connector.web.context import AppContext, PageError
 from lector.scoring.reading.events import SECOND
 
 _COURSE_PAGE = "/course/view.php?id="
 
 
-def grant(portal: Portal, launch: Launch, expires_s: int) -> Link:
+def grant(portal: AppContext, launch: Launch, expires_s: int) -> Link:
     """Raises LaunchRefused for a launch that was let in before, by any process."""
     with portal.store.read() as db:
         course = _course(db, portal.settings.lti.issuer, launch.context)
@@ -25,7 +25,7 @@ def grant(portal: Portal, launch: Launch, expires_s: int) -> Link:
         if launch.teacher:
             return Link(course, 0, expires_s, "teacher")
         if not (number := surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)):
-            raise Refusal(403, "erased")
+            raise PageError(403, "erased")
         return Link(course, number, expires_s, "student")
 
 
@@ -46,5 +46,5 @@ def _course(db: Connection, issuer: str, context: str) -> int:
     ]
     if len(found) != 1:
         problem = "several courses have" if found else "no course has"
-        raise Refusal(404, "unknown_course", f"{problem} the id {address[:300]}")
+        raise PageError(404, "unknown_course", f"{problem} the id {address[:300]}")
     return found[0].number

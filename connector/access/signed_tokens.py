@@ -10,7 +10,7 @@ from itsdangerous import BadData, URLSafeSerializer
 Role = Literal["teacher", "student"]
 
 
-class Pass(msgspec.Struct, frozen=True, array_like=True):
+class SignedToken(msgspec.Struct, frozen=True, array_like=True):
     """Each kind is signed with its own salt, so that none can stand in for another.
 
     Tokens that were handed out depend on the salt and on the order of the fields: change neither.
@@ -23,12 +23,12 @@ class Pass(msgspec.Struct, frozen=True, array_like=True):
     expires_s: int
 
 
-class Link(Pass, frozen=True):
+class Link(SignedToken, frozen=True):
     salt = "Link"
     role: Role
 
 
-class Session(Pass, frozen=True):
+class Session(SignedToken, frozen=True):
     salt = "Session"
     role: Role
     language: str
@@ -39,7 +39,7 @@ class Session(Pass, frozen=True):
         return home(self.role, self.course)
 
 
-_Kind = TypeVar("_Kind", bound=Pass)
+_Kind = TypeVar("_Kind", bound=SignedToken)
 
 
 def home(role: str, course: int) -> str:
@@ -47,7 +47,7 @@ def home(role: str, course: int) -> str:
     return f"/{role}/{course}/"
 
 
-def sign(secret: str, granted: Pass) -> str:
+def sign(secret: str, granted: SignedToken) -> str:
     return _signer(secret, type(granted)).dumps(msgspec.to_builtins(granted))
 
 
@@ -60,5 +60,5 @@ def verified(secret: str, kind: type[_Kind], token: str) -> _Kind | None:
     return granted if time.time() < granted.expires_s else None
 
 
-def _signer(secret: str, kind: type[Pass]) -> URLSafeSerializer:
+def _signer(secret: str, kind: type[SignedToken]) -> URLSafeSerializer:
     return URLSafeSerializer(secret, salt=kind.salt, signer_kwargs={"digest_method": hashlib.sha256})

@@ -6,7 +6,7 @@ import psycopg
 from sqlalchemy import Connection, Table, exists, func, select
 
 from lector.connector.store.database import Store, StoreError
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.base import all_tables
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress
@@ -17,10 +17,10 @@ _ROWS = 2000
 def copy_store(source: Store, target: Store, progress: Progress) -> int:
     """All or nothing, and nobody writes to either meanwhile. Returns the number of rows."""
     tables = all_tables().sorted_tables
-    with lease(source, "service") as idle:
+    with job_lock(source, "service") as idle:
         if not idle:
             raise LectorError(f"`lector run` is using {source}; stop it first")
-        with source.write() as old, target.write(alone=True) as new:
+        with source.write() as old, target.write(exclusive=True) as new:
             if any(new.scalar(select(exists(table.select()))) for table in tables):
                 raise UsageError(f"{target} holds a store already; give an empty database")
             rows = 0

@@ -9,17 +9,17 @@ from lector.adapters.xapi import learner_search
 from lector.adapters.xapi.outgoing.base import is_void, voiding
 from lector.connector.store import bulk, identities, tombstones
 from lector.connector.store.database import Store
-from lector.connector.store.outbox import Frozen, enqueue
+from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.learners import find_learner, identifiers_of
 from lector.connector.store.schema.base import all_tables
 from lector.connector.store.schema.events import aliases, learners, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, statements
-from lector.connector.store.shared_state import Counter, advance, now_us
+from lector.connector.store.shared_state import SharedCounter, advance, now_us
 from lector.scoring.errors import LectorError
 
 
 @dataclass(frozen=True, slots=True)
-class Erased:
+class ErasureResult:
     identifiers: int
     events: int
     rejects: int
@@ -27,11 +27,11 @@ class Erased:
     voided: int
 
 
-def forget(store: Store, typed: str, *, void: bool) -> Erased | None:
+def forget(store: Store, typed: str, *, void: bool) -> ErasureResult | None:
     """All in one transaction. None if the learner was erased before. Raises UsageError for a wrong name."""
-    while identities.link(store):
+    while identities.resolve_batch(store):
         pass
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         learner = find_learner(db, typed)
         return None if learner is None else _erase(db, _with_newcomers(db, learner), void)
 
@@ -53,8 +53,8 @@ def _with_newcomers(db: Connection, learner: str) -> set[str]:
     return identifiers_of(db, learner) | {key for key in unlinked if canonical[key] == learner}
 
 
-def _erase(db: Connection, keys: set[str], void: bool) -> Erased:
-    tombstones.bury(db, keys | set(map(learner_search.bare, keys)))
+def _erase(db: Connection, keys: set[str], void: bool) -> ErasureResult:
+    tombstones.add(db, keys | set(map(learner_search.bare, keys)))
     numbers = db.scalars(select(learners.c.id).where(learners.c.key.in_(keys))).all()
     voided = _withdraw(db, numbers, void)
     counts = {
@@ -64,8 +64,8 @@ def _erase(db: Connection, keys: set[str], void: bool) -> Erased:
     }
     db.execute(delete(aliases).where(aliases.c.alias.in_(keys) | aliases.c.learner.in_(keys)))
     db.execute(delete(learners).where(learners.c.id.in_(numbers)))
-    advance(db, Counter.GENERATION)
-    return Erased(len(numbers), counts["events"], _erase_rejects(db), counts["statements"], voided)
+    advance(db, SharedCounter.CACHE_EPOCH)
+    return ErasureResult(len(numbers), counts["events"], _erase_rejects(db), counts["statements"], voided)
 
 
 def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
@@ -81,13 +81,13 @@ def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
     targets = [row for row in rows if void and row.id not in voids and (row.live or not row.topic)]
     now = now_us()
     enqueue(
-        db, [Frozen(*voiding(row.uuid, now), 0, 0, 0, 0, 0, 0, now, now, row.only_sink) for row in targets]
+        db, [OutboxRow(*voiding(row.uuid, now), 0, 0, 0, 0, 0, 0, now, now, row.only_sink) for row in targets]
     )
     return len(targets)
 
 
 def _erase_rejects(db: Connection) -> int:
     rows = db.execute(select(rejects.c.id, rejects.c.record).execution_options(yield_per=20))
-    theirs = [(number,) for number, record in rows if tombstones.buried(db, learner_search.named_in(record))]
+    theirs = [(number,) for number, record in rows if tombstones.erased(db, learner_search.named_in(record))]
     bulk.delete(db, rejects, "id", theirs)
     return len(theirs)

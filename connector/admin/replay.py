@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from lector.adapters.kafka import metadata, replay
-from lector.adapters.kafka.offsets import Notice, starting_point
+from lector.adapters.kafka.offsets import OffsetGap, starting_point
 from lector.adapters.kafka.replay import Offsets
 from lector.adapters.lrs.client import LrsClient
-from lector.adapters.lrs.source import LrsFeed
+from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.outgoing import reader_events
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.ingest.offset_gaps import note
-from lector.connector.pipeline.ingest.stage import Tally, ingest
+from lector.connector.pipeline.ingest.stage import IngestCounts, ingest
 from lector.connector.store import checkpoints
-from lector.connector.store.checkpoints import Position
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
 from lector.connector.store.shared_state import now_us
 
 _FEED = "replay"
 
 
-def since(store: Store, settings: Settings, time_us: int) -> Iterator[Tally]:
+def since(store: Store, settings: Settings, time_us: int) -> Iterator[IngestCounts]:
     """What Kafka stamped from this time on. The stored offsets stay, as records before it may be unread."""
     starts, ends = metadata.offsets_at(settings.kafka, time_us), metadata.end_offsets(settings.kafka)
     return _between(store, settings, starts, ends, advance=False)
@@ -33,33 +33,33 @@ def begins_later(settings: Settings, time_us: int) -> list[str]:
     return [f"{topic}/{part}" for (topic, part), at in starts.items() if 0 < at == firsts[topic, part]]
 
 
-def catch_up(store: Store, settings: Settings) -> Iterator[Tally]:
+def catch_up(store: Store, settings: Settings) -> Iterator[IngestCounts]:
     """From where the store stands to the end of every source. What Kafka no longer has is noted as a gap."""
     if settings.kafka.servers:
         yield from _catch_up_with_kafka(store, settings)
     if settings.lrs_source.url:
         with store.read() as db:
             start = checkpoints.stored_cursor(db, "lrs-source")
-        with closing(LrsFeed(settings.lrs_source)) as feed:
+        with closing(LrsSource(settings.lrs_source)) as feed:
             for page, cursor in feed.poll(start):
-                yield _ingest(store, settings, page, Position("lrs-source", cursor=cursor))
+                yield _ingest(store, settings, page, Checkpoint("lrs-source", cursor=cursor))
 
 
-def own_reading(store: Store, settings: Settings) -> Iterator[Tally]:
+def own_reading(store: Store, settings: Settings) -> Iterator[IngestCounts]:
     """What the built-in reader recorded never passes Kafka, so only the LRS has another copy."""
     with closing(LrsClient(settings.lrs)) as client:
         for verb in reader_events.VERBS:
             for rows in client.rows(0, verb=verb):
                 ours = [row.body for row in rows if f'"{reader_events.PLATFORM}"'.encode() in row.body]
-                yield _ingest(store, settings, ours, Position(_FEED))
+                yield _ingest(store, settings, ours, Checkpoint(_FEED))
 
 
-def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[Tally]:
+def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[IngestCounts]:
     with store.read() as db:
         stored = checkpoints.stored_offsets(db)
     firsts, ends = replay.first_offsets(settings.kafka), metadata.end_offsets(settings.kafka)
     starts = {}
-    notices: list[Notice] = []
+    notices: list[OffsetGap] = []
     for one, end in ends.items():
         starts[one], found = starting_point(
             one, stored=stored.get(one, 0), committed=None, earliest=firsts[one], end=end
@@ -67,19 +67,19 @@ def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[Tally]:
         notices += found
     with store.write() as db:
         note(db, notices)
-        checkpoints.save_position(db, Position(_FEED, starts), None)
+        checkpoints.save_checkpoint(db, Checkpoint(_FEED, starts), None)
     yield from _between(store, settings, starts, ends, advance=True)
 
 
 def _between(
     store: Store, settings: Settings, starts: Offsets, ends: Offsets, *, advance: bool
-) -> Iterator[Tally]:
-    reader = StatementReader(settings.readers)
+) -> Iterator[IngestCounts]:
+    reader = StatementParser(settings.readers)
     for batch in replay.batches_between(settings.kafka, starts, ends):
-        position = Position(_FEED, batch.offsets if advance else {})
+        position = Checkpoint(_FEED, batch.offsets if advance else {})
         yield ingest(store, batch.outcomes(reader, now_us()), position)
 
 
-def _ingest(store: Store, settings: Settings, page: list[bytes], position: Position) -> Tally:
-    read, now = StatementReader(settings.readers).read, now_us()
+def _ingest(store: Store, settings: Settings, page: list[bytes], position: Checkpoint) -> IngestCounts:
+    read, now = StatementParser(settings.readers).read, now_us()
     return ingest(store, [outcome for body in page for outcome in read(body, "lrs-source", now)], position)

@@ -9,10 +9,17 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.database import Store
 from lector.connector.store.days import event_days
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
-from lector.connector.store.shared_state import Counter, Fact, advance, counter, fact, now_us
+from lector.connector.store.shared_state import (
+    SharedCounter,
+    SharedValue,
+    advance,
+    counter,
+    now_us,
+    shared_value,
+)
 from lector.scoring.reading.events import DAY
 
 Purged = tuple[Literal["events", "rejects", "statements"], int]
@@ -24,7 +31,7 @@ def purge(store: Store, settings: Settings) -> Iterator[Purged]:
     periods, now = settings.retention, now_us()
     if not any(days for _, days in periods):
         return
-    with lease(store, "retention") as held:
+    with job_lock(store, "retention") as held:
         if held and periods.events_days:
             yield from _purge_events(store, _seal(store, settings, now // DAY - periods.events_days))
         if held and periods.rejects_days:
@@ -38,18 +45,18 @@ def purge(store: Store, settings: Settings) -> Iterator[Purged]:
 
 def _seal(store: Store, settings: Settings, last_day: int) -> int:
     """Seal the days up to `last_day` as far as they are complete. Returns the last sealed day."""
-    with store.write(alone=True) as db:
-        sealed = counter(db, Counter.SEALED_BEFORE) - 1
+    with store.write(exclusive=True) as db:
+        sealed = counter(db, SharedCounter.RETENTION_WATERMARK) - 1
         last_day = min([last_day, *_limits(db, settings)])
         # A store without such old events may be about to get them, from a first backfill.
         if last_day > sealed and db.scalar(select(exists().where(events.c.utc_day < last_day))):
-            return advance(db, Counter.SEALED_BEFORE, last_day - sealed) - 1
+            return advance(db, SharedCounter.RETENTION_WATERMARK, last_day - sealed) - 1
         return sealed
 
 
 def _limits(db: Connection, settings: Settings) -> Iterator[int]:
     """Days after which nothing may be sealed yet. An event also changes the day before its own."""
-    if fact(db, Fact.HOLD) or in_backlog(db):
+    if shared_value(db, SharedValue.PUBLISHING_PAUSED) or in_backlog(db):
         yield -1
     if (first_dirty := db.scalar(select(func.min(dirty.c.utc_day)))) is not None:
         yield first_dirty - 2

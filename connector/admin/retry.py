@@ -2,14 +2,14 @@
 
 from sqlalchemy import bindparam, delete, func, select, update
 
-from lector.adapters.parsed_records import Outcome, Rejected
+from lector.adapters.parsed_records import ParsedRecord, Rejected
 from lector.adapters.xapi.outgoing.base import is_void
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
-from lector.connector.pipeline.ingest.stage import Tally, ingest
+from lector.connector.pipeline.ingest.stage import IngestCounts, ingest
 from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.store import bulk
-from lector.connector.store.checkpoints import Position
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
@@ -21,14 +21,14 @@ _BATCH, _BATCH_BYTES = 2000, 16 * 2**20
 _CUT_SHORT = rejects.c.reason.endswith("only its start is kept")
 
 
-def retry_rejects(store: Store, reader: StatementReader) -> Tally:
+def retry_rejects(store: Store, reader: StatementParser) -> IngestCounts:
     """A record goes only after its events are stored. One that fails again keeps its age."""
     with store.read() as db:
         last = db.scalar(select(func.max(rejects.c.id))) or 0
-        tally = Tally(rejected=db.scalar(select(func.count()).where(_CUT_SHORT)) or 0)
+        counts = IngestCounts(rejected=db.scalar(select(func.count()).where(_CUT_SHORT)) or 0)
     after = 0
     while batch := _next_rejects(store, after, last):
-        outcomes: list[Outcome] = []
+        outcomes: list[ParsedRecord] = []
         reasons: dict[int, str] = {}
         for number, old in batch.items():
             found = reader.read(old.record, old.source, now_us(), old.fallback_us)
@@ -36,7 +36,7 @@ def retry_rejects(store: Store, reader: StatementReader) -> Tally:
             for again in found:
                 if isinstance(again, Rejected) and again.record == old.record:
                     reasons[number] = again.reason
-        tally += ingest(store, outcomes, Position("retry"))
+        counts += ingest(store, outcomes, Checkpoint("retry"))
         with store.write() as db:
             bulk.delete(db, rejects, "id", [(number,) for number in batch if number not in reasons])
             if reasons:
@@ -45,7 +45,7 @@ def retry_rejects(store: Store, reader: StatementReader) -> Tally:
                     change, [{"number": n, "why": why.replace("\0", "")} for n, why in reasons.items()]
                 )
         after = max(batch)
-    return tally
+    return counts
 
 
 def requeue_refused(store: Store) -> int:
@@ -53,7 +53,7 @@ def requeue_refused(store: Store) -> int:
     query = select(refusals.c.sink, statements).join(statements, statements.c.id == refusals.c.statement)
     queued = 0
     while True:
-        with store.write(alone=True) as db:
+        with store.write(exclusive=True) as db:
             if not (rows := db.execute(query.limit(_BATCH)).all()):
                 return queued
             due = [(row.sink, row.id) for row in rows if row.live or not row.topic or is_void(row.body)]
@@ -78,7 +78,7 @@ def retire_sink(store: Store, settings: Settings, name: str) -> int:
     """Returns how many statements it lacked. If it is used again, it counts as new."""
     if name in [sink.name for sink in configured_sinks(settings)]:
         raise UsageError(f"the settings still name the {name} sink; take it out of every worker's first")
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         if name not in (known := db.scalars(select(sinks.c.name).order_by("name")).all()):
             raise UsageError(f"the store has no sink of this name; it has {', '.join(known) or 'none'}")
         db.execute(delete(sinks).filter_by(name=name))

@@ -10,8 +10,8 @@ from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import schema_version
 from lector.connector.store.queries import status as condition
-from lector.connector.store.queries.status import Backlog, CourseState, FeedState, Gap, SinkState
-from lector.connector.store.queries.unmatched import Waiting, waiting_reading
+from lector.connector.store.queries.status import Backlog, CourseState, GapState, SinkState, SourceState
+from lector.connector.store.queries.unmatched import UnmatchedReading, unmatched_reading
 from lector.scoring.errors import LectorError
 from lector.scoring.plurals import counted
 
@@ -31,11 +31,11 @@ class Status:
     lag: int | None
     kafka_error: str | None
     backlog: Backlog
-    sources: list[FeedState]
-    gaps: list[Gap]
+    sources: list[SourceState]
+    gaps: list[GapState]
     sinks: list[SinkState]
     courses: list[CourseState]
-    waiting: list[Waiting]
+    waiting: list[UnmatchedReading]
 
 
 def status_of(store: Store, settings: Settings) -> Status:
@@ -49,8 +49,8 @@ def status_of(store: Store, settings: Settings) -> Status:
         lag = None if ends is None else sum(max(0, end - read.get(part, 0)) for part, end in ends.items())
         return Status(
             *(str(store), schema_version(db), lag, error, condition.backlog(db)),
-            *(condition.feed_states(db), condition.all_gaps(db), condition.sink_states(db)),
-            *(condition.course_states(db), waiting_reading(db)),
+            *(condition.source_states(db), condition.all_gaps(db), condition.sink_states(db)),
+            *(condition.course_states(db), unmatched_reading(db)),
         )
 
 

@@ -7,8 +7,8 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import Connection, select
 
-from lector.connector.analytics.data_quality import coverage, waiting_seconds
-from lector.connector.analytics.reading_arrays import ClassReading, Term, term_of
+from lector.connector.analytics.data_quality import data_quality, unmatched_seconds
+from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
 from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
 from lector.connector.analytics.roster import Student, people
 from lector.connector.config.settings import Settings
@@ -21,7 +21,7 @@ from lector.scoring.preferences.topic_shares import Bools
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.reasons import Doubt, Reason
 from lector.scoring.risk.scores import Score, Status, score_class
-from lector.scoring.risk.snapshot import RECENT_DAYS, Standing
+from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 _MOST_WAITING = 0.1
 _STATUS_ORDER = {"contact": 0, "unknown": 1, "ok": 2}
@@ -29,7 +29,7 @@ _FLAG_ORDER = {"never_read": 0, "idle": 1, "little": 2}
 
 
 @dataclass(frozen=True, slots=True)
-class Assessed:
+class StudentRisk:
     """`since` is when the service first gave this status, if it has."""
 
     student: Student
@@ -40,7 +40,7 @@ class Assessed:
 
 
 @dataclass(frozen=True, slots=True)
-class Assessment:
+class CourseRisk:
     """Every student, the most urgent first. With a `doubt`, all are unknown for that reason.
 
     `week` and `data_until` are None before any reading. Without `model`, the course has no history.
@@ -50,7 +50,7 @@ class Assessment:
     data_until: datetime | None
     doubt: Doubt | None
     model: ModelUse | None
-    students: tuple[Assessed, ...]
+    students: tuple[StudentRisk, ...]
 
 
 def assess(
@@ -61,12 +61,12 @@ def assess(
     students: Sequence[Student] | None = None,
     model: RiskModel | None = None,
     week: int | None = None,
-) -> Assessment:
+) -> CourseRisk:
     """As things stand, or as they stood at the end of `week`. By default with the model that fits best."""
     everyone = class_of(people(db, course.number)) if students is None else students
-    if (term := term_of(db, course)) is None:
+    if (term := semester_of(db, course)) is None:
         return _all_unknown(everyone, None, None, "no_reading")
-    covered = coverage(db, course, term, settings, now_us(), week)
+    covered = data_quality(db, course, term, settings, now_us(), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
     asked, week = week, max(term.week_of(day), 1)
@@ -86,7 +86,7 @@ def assess(
         _unknown("unmatched") if waits else _unknown("other_ids") if stranger else next(scores)
         for waits, stranger in zip(unmatched, strangers, strict=True)
     ]
-    return Assessment(week, until, None, use, _in_order(db, course, everyone, found))
+    return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
 
 
 def class_of(everybody: Sequence[Student]) -> list[Student]:
@@ -100,17 +100,17 @@ def class_of(everybody: Sequence[Student]) -> list[Student]:
 def _unmatched(
     db: Connection,
     course: StoredCourse,
-    term: Term,
+    term: Semester,
     day: int,
     wanted_us: int,
     students: Sequence[Student],
-    standing: Standing,
+    standing: ClassSnapshot,
 ) -> Bools:
     """Who has a tenth or more of their reading waiting for a deck, in all or of late."""
     # Also after the last reading that was counted: all reading since may have matched no deck.
     found, last_day = np.zeros(len(students), dtype=bool), day_number(course.calendar.day_of(wanted_us))
     for first, counted in ((term.first, standing.totals), (day - RECENT_DAYS + 1, standing.recent)):
-        by_learner = waiting_seconds(db, course, max(first, term.first), last_day)
+        by_learner = unmatched_seconds(db, course, max(first, term.first), last_day)
         waiting = np.array([by_learner[student.number] for student in students])
         found |= waiting > _MOST_WAITING * (waiting + counted)
     return found
@@ -129,23 +129,25 @@ def _unknown(doubt: Doubt) -> Score:
 
 def _all_unknown(
     students: Sequence[Student], week: int | None, until: datetime | None, doubt: Doubt
-) -> Assessment:
-    found = tuple(Assessed(student, "unknown", None, (Reason(doubt),)) for student in students)
-    return Assessment(week, until, doubt, None, found)
+) -> CourseRisk:
+    found = tuple(StudentRisk(student, "unknown", None, (Reason(doubt),)) for student in students)
+    return CourseRisk(week, until, doubt, None, found)
 
 
 def _in_order(
     db: Connection, course: StoredCourse, students: Sequence[Student], scores: Sequence[Score]
-) -> tuple[Assessed, ...]:
+) -> tuple[StudentRisk, ...]:
     stored = db.execute(select(risk_scores).filter_by(course=course.number))
     since = {(row.learner, row.status): from_us(row.since_us).replace(microsecond=0) for row in stored}
     found = [
-        Assessed(who, score.status, score.probability, score.reasons, since.get((who.number, score.status)))
+        StudentRisk(
+            who, score.status, score.probability, score.reasons, since.get((who.number, score.status))
+        )
         for who, score in zip(students, scores, strict=True)
     ]
     return tuple(sorted(found, key=_urgency))
 
 
-def _urgency(one: Assessed) -> tuple[int, bool, float, int]:
+def _urgency(one: StudentRisk) -> tuple[int, bool, float, int]:
     flag = min((_FLAG_ORDER.get(reason.kind, 3) for reason in one.reasons), default=3)
     return _STATUS_ORDER[one.status], flag > 0, -(one.probability or 0), flag

@@ -19,7 +19,7 @@ _KEPT = timedelta(minutes=2)
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ClassMedians:
     """The medians are among those who read in the scope's period, and None where these are too few."""
 
     scope: Scope
@@ -29,14 +29,14 @@ class Comparison:
     made: datetime
 
 
-class Comparisons:
+class ClassMedianCache:
     """A large class is launched all at once when its lecture starts, so it is read only now and then."""
 
     def __init__(self) -> None:
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
-        self._kept: dict[tuple[int, int, int], Comparison] = {}
+        self._kept: dict[tuple[int, int, int], ClassMedians] = {}
 
-    def of(self, db: Connection, course: StoredCourse, week: int) -> Comparison:
+    def of(self, db: Connection, course: StoredCourse, week: int) -> ClassMedians:
         """For any thread."""
         with self._locks[course.number]:
             self._kept = {
@@ -52,11 +52,11 @@ class Comparisons:
             return made
 
 
-def _compare(db: Connection, course: StoredCourse, week: int) -> Comparison:
+def _compare(db: Connection, course: StoredCourse, week: int) -> ClassMedians:
     scope, reviewer = scope_of(db, course, week), Reviewer(db, course)
     seconds = topic_seconds(db, scope)
     readers = [times for one in class_of(list(scope.students.values())) if (times := seconds[one.number])]
     if len(readers) < SMALLEST_CLASS:
-        return Comparison(scope, reviewer, None, None, datetime.now(UTC))
+        return ClassMedians(scope, reviewer, None, None, datetime.now(UTC))
     medians = {topic: median_on(topic, readers) for topic in set().union(*readers)}
-    return Comparison(scope, reviewer, medians, middle(sum(t.values()) for t in readers), datetime.now(UTC))
+    return ClassMedians(scope, reviewer, medians, middle(sum(t.values()) for t in readers), datetime.now(UTC))

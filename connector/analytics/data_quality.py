@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, exists, func, select
 
-from lector.connector.analytics.reading_arrays import Term
+from lector.connector.analytics.reading_arrays import Semester
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog, newest_event_us
 from lector.connector.store.days import day_date
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.unmatched import WAITS
+from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.events import dirty, feeds, gaps, materials
 from lector.connector.store.schema.times import readings, slide_times
 from lector.scoring.calendar import to_us
@@ -24,7 +24,7 @@ _DERIVED_WITHIN_US = 600 * SECOND
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class DataQuality:
     """The time that was asked for, the time that the data runs to, and why nobody can be judged, if so."""
 
     wanted_us: int
@@ -32,9 +32,9 @@ class Coverage:
     doubt: Doubt | None
 
 
-def coverage(
-    db: Connection, course: StoredCourse, term: Term, settings: Settings, now_us: int, week: int | None
-) -> Coverage:
+def data_quality(
+    db: Connection, course: StoredCourse, term: Semester, settings: Settings, now_us: int, week: int | None
+) -> DataQuality:
     """Up to now, the end of `week`, or the end of the course, whichever comes first."""
     last_days = (course.calendar.last_day, day_date(term.days_of(week)[1]) if week else None)
     ends = [_end_us(course, day) for day in last_days if day and day < date.max]
@@ -45,21 +45,21 @@ def coverage(
     # Files that end long ago are history, unless the course is known to be running or a later week is asked.
     promised = fed_us is not None or week or (ends and now_us < min(ends))
     if promised and wanted_us - until_us > settings.risk.stale_after_s * SECOND:
-        return Coverage(wanted_us, until_us, "stale")
+        return DataQuality(wanted_us, until_us, "stale")
     if in_backlog(db) or db.scalar(select(exists().where(dirty.c.since_us < now_us - _DERIVED_WITHIN_US))):
-        return Coverage(wanted_us, until_us, "backlog")
+        return DataQuality(wanted_us, until_us, "backlog")
     lost = gaps.c.seen_us.between(until_us - RECENT_DAYS * DAY, wanted_us) & (
         gaps.c.to_offset > gaps.c.from_offset
     )
-    return Coverage(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
+    return DataQuality(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
 
 
-def waiting_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:
+def unmatched_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:
     """By learner, the reading that waits for a deck and names its course as this course's reading does."""
     query = (
         select(materials.c.course, readings.c.learner, func.sum(readings.c.time_us))
         .join(materials, materials.c.id == readings.c.material)
-        .where(WAITS, readings.c.day.between(first_day, last_day))
+        .where(IS_UNMATCHED, readings.c.day.between(first_day, last_day))
         .group_by(materials.c.course, readings.c.learner)
     )
     rows = db.execute(query).all()

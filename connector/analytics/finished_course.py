@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection, select
 
-from lector.connector.analytics.grades import Graded
-from lector.connector.analytics.reading_arrays import ClassReading, Term, term_of
+from lector.connector.analytics.grades import GradedClass
+from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
 from lector.connector.analytics.risk_models import FEWEST_STUDENTS
 from lector.connector.analytics.roster import Student
 from lector.connector.store.days import in_class_flag
@@ -26,14 +26,14 @@ _ENOUGH_STUDENTS, _ENOUGH_IN_GROUP = 50, 10
 
 
 @dataclass(frozen=True, slots=True)
-class Compared:
+class GradeComparison:
     topics: tuple[str, ...]
     differences: list[Difference]
     notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Trained:
+class TrainingResult:
     students: int
     failed: int
     weeks: list[WeekReport]
@@ -42,14 +42,14 @@ class Trained:
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class FinishedCourse:
     db: Connection
     course: StoredCourse
     students: Sequence[Student]
-    grades: Graded
+    grades: GradedClass
     grading: Grading
 
-    def compare(self, progress: Progress) -> Compared:
+    def compare(self, progress: Progress) -> GradeComparison:
         """Raises LectorError if no test can be made."""
         students = [one for one in self.students if one.number in self.grades.groups]
         reading, (term, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
@@ -66,9 +66,9 @@ class History:
             notes.append(
                 f"{untested:,} rows are left out: a group had under two readers, or values were constant."
             )
-        return Compared(reading.topics, differences, tuple(notes))
+        return GradeComparison(reading.topics, differences, tuple(notes))
 
-    def train(self, progress: Progress) -> Trained:
+    def train(self, progress: Progress) -> TrainingResult:
         """Raises LectorError where there are too few students to learn anything."""
         groups = [self.grades.groups.get(one.number) for one in self.students]
         graded = np.array([group is not None for group in groups])
@@ -93,16 +93,16 @@ class History:
             notes.append(f"The model is no better than chance in {_listed(poor)}, and is not used then.")
         keys = tuple(reading.keys[n] for n in np.flatnonzero(reading.seconds()[:, :-1].any(axis=0)))
         model = RiskModel("lector-risk-1", self.course.id, weeks[-1], keys, good)
-        return Trained(len(failed), int(failed.sum()), reports, model, tuple(notes))
+        return TrainingResult(len(failed), int(failed.sum()), reports, model, tuple(notes))
 
-    def _weeks(self) -> tuple[Term, range, list[str]]:
-        term = term_of(self.db, self.course)
+    def _weeks(self) -> tuple[Semester, range, list[str]]:
+        term = semester_of(self.db, self.course)
         if term is None or not term.weeks:
             raise LectorError("no reading has been counted between this course's first and last day")
         cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
         return term, term.weeks[:_MOST_WEEKS], [cut] * (len(term.weeks) > _MOST_WEEKS)
 
-    def _periods(self, reading: ClassReading, term: Term, weeks: range) -> Iterator[Period]:
+    def _periods(self, reading: ClassReading, term: Semester, weeks: range) -> Iterator[Period]:
         for week in weeks:
             days = topic_times.c.day.between(*term.days_of(week))
             kinds = select(topic_times.c.in_class).filter_by(course=self.course.number).where(days)

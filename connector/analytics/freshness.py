@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, func, select
 
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.unmatched import WAITS
+from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import dirty, feeds, materials
 from lector.connector.store.schema.times import readings, slide_times
@@ -41,7 +41,9 @@ def freshness(db: Connection, course: StoredCourse) -> Freshness:
         caught_up_us = None
     dirty_us = _before(db.scalar(select(func.min(dirty.c.since_us))), _UNCOUNTED_US)
     named = select(materials.c.id).where(materials.c.course.in_((course.id, *course.ids)))
-    waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(WAITS, readings.c.material.in_(named)))
+    waiting_us = db.scalar(
+        select(func.sum(readings.c.time_us)).where(IS_UNMATCHED, readings.c.material.in_(named))
+    )
     return Freshness(_time(last_us), _time(caught_up_us), _time(dirty_us), int(waiting_us or 0) / SECOND)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lector.adapters.csv.grades import Grade, Grades
-from lector.connector.analytics.roster import Directory, Student
+from lector.connector.analytics.roster import LearnerIndex, Student
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.plurals import counted
 from lector.scoring.preferences.grade_groups import Grading
 
 
 @dataclass(frozen=True, slots=True)
-class Graded:
+class GradedClass:
     """The grade group of each student who has one, by number. `notes` count who was left out, and why."""
 
     groups: dict[int, str]
@@ -20,8 +20,8 @@ class Graded:
 
 
 def graded(
-    students: Sequence[Student], directory: Directory, given: Grades | None, grading: Grading
-) -> Graded:
+    students: Sequence[Student], directory: LearnerIndex, given: Grades | None, grading: Grading
+) -> GradedClass:
     """Without a file, by Moodle's course totals. Raises LectorError if nobody has a grade."""
     notes = list(given.problems if given else ())
     if given:
@@ -50,10 +50,10 @@ def graded(
     notes += [f"Left out: {counted(count, 'learner')} with {why}." for why, count in left_out.items()]
     if not groups:
         raise LectorError(" ".join(["no student of this course has a usable grade.", *notes]))
-    return Graded(groups, tuple(notes))
+    return GradedClass(groups, tuple(notes))
 
 
-def _matched(grades: Sequence[Grade], directory: Directory, notes: list[str]) -> dict[int, set[Grade]]:
+def _matched(grades: Sequence[Grade], directory: LearnerIndex, notes: list[str]) -> dict[int, set[Grade]]:
     found: dict[int, set[Grade]] = defaultdict(set)
     unmatched: Counter[bool] = Counter()
     for grade in grades:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from sqlalchemy import Connection, func, select
 
-from lector.connector.analytics.reading_arrays import Term, term_of
+from lector.connector.analytics.reading_arrays import Semester, semester_of
 from lector.connector.analytics.roster import people
 from lector.connector.store.days import in_class_flag
 from lector.connector.store.queries.courses import StoredCourse
@@ -28,14 +28,14 @@ class Preference:
     topics: list[tuple[int, float, float]]
 
 
-def weeks_read(db: Connection, course: int, term: Term) -> list[int]:
+def weeks_read(db: Connection, course: int, term: Semester) -> list[int]:
     """Reading from before the course's first day falls in week 0 or earlier."""
     days = db.scalars(select(topic_times.c.day).filter_by(course=course).distinct())
     return sorted({term.week_of(day) for day in days})
 
 
 def week_preferences(
-    db: Connection, course: int, term: Term, week: int, from_learner: int = 0
+    db: Connection, course: int, term: Semester, week: int, from_learner: int = 0
 ) -> Iterator[Preference]:
     """In the order of the learners' numbers."""
     times = topic_times.c
@@ -52,7 +52,7 @@ def week_preferences(
 
 def preference_rows(db: Connection, course: StoredCourse) -> Iterator[tuple[object, ...]]:
     """Under COLUMNS."""
-    if (term := term_of(db, course)) is None:
+    if (term := semester_of(db, course)) is None:
         return
     phrases = topic_phrases(db, course.number)
     names = {student.number: student.learner for student in people(db, course.number)}

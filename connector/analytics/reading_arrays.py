@@ -17,13 +17,13 @@ from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import slide_times, topic_times
 from lector.scoring.preferences.topic_shares import Floats
 from lector.scoring.reading.events import SECOND
-from lector.scoring.risk.snapshot import RECENT_DAYS, Standing
+from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
+class Semester:
     """As day numbers: the first day of week 1, and the last day of the course that has reading."""
 
     first: int
@@ -40,14 +40,14 @@ class Term:
         return self.first + 7 * week - 7, self.first + 7 * week - 1
 
 
-def term_of(db: Connection, course: StoredCourse) -> Term | None:
+def semester_of(db: Connection, course: StoredCourse) -> Semester | None:
     """None if nothing was read."""
     calendar, day = course.calendar, slide_times.c.day
     ours = (slide_times.c.course == course.number) & (day <= day_number(calendar.last_day or date.max))
     first, last = (db.scalar(select(edge(day)).where(ours)) for edge in (func.min, func.max))
     if first is None:
         return None
-    return Term(day_number(calendar.first_day) if calendar.first_day else first, last)
+    return Semester(day_number(calendar.first_day) if calendar.first_day else first, last)
 
 
 class ClassReading:
@@ -72,7 +72,7 @@ class ClassReading:
         np.add.at(table, (rows, columns), time_us / SECOND)
         return table
 
-    def standing(self, until_day: int) -> Standing:
+    def standing(self, until_day: int) -> ClassSnapshot:
         """Nothing after that day has a say."""
         times = slide_times.c
         ours = (times.course == self._course, times.day <= until_day)
@@ -84,7 +84,7 @@ class ClassReading:
         daily[rows, day - start] = time_us / SECOND
         counts = (np.bincount(rows, each, len(self._rows)).astype(float) for each in (visits, slides))
         seconds = self.seconds(topic_times.c.day <= until_day)[:, :-1]
-        return Standing(self.topics, self.keys, seconds, daily, *counts)
+        return ClassSnapshot(self.topics, self.keys, seconds, daily, *counts)
 
     def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
         """The columns of a query whose first is the learner, which becomes our row. Others are dropped."""

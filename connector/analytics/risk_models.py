@@ -15,7 +15,7 @@ from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.risk.features import features
 from lector.scoring.risk.model import Prediction, RiskModel, decode_model, predict, weight_in_use
-from lector.scoring.risk.snapshot import Standing
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 FEWEST_STUDENTS = 10
 _LEAST_OVERLAP = 0.5
@@ -66,7 +66,7 @@ def fitting_model(
     return max(fitting, key=lambda model: (model.course != course.id, overlap(model)), default=None)
 
 
-def apply_model(model: RiskModel, standing: Standing, week: int) -> tuple[ModelUse, Prediction | None]:
+def apply_model(model: RiskModel, standing: ClassSnapshot, week: int) -> tuple[ModelUse, Prediction | None]:
     shared = len(set(model.topics).intersection(standing.keys))
     facts = (model.course, min(week, model.last_week), len(model.topics), shared)
     if len(standing.totals) < FEWEST_STUDENTS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, func, select
 
-from lector.adapters.materials.base import Member
+from lector.adapters.materials.base import Enrolment
 from lector.adapters.xapi import agents
 from lector.connector.store import surrogate_ids
 from lector.connector.store.identities import canonical_keys
@@ -48,7 +48,7 @@ def people(db: Connection, course: int) -> list[Student]:
     return sorted(found, key=lambda student: (student.learner, student.key))
 
 
-class Directory:
+class LearnerIndex:
     """Finds people by what a file or a command calls them."""
 
     def __init__(self, db: Connection, known: Sequence[Student], home_page: str) -> None:
@@ -89,7 +89,9 @@ class Directory:
         return found[0]
 
 
-def with_roster(known: Sequence[Student], directory: Directory, roster: Sequence[Member]) -> list[Student]:
+def with_roster(
+    known: Sequence[Student], directory: LearnerIndex, roster: Sequence[Enrolment]
+) -> list[Student]:
     """`known`, and the people of a roster file, who are named as that file names them."""
     found = {student.key: student for student in known}
     for place, member in enumerate(roster, 1):

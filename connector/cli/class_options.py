@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from lector.adapters.csv.grades import read_grades, read_roster
 from lector.connector.analytics.at_risk import class_of
-from lector.connector.analytics.finished_course import History
+from lector.connector.analytics.finished_course import FinishedCourse
 from lector.connector.analytics.grades import graded
-from lector.connector.analytics.roster import Directory, Student, people, with_roster
+from lector.connector.analytics.roster import LearnerIndex, Student, people, with_roster
 from lector.connector.cli.batch import opened
 from lector.connector.cli.output import say
 from lector.connector.config.settings import Settings
@@ -28,14 +28,14 @@ class OpenClass:
     db: Connection
     course: StoredCourse
     students: list[Student]
-    directory: Directory
+    directory: LearnerIndex
 
-    def history(self, grades: Path | None, encoding: str, grading: Grading) -> History:
+    def history(self, grades: Path | None, encoding: str, grading: Grading) -> FinishedCourse:
         given = read_grades(grades, encoding) if grades else None
         found = graded(self.students, self.directory, given, grading)
         for note in found.notes:
             say(note)
-        return History(self.db, self.course, self.students, found, grading)
+        return FinishedCourse(self.db, self.course, self.students, found, grading)
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def opened_class(
         chosen = find_course(view, course)
         everybody = people(view, chosen.number)
         if roster:
-            known = Directory(view, everybody, settings.home_page)
+            known = LearnerIndex(view, everybody, settings.home_page)
             everybody = with_roster(everybody, known, read_roster(roster, encoding))
         students = class_of(everybody)
         if gone := sum(not one.teacher for one in everybody) - len(students):
@@ -58,7 +58,7 @@ def opened_class(
         elif 0 < (outside := sum(not one.enrolled for one in students)) < len(students):
             say(f"Kept: {outside:,} who read but are not on the roster. So many may go by other identifiers.")
         yield OpenClass(
-            store, settings, view, chosen, students, Directory(view, everybody, settings.home_page)
+            store, settings, view, chosen, students, LearnerIndex(view, everybody, settings.home_page)
         )
 
 

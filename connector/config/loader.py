@@ -13,7 +13,7 @@ from pydantic_settings import SettingsError
 
 from lector.connector.config.settings import PREFIX, Settings
 from lector.scoring.errors import UsageError
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 _DEFAULT_FILE = Path("lector.toml")
 _FILE_VARIABLE = "LECTOR_CONFIG"
@@ -57,7 +57,7 @@ def _check_names(given: dict[str, Any]) -> None:
         name, nested, _ = variable.removeprefix(PREFIX).lower().partition("__")
         field = Settings.model_fields.get(name)
         if variable.startswith(PREFIX) and (
-            field is None or (nested and not isinstance(field.default, Options))
+            field is None or (nested and not isinstance(field.default, SettingsGroup))
         ):
             hint = "; two underscores part a group from its setting, as in LECTOR_KAFKA__SERVERS"
             raise UsageError(unknown_name(variable, name, Settings) + hint)

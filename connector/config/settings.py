@@ -17,7 +17,7 @@ from lector.adapters.xapi import agents
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.connector.config.web import WebSettings
 from lector.scoring.reading.rule import Rule
-from lector.scoring.settings_base import Options, Zone
+from lector.scoring.settings_base import SettingsGroup, Zone
 from lector.scoring.topics.options import ModelOptions
 
 PREFIX = "LECTOR_"
@@ -37,7 +37,7 @@ def _user_cache() -> Path:
 Site = Annotated[str, AfterValidator(_site)]
 
 
-class LearnerSettings(Options):
+class LearnerSettings(SettingsGroup):
     """How several identifiers become one learner."""
 
     home_page: Site | None = Field(
@@ -49,7 +49,7 @@ class LearnerSettings(Options):
     aliases: Path | None = Field(None, description="A CSV file with the columns alias and learner.")
 
 
-class StatementSettings(Options):
+class StatementSettings(SettingsGroup):
     """The statements that we write."""
 
     file: Path | None = Field(None, description="A JSON Lines file that also gets our statements.")
@@ -60,7 +60,7 @@ class StatementSettings(Options):
     longest_wait_s: float = Field(900, ge=0, description="The age at which changes go out in any case.")
 
 
-class ServiceSettings(Options):
+class ServiceSettings(SettingsGroup):
     """How `lector run` is watched."""
 
     port: int | None = Field(
@@ -72,7 +72,7 @@ class ServiceSettings(Options):
     )
 
 
-class RiskSettings(Options):
+class RiskSettings(SettingsGroup):
     """Early warning."""
 
     every_s: float = Field(3600, ge=1, description="Seconds between two scorings by the service.")
@@ -91,7 +91,7 @@ class RiskSettings(Options):
 _CENTURY = 36_500
 
 
-class RetentionSettings(Options):
+class RetentionSettings(SettingsGroup):
     """Periods in days. Without one, nothing of that kind is deleted."""
 
     events_days: int | None = Field(

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from lector.adapters.lti.settings import Address
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
-class WebSettings(Options):
+class WebSettings(SettingsGroup):
     """How `lector serve` is reached, and whom it lets in for how long."""
 
     url: Address | None = Field(

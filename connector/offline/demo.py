@@ -15,7 +15,7 @@ from lector.adapters.materials.base import CourseSource
 from lector.adapters.materials.settings import MaterialSettings
 from lector.connector.config.settings import LearnerSettings, Settings
 from lector.connector.offline.simulation import material_id, past_span, write_reading
-from lector.connector.pipeline.ingest.files import Supplemented
+from lector.connector.pipeline.ingest.files import SourceWithExtras
 from lector.connector.pipeline.refresh.course_sources import folder_source
 from lector.connector.store.database import Store
 from lector.connector.store.queries.courses import find_course
@@ -115,7 +115,7 @@ class Demo:
             interest=lambda learner, deck, _: _interest(learner, deck),
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
-        return Supplemented(source, settings, roster=self.roster)
+        return SourceWithExtras(source, settings, roster=self.roster)
 
 
 def _interest(learner: str, deck: str) -> float:

@@ -18,7 +18,7 @@ from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.errors import UsageError
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY, SECOND, Event
-from lector.scoring.simulation import Habits, Pace, Simulation, simulate
+from lector.scoring.simulation import Behaviour, Pace, Simulation, simulate
 from lector.scoring.slides import Deck
 
 _MATERIALS = "https://reader.example.org/materials/"
@@ -68,12 +68,12 @@ def rehearse(
         course=course.id,
         pace=pace,
         # H5P does not tell when a learner comes back from a second deck.
-        habits=Habits(two_decks=dialect != "h5p"),
+        habits=Behaviour(two_decks=dialect != "h5p"),
     )
 
 
 @dataclass(slots=True)
-class Reported:
+class EventsWithProgress:
     """A simulation's events, counted and reported hour by hour as they are taken."""
 
     reading: Simulation

@@ -11,6 +11,6 @@ def aliases_of(settings: Settings) -> dict[str, str]:
     return read_aliases(path, settings.home_page, settings.materials.encoding) if path else {}
 
 
-def adopt_aliases(store: Store, settings: Settings) -> None:
+def apply_aliases(store: Store, settings: Settings) -> None:
     """Raises LectorError if the alias file cannot be read, and then keeps the aliases that there are."""
     save_aliases(store, aliases_of(settings), settings.learners.same_home_pages)

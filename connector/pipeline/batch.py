@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from lector.adapters.materials.base import CourseSource
-from lector.adapters.parsed_records import Outcome
+from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.sinks.base import Sink
 from lector.connector.config.settings import Settings
-from lector.connector.pipeline.aliases import adopt_aliases
+from lector.connector.pipeline.aliases import apply_aliases
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.ingest.stage import Tally, batches, ingest
+from lector.connector.pipeline.ingest.stage import IngestCounts, batches, ingest
 from lector.connector.pipeline.publish import publish
 from lector.connector.pipeline.refresh.model_process import ModelProcess
-from lector.connector.pipeline.refresh.stage import Failure, Refresher
-from lector.connector.pipeline.refresh.update import Update, Updater
-from lector.connector.pipeline.statements import release
-from lector.connector.store.checkpoints import Position
-from lector.connector.store.course_cache import Catalog
+from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
+from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
+from lector.connector.pipeline.statements import build_statements
+from lector.connector.store.checkpoints import Checkpoint
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.rule_history import save_rule
@@ -28,19 +28,19 @@ from lector.scoring.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)
-class Once:
+class BatchRunner:
     """Every step may be repeated, or cut short and taken again."""
 
     store: Store
     settings: Settings
     progress: Progress = silent
 
-    def adopt_settings(self) -> bool:
+    def apply_settings(self) -> bool:
         """Store the aliases and the reading rule. True if the rule replaces another."""
-        adopt_aliases(self.store, self.settings)
+        apply_aliases(self.store, self.settings)
         return save_rule(self.store, self.settings.reading)
 
-    def refresh(self, sources: Sequence[CourseSource]) -> list[Update | Failure]:
+    def refresh(self, sources: Sequence[CourseSource]) -> list[CourseUpdate | RefreshFailure]:
         model = ModelProcess(self.settings.cache_dir, self.progress)
         updater = Updater(self.store, self.settings, model, self.progress, live=False)
         try:
@@ -48,19 +48,19 @@ class Once:
         finally:
             model.rest()
 
-    def ingest(self, outcomes: Iterable[Outcome], feed: str = "files") -> Tally:
-        tally = Tally()
+    def ingest(self, outcomes: Iterable[ParsedRecord], feed: str = "files") -> IngestCounts:
+        counts = IngestCounts()
         for batch in batches(outcomes):
-            tally += ingest(self.store, batch, Position(feed))
-            self.progress("Events", tally.reading + tally.other, 0)
-        return tally
+            counts += ingest(self.store, batch, Checkpoint(feed))
+            self.progress("Events", counts.reading + counts.other, 0)
+        return counts
 
     def derive(self) -> int:
         """Bring the totals up to date and tell every change. Returns how many statements were made."""
         with self.store.read() as db:
             days = db.execute(select(func.count()).select_from(dirty)).scalar_one()
-        self._count("Learner-days", derive(self.store, Catalog(), self.settings.statements), days)
-        made = release(self.store, voiding=self.settings.statements.voiding, everything=True)
+        self._count("Learner-days", derive(self.store, CourseCache(), self.settings.statements), days)
+        made = build_statements(self.store, voiding=self.settings.statements.voiding, everything=True)
         return self._count("Statements", made)
 
     def publish(self, sink: Sink) -> int:

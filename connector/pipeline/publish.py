@@ -8,18 +8,18 @@ from sqlalchemy import exists, select, update
 from lector.adapters.sinks.base import MAX_BATCH, Sink, SinkUnavailable
 from lector.connector.store import outbox
 from lector.connector.store.database import Store
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.outbox import deliveries, sinks
-from lector.connector.store.shared_state import Fact, fact
+from lector.connector.store.shared_state import SharedValue, shared_value
 
 
 @dataclass(frozen=True, slots=True)
-class Sent:
-    batch: Sequence[outbox.Queued]
+class PublishedBatch:
+    batch: Sequence[outbox.PendingDelivery]
     refused: Mapping[str, str]
 
 
-def publish(store: Store, sink: Sink) -> Iterator[Sent]:
+def publish(store: Store, sink: Sink) -> Iterator[PublishedBatch]:
     """Send until nothing is left, yielding each batch. Raises SinkUnavailable, and gives up no row.
 
     Does nothing while another worker sends to this sink, or publishing is held.
@@ -27,7 +27,7 @@ def publish(store: Store, sink: Sink) -> Iterator[Sent]:
     with store.read() as db:
         if not db.scalar(select(exists().where(deliveries.c.sink == sink.name))):
             return
-    with lease(store, f"publish-{sink.name}") as held:
+    with job_lock(store, f"publish-{sink.name}") as held:
         while held and (batch := _next_batch(store, sink)):
             try:
                 refused = sink.send([row.statement for row in batch])
@@ -36,10 +36,12 @@ def publish(store: Store, sink: Sink) -> Iterator[Sent]:
                     db.execute(update(sinks).where(sinks.c.name == sink.name).values(error=str(error)))
                 raise
             with store.write() as db:
-                outbox.settle(db, sink.name, batch, refused)
-            yield Sent(batch, refused)
+                outbox.acknowledge(db, sink.name, batch, refused)
+            yield PublishedBatch(batch, refused)
 
 
-def _next_batch(store: Store, sink: Sink) -> list[outbox.Queued]:
+def _next_batch(store: Store, sink: Sink) -> list[outbox.PendingDelivery]:
     with store.read() as db:
-        return [] if fact(db, Fact.HOLD) else outbox.queued(db, sink.name, MAX_BATCH)
+        return (
+            [] if shared_value(db, SharedValue.PUBLISHING_PAUSED) else outbox.queued(db, sink.name, MAX_BATCH)
+        )

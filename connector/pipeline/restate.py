@@ -9,11 +9,11 @@ from lector.connector.pipeline.refresh import course_rows
 from lector.connector.pipeline.refresh.slide_ids import stored_numbers
 from lector.connector.pipeline.refresh.versions import adopt_spellings, save_edition, twin_weights
 from lector.connector.store.bulk import Row
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.schema.courses import courses, decks, editions
 from lector.connector.store.schema.times import slide_times
-from lector.connector.store.shared_state import Counter, advance, counter, now_us
+from lector.connector.store.shared_state import SharedCounter, advance, counter, now_us
 
 
 def restate(store: Store, course: int) -> None:
@@ -21,23 +21,21 @@ def restate(store: Store, course: int) -> None:
 
     If this is cut short, calling it again finishes the work.
     """
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         version = db.execute(select(courses.c.version).filter_by(id=course)).scalar_one()
         db.execute(update(courses).filter_by(id=course).values(restated=version))
         adopt_spellings(db, course)
         _follow_renames(db, course, version)
         course_rows.mark_reading(db, course, course_rows.names_of(db, course))
-        advance(db, Counter.GENERATION)
-        sealed_before = counter(db, Counter.SEALED_BEFORE)
-        stale = (slide_times.c.utc_day < sealed_before) & (slide_times.c.version < version)
+        advance(db, SharedCounter.CACHE_EPOCH)
+        watermark = counter(db, SharedCounter.RETENTION_WATERMARK)
+        stale = (slide_times.c.utc_day < watermark) & (slide_times.c.version < version)
         days = db.scalars(select(slide_times.c.day).filter_by(course=course).where(stale).distinct()).all()
-    catalog = Catalog()
+    cache = CourseCache()
     for day in days:
-        with store.write(alone=True) as db:
+        with store.write(exclusive=True) as db:
             old = totals.stored(db, slide_times, "course day", [(course, day)])
-            cells = totals.replace_slide_times(
-                db, catalog.using(db), old, _under(old, version, sealed_before)
-            )
+            cells = totals.replace_slide_times(db, cache.using(db), old, _under(old, version, watermark))
             totals.announce(db, dict.fromkeys(cells, now_us()))
 
 
@@ -50,10 +48,10 @@ def _follow_renames(db: Connection, course: int, version: int) -> None:
             save_edition(db, deck, version, numbered, twin_weights(db, course, version, numbered))
 
 
-def _under(rows: totals.Rows, version: int, sealed_before: int) -> dict[Row, Row]:
+def _under(rows: totals.Rows, version: int, watermark: int) -> dict[Row, Row]:
     merged: dict[Row, Row] = defaultdict(lambda: (0, 0, 0))
     for key, (time_us, visits, end_us) in rows.items():
-        key = (*key[:-1], max(key[-1], version)) if key[3] < sealed_before else key
+        key = (*key[:-1], max(key[-1], version)) if key[3] < watermark else key
         so_far = merged[key]
         merged[key] = (so_far[0] + time_us, so_far[1] + visits, max(so_far[2], end_us))
     return dict(merged)

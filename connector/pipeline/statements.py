@@ -13,18 +13,18 @@ from lector.connector.store import bulk, surrogate_ids
 from lector.connector.store.bulk import Row
 from lector.connector.store.database import Store
 from lector.connector.store.days import day_date, in_class_flag
-from lector.connector.store.outbox import Frozen, enqueue
+from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.schema.courses import courses, topics
 from lector.connector.store.schema.outbox import series, statements
 from lector.connector.store.schema.times import pending, topic_times
-from lector.connector.store.shared_state import Fact, fact, now_us
+from lector.connector.store.shared_state import SharedValue, now_us, shared_value
 from lector.scoring.reading.allocation import UNASSIGNED
-from lector.scoring.reading.increments import Step, Told, next_step
+from lector.scoring.reading.increments import EmittedTotal, NextStatement, next_statement
 
 _CELLS_PER_TRANSACTION = 200
 
 
-def release(store: Store, *, voiding: bool, everything: bool = False) -> Iterator[int]:
+def build_statements(store: Store, *, voiding: bool, everything: bool = False) -> Iterator[int]:
     """Make the statements of each learner who has a change that is due. Yields how many, batch by batch."""
     due = select(pending.c.learner).where(pending.c.due_us <= (2**62 if everything else now_us())).distinct()
     with store.read() as db:
@@ -33,7 +33,7 @@ def release(store: Store, *, voiding: bool, everything: bool = False) -> Iterato
         group, more = learners[start : start + _CELLS_PER_TRANSACTION], True
         while more:
             with store.write() as db:
-                if fact(db, Fact.HOLD):
+                if shared_value(db, SharedValue.PUBLISHING_PAUSED):
                     return
                 query = select(pending.c.course, pending.c.day, pending.c.learner)
                 query = query.where(pending.c.learner.in_(lock_learners(db, group))).order_by(
@@ -48,20 +48,22 @@ def release(store: Store, *, voiding: bool, everything: bool = False) -> Iterato
 
 def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
     told = stored(db, series, CELL, cells)
-    steps: dict[Row, tuple[Step, int, int]] = {}
+    steps: dict[Row, tuple[NextStatement, int, int]] = {}
     for key, (total_us, end_us, version) in stored(db, topic_times, CELL, cells).items():
-        if key[3] != UNASSIGNED and (step := next_step(Told(*told.get(key, ())), total_us, voiding=voids)):
+        if key[3] != UNASSIGNED and (
+            step := next_statement(EmittedTotal(*told.get(key, ())), total_us, voiding=voids)
+        ):
             steps[key] = (step, end_us, version)
     earlier = _retire(db, {key for key, (step, _, _) in steps.items() if step.voids_earlier})
     learners = surrogate_ids.learner_keys(db, {key[2] for key in steps})
     named = named_topics(db, {key[3] for key in steps})
     now = now_us()
-    frozen: list[Frozen] = []
+    frozen: list[OutboxRow] = []
     for key, (step, end_us, version) in steps.items():
         course, day, learner, topic, in_class = key
         for target in earlier.get(key, ()):
             frozen.append(
-                Frozen(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us)
+                OutboxRow(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us)
             )
         statement = studied(
             learners[learner],
@@ -72,7 +74,7 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
             matrix=version,
             end_us=end_us,
         )
-        frozen.append(Frozen(*statement, course, day, learner, topic, in_class, 1, now, end_us))
+        frozen.append(OutboxRow(*statement, course, day, learner, topic, in_class, 1, now, end_us))
     bulk.upsert(
         db,
         series,

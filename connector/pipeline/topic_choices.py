@@ -42,7 +42,7 @@ def save_choices(db: Connection, course: int, choices: TopicChoices, *, recount:
         bulk.upsert(db, recounts, [(course, now_us())])
 
 
-class Recounting:
+class RestateTask:
     """A Task: restates a course whose teacher asked for it, once their choices are in the matrix."""
 
     name = "recount"

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from lector.connector.config.settings import Settings
 from lector.connector.service.metrics import Metrics
-from lector.connector.service.supervisor import Crew
+from lector.connector.service.supervisor import Supervisor
 from lector.connector.store.database import Store
 
 
 @dataclass(frozen=True, slots=True)
-class Worker:
+class ServiceContext:
     store: Store
     settings: Settings
     metrics: Metrics
-    crew: Crew = field(default_factory=Crew)
+    supervisor: Supervisor = field(default_factory=Supervisor)
     name: str = field(default_factory=lambda: f"{socket.gethostname()}:{os.getpid()}")

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from lector.connector.service.context import Worker
+from lector.connector.service.context import ServiceContext
 from lector.connector.store.database import StoreError
-from lector.connector.store.shared_state import Counter, counter
+from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.errors import LectorError
 
 # A sink or Moodle that is down is no reason to take a worker out of service: the outbox waits for it.
@@ -19,7 +19,7 @@ _VITAL = {"kafka", "lrs-source", "derive"}
 
 
 @contextmanager
-def probes(worker: Worker) -> Iterator[None]:
+def probes(worker: ServiceContext) -> Iterator[None]:
     host, port = worker.settings.service.host, worker.settings.service.port
     if port is None:
         yield
@@ -52,21 +52,21 @@ def probes(worker: Worker) -> Iterator[None]:
             server.shutdown()
 
 
-def _answer(worker: Worker, path: str) -> tuple[HTTPStatus, str, bytes]:
+def _answer(worker: ServiceContext, path: str) -> tuple[HTTPStatus, str, bytes]:
     if path == "/metrics":
         return HTTPStatus.OK, CONTENT_TYPE_LATEST, generate_latest(worker.metrics.registry)
     if path not in ("/healthz", "/readyz"):
         return HTTPStatus.NOT_FOUND, "text/plain", b"Try /healthz, /readyz or /metrics.\n"
-    failing = worker.crew.stuck() + (_unready(worker) if path == "/readyz" else [])
+    failing = worker.supervisor.stuck() + (_unready(worker) if path == "/readyz" else [])
     status = HTTPStatus.SERVICE_UNAVAILABLE if failing else HTTPStatus.OK
     return status, "application/json", json.dumps({"failing": failing}).encode()
 
 
-def _unready(worker: Worker) -> list[str]:
-    failing = sorted(_VITAL.intersection(list(worker.crew.problems)))
+def _unready(worker: ServiceContext) -> list[str]:
+    failing = sorted(_VITAL.intersection(list(worker.supervisor.problems)))
     try:
         with worker.store.read() as db:
-            counter(db, Counter.GENERATION)
+            counter(db, SharedCounter.CACHE_EPOCH)
     except StoreError:
         failing.append("store")
     return failing

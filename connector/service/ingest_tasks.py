@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import structlog
 
-from lector.adapters.kafka.source import Batch, KafkaFeed, Notice
-from lector.adapters.lrs.source import LrsFeed
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.kafka.source import Batch, KafkaSource, OffsetGap
+from lector.adapters.lrs.source import LrsSource
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.pipeline.ingest import offset_gaps
 from lector.connector.pipeline.ingest.stage import BATCH, ingest
-from lector.connector.service.context import Worker
+from lector.connector.service.context import ServiceContext
 from lector.connector.store import checkpoints
 from lector.connector.store.database import Store
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 
@@ -29,14 +29,14 @@ _NOTICES = {
 log = structlog.get_logger()
 
 
-class KafkaIntake:
+class KafkaIngestTask:
     name = "kafka"
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: ServiceContext) -> None:
         self._worker = worker
         self._id = f"{worker.name}:{self.name}"
-        self._feed = KafkaFeed(worker.settings.kafka, self._stored_offsets)
-        self._reader = StatementReader(worker.settings.readers)
+        self._feed = KafkaSource(worker.settings.kafka, self._stored_offsets)
+        self._reader = StatementParser(worker.settings.readers)
         self._saved_at = 0.0
         self._placed_at = time.monotonic()
 
@@ -66,7 +66,7 @@ class KafkaIntake:
         # Before the batch is stored, since its offsets would cover the traces.
         heed(self._worker.store, batch.notices)
         outcomes = batch.outcomes(self._reader, now_us())
-        position = checkpoints.Position(self.name, batch.offsets, worker=self._id, lag=lag)
+        position = checkpoints.Checkpoint(self.name, batch.offsets, worker=self._id, lag=lag)
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), lag)
         self._saved_at = time.monotonic()
 
@@ -75,28 +75,28 @@ class KafkaIntake:
             return checkpoints.stored_offsets(db)
 
 
-def heed(store: Store, notices: Sequence[Notice]) -> None:
+def heed(store: Store, notices: Sequence[OffsetGap]) -> None:
     if notices:
-        with store.write(alone=True) as db:
+        with store.write(exclusive=True) as db:
             offset_gaps.note(db, notices)
     for one in notices:
         span = {"from_offset": one.from_offset, "to_offset": one.to_offset}
         log.error(_NOTICES[one.kind], topic=one.topic, partition=one.partition, **span)
 
 
-class LrsIntake:
+class LrsIngestTask:
     """One worker polls at a time."""
 
     name = "lrs-source"
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: ServiceContext) -> None:
         self._worker = worker
         self._id = f"{worker.name}:{self.name}"
-        self._feed = LrsFeed(worker.settings.lrs_source)
-        self._reader = StatementReader(worker.settings.readers)
+        self._feed = LrsSource(worker.settings.lrs_source)
+        self._reader = StatementParser(worker.settings.readers)
 
     def step(self) -> float:
-        with lease(self._worker.store, self.name) as held:
+        with job_lock(self._worker.store, self.name) as held:
             if held:
                 self._poll()
         return self._worker.settings.lrs_source.poll_interval_s
@@ -115,13 +115,13 @@ class LrsIntake:
             # An LRS does not say how much is left, so a long poll counts as a backlog.
             backlog = taken >= checkpoints.BACKLOG
             self._store(
-                page, checkpoints.Position(self.name, {}, cursor, self._id if backlog else None, taken)
+                page, checkpoints.Checkpoint(self.name, {}, cursor, self._id if backlog else None, taken)
             )
-            if not self._worker.crew.going():
+            if not self._worker.supervisor.should_continue():
                 return
-        self._store([], checkpoints.Position(self.name, worker=self._id))
+        self._store([], checkpoints.Checkpoint(self.name, worker=self._id))
 
-    def _store(self, page: list[bytes], position: checkpoints.Position) -> None:
+    def _store(self, page: list[bytes], position: checkpoints.Checkpoint) -> None:
         now = now_us()
         outcomes = [outcome for body in page for outcome in self._reader.read(body, self.name, now)]
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), 0)

@@ -9,11 +9,11 @@ from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, select
 
-from lector.connector.pipeline.ingest.stage import Tally
-from lector.connector.pipeline.publish import Sent
+from lector.connector.pipeline.ingest.stage import IngestCounts
+from lector.connector.pipeline.publish import PublishedBatch
 from lector.connector.store.database import Store, StoreError
 from lector.connector.store.queries import status
-from lector.connector.store.queries.unmatched import WAITS
+from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.times import readings
 from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import SECOND
@@ -45,12 +45,12 @@ class Metrics:
             registry=registry,
         )
 
-    def took(self, source: str, tally: Tally, lag: int) -> None:
-        for outcome, count in asdict(tally).items():
+    def took(self, source: str, counts: IngestCounts, lag: int) -> None:
+        for outcome, count in asdict(counts).items():
             self._events.labels(source, outcome).inc(count)
         self._lag.labels(source).set(lag)
 
-    def delivered(self, sink: str, sent: Sent) -> None:
+    def delivered(self, sink: str, sent: PublishedBatch) -> None:
         self._sent.labels(sink, "taken").inc(len(sent.batch) - len(sent.refused))
         self._sent.labels(sink, "refused").inc(len(sent.refused))
         now, delay = now_us(), self._delay.labels(sink)
@@ -79,9 +79,9 @@ def _work(db: Connection) -> Iterator[Metric]:
     yield _gauge("publishing_held", "Whether publishing is held, as after a restore.", bool(backlog.hold))
     lost = sum(gap.to_offset - gap.from_offset for gap in status.all_gaps(db) if gap.kind == "retention")
     yield _gauge("lost_records", "Records that Kafka deleted before they were read.", lost)
-    waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(WAITS)) or 0
+    waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(IS_UNMATCHED)) or 0
     yield _gauge("waiting_seconds", "Reading that matches no deck, or several.", int(waiting_us) / SECOND)
-    behind = {feed.name: _age(feed.caught_up) for feed in status.feed_states(db) if feed.caught_up}
+    behind = {feed.name: _age(feed.caught_up) for feed in status.source_states(db) if feed.caught_up}
     yield _gauges("source_age_seconds", "Since a source was last read to its end.", "source", behind)
 
 

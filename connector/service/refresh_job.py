@@ -4,13 +4,13 @@ import time
 
 import structlog
 
-from lector.connector.pipeline.aliases import adopt_aliases
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.aliases import apply_aliases
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.model_process import ModelProcess
-from lector.connector.pipeline.refresh.stage import Failure, Refresher
-from lector.connector.pipeline.refresh.update import Update, Updater
-from lector.connector.service.context import Worker
-from lector.connector.store.shared_state import Counter, counter
+from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
+from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
+from lector.connector.service.context import ServiceContext
+from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.errors import LectorError
 from lector.scoring.progress import silent
 
@@ -20,10 +20,10 @@ _BUILDING_S = 300
 log = structlog.get_logger()
 
 
-class Refreshing:
-    def __init__(self, worker: Worker) -> None:
+class RefreshJob:
+    def __init__(self, worker: ServiceContext) -> None:
         self._worker = worker
-        self._sources = Sources(worker.settings)
+        self._sources = CourseSources(worker.settings)
         self.model = ModelProcess(worker.settings.cache_dir)
         self._refresher = Refresher(Updater(worker.store, worker.settings, self.model, silent, live=True))
         self._heeded: int | None = None
@@ -39,16 +39,16 @@ class Refreshing:
         forced, self._heeded, self._unfinished = requests != self._heeded, requests, True
         sources, problems = self._sources.discover()
         try:
-            adopt_aliases(self._worker.store, self._worker.settings)
+            apply_aliases(self._worker.store, self._worker.settings)
         except LectorError as error:
             problems.append(str(error))
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):
-                if not self._worker.crew.going():
+                if not self._worker.supervisor.should_continue():
                     return
                 _log(result)
-                if isinstance(result, Update):
+                if isinstance(result, CourseUpdate):
                     building_since = building_since or time.monotonic()
                     if time.monotonic() - building_since > _BUILDING_S:
                         return
@@ -63,11 +63,11 @@ class Refreshing:
 
     def _requests(self) -> int:
         with self._worker.store.read() as db:
-            return counter(db, Counter.MATERIALS_CHANGED)
+            return counter(db, SharedCounter.MATERIALS_CHANGED)
 
 
-def _log(result: Update | Failure | None) -> None:
-    if isinstance(result, Failure):
+def _log(result: CourseUpdate | RefreshFailure | None) -> None:
+    if isinstance(result, RefreshFailure):
         message = "A course could not be refreshed, and keeps its last good matrix"
         log.warning(message, origin=result.origin, problem=str(result.error))
     elif result:

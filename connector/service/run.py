@@ -9,18 +9,18 @@ from contextlib import ExitStack, suppress
 import structlog
 
 from lector.connector.config.settings import Settings
-from lector.connector.pipeline.aliases import adopt_aliases
+from lector.connector.pipeline.aliases import apply_aliases
 from lector.connector.pipeline.ingest.offset_gaps import behind
 from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.service.context import Worker
+from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
-from lector.connector.service.ingest_tasks import KafkaIntake, LrsIntake, heed
+from lector.connector.service.ingest_tasks import KafkaIngestTask, LrsIngestTask, heed
 from lector.connector.service.metrics import Metrics
 from lector.connector.service.scheduler import scheduled
 from lector.connector.service.supervisor import Task
-from lector.connector.service.tasks import Deriving, Publishing
+from lector.connector.service.tasks import DeriveTask, PublishTask
 from lector.connector.store.database import Store
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.rule_history import save_rule
 from lector.scoring.errors import LectorError
@@ -33,64 +33,64 @@ log = structlog.get_logger()
 
 def run_service(store: Store, settings: Settings, stages: Collection[str]) -> None:
     """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
-    worker = stoppable_worker(store, settings)
+    worker = stoppable_context(store, settings)
     with ExitStack() as stack:
-        if store.path and not stack.enter_context(lease(store, "service")):
+        if store.path and not stack.enter_context(job_lock(store, "service")):
             raise LectorError(f"another `lector run` is using {store}; several workers need PostgreSQL")
-        adopt(worker, stages)
+        apply_settings(worker, stages)
         stack.enter_context(probes(worker))
-        work(worker, stages)
+        run_tasks(worker, stages)
 
 
-def stoppable_worker(store: Store, settings: Settings) -> Worker:
+def stoppable_context(store: Store, settings: Settings) -> ServiceContext:
     """From now on, SIGTERM and SIGINT ask it to stop."""
-    worker = Worker(store, settings, Metrics(store))
+    worker = ServiceContext(store, settings, Metrics(store))
     for number in (signal.SIGTERM, signal.SIGINT):
         # In a thread, because a handler that takes the event's lock could interrupt its holder.
-        signal.signal(number, lambda *_: threading.Thread(target=worker.crew.stopping.set).start())
+        signal.signal(number, lambda *_: threading.Thread(target=worker.supervisor.stopping.set).start())
     return worker
 
 
-def work(worker: Worker, stages: Collection[str], *more: Task) -> None:
+def run_tasks(worker: ServiceContext, stages: Collection[str], *more: Task) -> None:
     """Runs these stages and further tasks until the worker is to stop."""
     if "derive" in stages:
         # Before any statement is made. With Kafka down the sinks go on, and ingest notices on joining.
         with suppress(LectorError):
             heed(worker.store, behind(worker.store, worker.settings.kafka))
-    deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.crew.crashed)))
+    deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.supervisor.crashed)))
     with ExitStack() as stack:
         stack.callback(deadline.cancel)
         for task in [*_tasks(worker, stages), *more]:
-            worker.crew.start(task)
+            worker.supervisor.start(task)
         stack.enter_context(scheduled(worker, stages))
         log.info("Started", store=str(worker.store), stages=list(stages))
-        worker.crew.stopping.wait()
+        worker.supervisor.stopping.wait()
         deadline.start()
-        worker.crew.join()
+        worker.supervisor.join()
     log.info("Stopped")
-    if worker.crew.crashed:
+    if worker.supervisor.crashed:
         raise LectorError("the service stopped after an unforeseen failure, which is logged above")
 
 
-def adopt(worker: Worker, stages: Collection[str]) -> None:
+def apply_settings(worker: ServiceContext, stages: Collection[str]) -> None:
     store, settings = worker.store, worker.settings
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
     if "refresh" in stages:
-        adopt_aliases(store, settings)
+        apply_aliases(store, settings)
     if "derive" in stages and save_rule(store, settings.reading):
         log.info("The reading rule has changed, from now on; `lector restate --rule` applies it to the past")
 
 
-def _tasks(worker: Worker, stages: Collection[str]) -> Iterator[Task]:
+def _tasks(worker: ServiceContext, stages: Collection[str]) -> Iterator[Task]:
     settings = worker.settings
     if "ingest" in stages:
         if settings.kafka.servers:
-            yield KafkaIntake(worker)
+            yield KafkaIngestTask(worker)
         if settings.lrs_source.url:
-            yield LrsIntake(worker)
+            yield LrsIngestTask(worker)
         if not (settings.kafka.servers or settings.lrs_source.url):
             log.warning("Neither kafka.servers nor lrs_source.url is set; only the reader brings reading")
     if "derive" in stages:
-        yield Deriving(worker)
+        yield DeriveTask(worker)
     if "publish" in stages:
-        yield from (Publishing(worker, sink) for sink in configured_sinks(settings))
+        yield from (PublishTask(worker, sink) for sink in configured_sinks(settings))

@@ -25,7 +25,7 @@ class Task(Protocol):
     def close(self) -> None: ...
 
 
-class Crew:
+class Supervisor:
     def __init__(self) -> None:
         self.stopping = threading.Event()
         self.crashed = False
@@ -38,7 +38,7 @@ class Crew:
         self._threads.append(threading.Thread(target=self._work, args=(task,), name=task.name, daemon=True))
         self._threads[-1].start()
 
-    def going(self) -> bool:
+    def should_continue(self) -> bool:
         """False once the service is to stop. Long steps ask as they go, which shows that they live."""
         name = threading.current_thread().name
         if name in self._beats:
@@ -72,7 +72,7 @@ class Crew:
     def _work(self, task: Task) -> None:
         retry_s = _FIRST_RETRY_S
         self._beats[task.name] = time.monotonic()
-        while self.going():
+        while self.should_continue():
             waits: list[float] = []
             if error := self.attempt(task.name, lambda: waits.append(task.step())):  # noqa: B023
                 asked_s = error.retry_after_s if isinstance(error, SinkUnavailable) else None

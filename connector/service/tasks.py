@@ -7,36 +7,40 @@ import structlog
 from lector.adapters.sinks.base import Sink
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.publish import publish
-from lector.connector.pipeline.statements import release
-from lector.connector.service.context import Worker
+from lector.connector.pipeline.statements import build_statements
+from lector.connector.service.context import ServiceContext
 from lector.connector.store.checkpoints import in_backlog
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 
 _PAUSE_S = 0.5
 # Deriving after every batch of a backlog costs three times as much, but totals must not stand still for ever.
 _LONGEST_HOLD_S = 300
 
 
-class Deriving:
+class DeriveTask:
     name = "derive"
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: ServiceContext) -> None:
         self._worker = worker
-        self._catalog = Catalog()
+        self._catalog = CourseCache()
         self._derived_at = time.monotonic()
 
     def step(self) -> float:
-        store, settings, going = self._worker.store, self._worker.settings.statements, self._worker.crew.going
+        store, settings, should_continue = (
+            self._worker.store,
+            self._worker.settings.statements,
+            self._worker.supervisor.should_continue,
+        )
         overdue = time.monotonic() - self._derived_at > _LONGEST_HOLD_S
         if overdue or not self._in_backlog():
             for _ in derive(store, self._catalog, settings):
-                if not going():
+                if not should_continue():
                     return 0
             self._derived_at = time.monotonic()
         if not self._in_backlog():
-            for made in release(store, voiding=settings.voiding):
+            for made in build_statements(store, voiding=settings.voiding):
                 self._worker.metrics.made.inc(made)
-                if not going():
+                if not should_continue():
                     return 0
         return _PAUSE_S
 
@@ -53,8 +57,8 @@ _PAUSE_S = 0.25
 log = structlog.get_logger()
 
 
-class Publishing:
-    def __init__(self, worker: Worker, sink: Sink) -> None:
+class PublishTask:
+    def __init__(self, worker: ServiceContext, sink: Sink) -> None:
         self.name = f"publish-{sink.name}"
         self._worker = worker
         self._sink = sink
@@ -65,7 +69,7 @@ class Publishing:
             if sent.refused:
                 message = "Statements were refused; `lector export refused` tells why"
                 log.warning(message, sink=self._sink.name, count=len(sent.refused))
-            if not self._worker.crew.going():
+            if not self._worker.supervisor.should_continue():
                 break
         return _PAUSE_S
 

@@ -16,7 +16,7 @@ _GONE_AFTER_US = 30 * SECOND
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
+class Checkpoint:
     """Where a source stands after a batch. It is stored in the batch's own transaction."""
 
     feed: str
@@ -27,7 +27,7 @@ class Position:
     lag: int = 0
 
 
-def save_position(db: Connection, position: Position, newest_us: int | None) -> None:
+def save_checkpoint(db: Connection, position: Checkpoint, newest_us: int | None) -> None:
     now = now_us()
     # A worker that has lost its partitions without knowing it must not move an offset back.
     forward = '(topic, part) DO UPDATE SET "next" = excluded."next" WHERE excluded."next" > offsets."next"'

@@ -8,23 +8,23 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from lector.connector.store.schema.courses import courses, decks, editions, versions
-from lector.connector.store.shared_state import Counter, counter
+from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
-from lector.scoring.reading.versions import Edition, History, Holding, Version
+from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, Version, VersionHistory
 
-_NO_EDITION = Edition((), {})
+_NO_EDITION = DeckVersion((), {})
 
 
 def read_calendar(stored: bytes) -> Calendar:
     return msgspec.json.decode(stored, type=Calendar)
 
 
-def read_edition(stored: bytes) -> Edition:
-    return msgspec.json.decode(stored, type=Edition)
+def read_deck_version(stored: bytes) -> DeckVersion:
+    return msgspec.json.decode(stored, type=DeckVersion)
 
 
-class Catalog:
+class CourseCache:
     """For one thread. Call `using` at the start of each transaction."""
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ class Catalog:
 
     def using(self, db: Connection) -> Self:
         self._db = db
-        generation = counter(db, Counter.GENERATION)
+        generation = counter(db, SharedCounter.CACHE_EPOCH)
         if generation != self._generation:
             self.history.cache_clear()
             self.edition.cache_clear()
@@ -52,18 +52,23 @@ class Catalog:
         for deck in self._db.execute(select(decks.c.id, decks.c.course, decks.c.name, decks.c.ids)):
             yield KnownDeck(deck.id, known[deck.course], deck.name, tuple(deck.ids))
 
-    def _history(self, course: int) -> History:
+    def _history(self, course: int) -> VersionHistory:
         columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)
         rows = self._db.execute(columns.where(versions.c.course == course).order_by(versions.c.number))
         found = tuple(
             Version(
-                number, start, read_calendar(calendar), msgspec.json.decode(held, type=dict[int, Holding])
+                number,
+                start,
+                read_calendar(calendar),
+                msgspec.json.decode(held, type=dict[int, DeckCapabilities]),
             )
             for number, start, calendar, held in rows
         )
-        return History(found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0)
+        return VersionHistory(
+            found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0
+        )
 
-    def _edition(self, deck: int, version: int) -> Edition:
+    def _edition(self, deck: int, version: int) -> DeckVersion:
         """An empty edition where the version does not hold the deck."""
         stored = self._db.scalar(select(editions.c.edition).filter_by(deck=deck, version=version))
-        return read_edition(stored) if stored else _NO_EDITION
+        return read_deck_version(stored) if stored else _NO_EDITION

@@ -59,14 +59,14 @@ class Store:
             yield db
 
     @contextmanager
-    def write(self, *, alone: bool = False) -> Iterator[Connection]:
+    def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
         """A transaction, committed unless its block raises.
 
-        With `alone`, no other writer runs meanwhile. Changes to what ingest and derive build on (decks,
+        With `exclusive`, no other writer runs meanwhile. Changes to what ingest and derive build on (decks,
         aliases, rules) need that, or work in flight would miss both the change and its dirty marks.
         """
         with self._writer, self.connect() as db:
-            lock = f"SELECT pg_advisory_xact_lock{'' if alone else '_shared'}({_LAYOUT_LOCK})"
+            lock = f"SELECT pg_advisory_xact_lock{'' if exclusive else '_shared'}({_LAYOUT_LOCK})"
             db.exec_driver_sql("BEGIN IMMEDIATE" if self.path else lock)
             yield db
             db.commit()

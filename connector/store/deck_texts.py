@@ -8,7 +8,7 @@ from lector.connector.store.schema.courses import texts
 from lector.scoring.slides import Slide
 
 
-class Text(msgspec.Struct, frozen=True):
+class DeckText(msgspec.Struct, frozen=True):
     """A deck's revisions by label, oldest first. Where events name no revision there is one, labelled ""."""
 
     revisions: tuple[tuple[str, tuple[Slide, ...]], ...]
@@ -22,12 +22,12 @@ class Text(msgspec.Struct, frozen=True):
         return surrogate_ids.digest(self).hex()
 
 
-def save_text(db: Connection, text: Text) -> str:
+def save_text(db: Connection, text: DeckText) -> str:
     digest = text.digest()
     bulk.insert(db, texts, [(digest, msgspec.json.encode(text))], conflict="DO NOTHING")
     return digest
 
 
-def load_text(db: Connection, digest: str) -> Text:
+def load_text(db: Connection, digest: str) -> DeckText:
     stored = db.execute(select(texts.c.revisions).where(texts.c.digest == digest)).scalar_one()
-    return msgspec.json.decode(stored, type=Text)
+    return msgspec.json.decode(stored, type=DeckText)

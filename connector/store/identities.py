@@ -10,7 +10,13 @@ from lector.connector.store import bulk, days, surrogate_ids, tombstones
 from lector.connector.store.database import Store
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import aliases, learners
-from lector.connector.store.shared_state import Counter, Fact, advance, fact, set_fact
+from lector.connector.store.shared_state import (
+    SharedCounter,
+    SharedValue,
+    advance,
+    set_shared_value,
+    shared_value,
+)
 
 _BATCH = 5000
 
@@ -26,20 +32,22 @@ def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str
     pages = json.dumps(home_pages, sort_keys=True)
     with store.read() as db:
         stored = {alias: learner for alias, learner in db.execute(select(aliases))}  # noqa: C416
-        if (stored, set()) == _without_erased(db, wanted) and (fact(db, Fact.HOME_PAGES) or "{}") == pages:
+        if (stored, set()) == _without_erased(db, wanted) and (
+            shared_value(db, SharedValue.HOME_PAGES) or "{}"
+        ) == pages:
             return
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         kept, further = _without_erased(db, wanted)
-        tombstones.bury(db, further)
+        tombstones.add(db, further)
         db.execute(delete(aliases))
         bulk.insert(db, aliases, list(kept.items()))
-        set_fact(db, Fact.HOME_PAGES, pages)
+        set_shared_value(db, SharedValue.HOME_PAGES, pages)
         db.execute(update(learners).values(linked=False))
 
 
 def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
     """Each identifier's canonical one: by home page, then the alias table, then an address for its hash."""
-    home_pages = json.loads(fact(db, Fact.HOME_PAGES) or "{}")
+    home_pages = json.loads(shared_value(db, SharedValue.HOME_PAGES) or "{}")
     moved = {key: agents.with_home_page(key, home_pages) for key in keys}
     hashes = [(key,) for key in moved.values() if key.startswith("sha1 ")]
     addresses = bulk.pairs(db, learners, "hashed", hashes, columns="hashed key")
@@ -47,12 +55,12 @@ def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
     return {key: listed.get(at) or addresses.get(at, at) for key, at in moved.items()}
 
 
-def link(store: Store) -> bool:
+def resolve_batch(store: Store) -> bool:
     """Link a batch of identifiers to their learners, and mark what that changes. False if none waited."""
     with store.read() as db:
         if not db.scalar(select(exists().where(~learners.c.linked))):
             return False
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         columns = select(learners.c.key, learners.c.id, learners.c.canonical, learners.c.hashed)
         batch = db.execute(columns.where(~learners.c.linked).limit(_BATCH)).all()
         hashes = [(row.hashed,) for row in batch if row.hashed]
@@ -80,7 +88,7 @@ def _without_erased(db: Connection, table: Mapping[str, str]) -> tuple[dict[str,
 
     One that the store knows already stays: a slip in a file must not erase anybody.
     """
-    gone = tombstones.buried(db, {*table, *table.values()})
+    gone = tombstones.erased(db, {*table, *table.values()})
     erased = {learner for alias, learner in table.items() if alias in gone or learner in gone}
     further = {(key,) for pair in table.items() if pair[1] in erased for key in pair if key not in gone}
     further -= set(bulk.select(db, learners, "key", further, columns="key"))
@@ -98,4 +106,4 @@ def _mark_moves(db: Connection, moves: Mapping[int, tuple[int | None, int]]) -> 
     marks += days.days_of(db, [number for number, _ in identifiers(db, teachers)])
     days.mark(db, marks)
     if left:
-        advance(db, Counter.GENERATION)
+        advance(db, SharedCounter.CACHE_EPOCH)

@@ -13,7 +13,7 @@ from lector.connector.store.database import FROZEN_AFTER_S, Store
 
 
 @contextmanager
-def lease(store: Store, job: str, subject: str = "") -> Iterator[bool]:
+def job_lock(store: Store, job: str, subject: str = "") -> Iterator[bool]:
     """Yields whether we hold it, without waiting. On SQLite, all subjects of a job share one lease."""
     with _on_file(store.path, job) if store.path else _on_server(store, f"{job} {subject}") as held:
         yield held

@@ -40,7 +40,7 @@ def _upgrade(store: Store) -> None:
     from alembic import command
     from alembic.config import Config
 
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         config = Config(attributes={"connection": db})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

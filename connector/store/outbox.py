@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, literal, select
 
-from lector.adapters.sinks.base import Outgoing
+from lector.adapters.sinks.base import OutgoingStatement
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres
 from lector.connector.store.schema.events import learners
@@ -13,7 +13,7 @@ from lector.connector.store.schema.outbox import deliveries, refusals, sinks, st
 from lector.connector.store.shared_state import now_us
 
 
-class Frozen(NamedTuple):
+class OutboxRow(NamedTuple):
     """A new row of `statements`. `read_us` is the time of the last reading that it tells of."""
 
     uuid: str
@@ -29,17 +29,17 @@ class Frozen(NamedTuple):
     only_sink: str | None = None
 
 
-class Queued(NamedTuple):
+class PendingDelivery(NamedTuple):
     number: int
     read_us: int
-    statement: Outgoing
+    statement: OutgoingStatement
 
 
-def enqueue(db: Connection, frozen: Sequence[Frozen]) -> None:
+def enqueue(db: Connection, frozen: Sequence[OutboxRow]) -> None:
     """Add statements, to go to their sinks in this order."""
     if not frozen:
         return
-    columns = " ".join(Frozen._fields)
+    columns = " ".join(OutboxRow._fields)
     if is_postgres(db):
         # Other workers add rows meanwhile, so ours are known only by numbers that we take beforehand.
         take = select(func.nextval("statements_id_seq")).select_from(func.generate_series(1, len(frozen)))
@@ -65,7 +65,7 @@ def enqueue(db: Connection, frozen: Sequence[Frozen]) -> None:
 
 def register_sinks(store: Store, names: Collection[str]) -> None:
     """A sink that is new gets every statement whose body is still kept."""
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         for name in set(names) - set(db.scalars(select(sinks.c.name))):
             db.execute(insert(sinks).values(name=name))
             kept = select(literal(name), statements.c.id).where(statements.c.body.is_not(None))
@@ -73,7 +73,7 @@ def register_sinks(store: Store, names: Collection[str]) -> None:
             db.execute(insert(deliveries).from_select(["sink", "statement"], kept))
 
 
-def queued(db: Connection, sink: str, limit: int) -> list[Queued]:
+def queued(db: Connection, sink: str, limit: int) -> list[PendingDelivery]:
     first = select(deliveries.c.statement).filter_by(sink=sink).order_by(deliveries.c.statement).limit(limit)
     query = (
         select(statements.c.id, statements.c.read_us, statements.c.uuid, learners.c.key, statements.c.body)
@@ -82,12 +82,14 @@ def queued(db: Connection, sink: str, limit: int) -> list[Queued]:
         .order_by(statements.c.id)
     )
     return [
-        Queued(n, read_us, Outgoing(uuid, key or "", body))
+        PendingDelivery(n, read_us, OutgoingStatement(uuid, key or "", body))
         for n, read_us, uuid, key, body in db.execute(query)
     ]
 
 
-def settle(db: Connection, sink: str, batch: Sequence[Queued], refused: Mapping[str, str]) -> None:
+def acknowledge(
+    db: Connection, sink: str, batch: Sequence[PendingDelivery], refused: Mapping[str, str]
+) -> None:
     """Note that the sink has answered for this batch."""
     bulk.delete(db, deliveries, "sink statement", [(sink, row.number) for row in batch])
     reasons = [(row.number, refused[row.statement.id]) for row in batch if row.statement.id in refused]

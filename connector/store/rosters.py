@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, insert, select
 
-from lector.adapters.materials.base import Member
+from lector.adapters.materials.base import Enrolment
 from lector.connector.store import bulk, days, surrogate_ids
 from lector.connector.store.identities import identifiers
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import learners
 
 
-def save_roster(db: Connection, course: int, roster: Sequence[Member]) -> None:
+def save_roster(db: Connection, course: int, roster: Sequence[Enrolment]) -> None:
     """Needs a transaction that runs alone."""
     by_key = {member.learner: member for member in roster}
     numbers = surrogate_ids.learner_numbers(db, by_key)

@@ -18,7 +18,7 @@ def rule_history(db: Connection) -> list[tuple[int, Rule]]:
 
 def save_rule(store: Store, rule: Rule) -> bool:
     """Make this the rule from now on. True if it replaces another."""
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         latest = db.scalar(select(rules.c.rule).order_by(rules.c.start_us.desc()).limit(1))
         if latest is not None and Rule.model_validate_json(latest) == rule:
             return False

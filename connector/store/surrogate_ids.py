@@ -21,7 +21,7 @@ def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:
     """Numbers for these identifiers, made where they are new. An erased learner gets none."""
     known = bulk.pairs(db, learners, "key", [(key,) for key in keys], columns="key id")
     unknown = {key for key in keys if key not in known}
-    new = sorted(unknown - tombstones.buried(db, unknown))
+    new = sorted(unknown - tombstones.erased(db, unknown))
     rows = [(key, agents.hashed(key), False) for key in new]
     bulk.insert(db, learners, rows, columns="key hashed linked", conflict="DO NOTHING")
     return known | bulk.pairs(db, learners, "key", [(key,) for key in new], columns="key id")

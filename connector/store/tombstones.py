@@ -11,23 +11,23 @@ from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi import agents, learner_search
 from lector.connector.store import bulk
 from lector.connector.store.schema.recovery import forgotten
-from lector.connector.store.shared_state import Fact, fact, set_fact
+from lector.connector.store.shared_state import SharedValue, set_shared_value, shared_value
 
 
-def bury(db: Connection, identifiers: Collection[str]) -> None:
+def add(db: Connection, identifiers: Collection[str]) -> None:
     """Needs a transaction that runs alone."""
     if not identifiers:
         return
-    secret = fact(db, Fact.SECRET) or secrets.token_hex(32)
-    set_fact(db, Fact.SECRET, secret)
+    secret = shared_value(db, SharedValue.SECRET) or secrets.token_hex(32)
+    set_shared_value(db, SharedValue.SECRET, secret)
     home_pages = _home_pages(db)
     digests = {(_digest(secret, form),) for key in identifiers for form in _forms(key, home_pages)}
     bulk.insert(db, forgotten, sorted(digests), conflict="DO NOTHING")
 
 
-def buried(db: Connection, identifiers: Collection[str]) -> set[str]:
+def erased(db: Connection, identifiers: Collection[str]) -> set[str]:
     """Those of these identifiers, or bare names, that are an erased learner's."""
-    if not identifiers or not (secret := fact(db, Fact.SECRET)):
+    if not identifiers or not (secret := shared_value(db, SharedValue.SECRET)):
         return set()
     home_pages = _home_pages(db)
     asked = [(_digest(secret, form), key) for key in identifiers for form in _forms(key, home_pages)]
@@ -37,10 +37,10 @@ def buried(db: Connection, identifiers: Collection[str]) -> set[str]:
 
 def of_others(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rejected]:
     """The records that are no erased learner's."""
-    if not rejected or not fact(db, Fact.SECRET):
+    if not rejected or not shared_value(db, SharedValue.SECRET):
         return rejected
     named = [learner_search.named_in(reject.record) for reject in rejected]
-    gone = buried(db, set().union(*named))
+    gone = erased(db, set().union(*named))
     return [reject for reject, names in zip(rejected, named, strict=True) if gone.isdisjoint(names)]
 
 
@@ -49,7 +49,7 @@ def _forms(key: str, home_pages: dict[str, str]) -> set[str]:
 
 
 def _home_pages(db: Connection) -> dict[str, str]:
-    return dict(json.loads(fact(db, Fact.HOME_PAGES) or "{}"))
+    return dict(json.loads(shared_value(db, SharedValue.HOME_PAGES) or "{}"))
 
 
 def _digest(secret: str, text: str) -> bytes:

@@ -8,29 +8,29 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from lector.adapters.lti.oidc import Platform
-from lector.connector.analytics.class_median import Comparisons
+from lector.connector.analytics.class_median import ClassMedianCache
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
 
 
-class Refusal(Exception):
+class PageError(Exception):
     """`reason` names the words that the visitor gets; `detail` is for the administrator."""
 
     def __init__(self, status: int, reason: str, detail: str = "") -> None:
         self.status, self.reason, self.detail = status, reason, detail
 
 
-class Portal:
+class AppContext:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.platform = Platform(settings.lti) if settings.lti.platform_id else None
-        self.comparisons = Comparisons()
+        self.comparisons = ClassMedianCache()
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def pace(self, per_minute: int, *who: object, cost: int = 1) -> None:
         """Refuses whoever has used up this minute's allowance in this process."""
         if not self._limiter.hit(RateLimitItemPerMinute(per_minute), *map(str, who), cost=cost):
-            raise Refusal(429, "too_fast")
+            raise PageError(429, "too_fast")
 
     def set_cookie(self, response: Response, name: str, value: str, path: str, age_s: int | None) -> None:
         """Partitioned, so that browsers which block other sites' cookies keep it inside Moodle's frame."""
@@ -40,9 +40,9 @@ class Portal:
         response.headers.append("Set-Cookie", f"{name}={value}; Path={path}; HttpOnly; {framed}{lasts}")
 
 
-async def _portal(request: Request) -> Portal:
-    portal: Portal = request.app.state.portal
+async def _portal(request: Request) -> AppContext:
+    portal: AppContext = request.app.state.portal
     return portal
 
 
-ThePortal = Annotated[Portal, Depends(_portal)]
+TheApp = Annotated[AppContext, Depends(_portal)]

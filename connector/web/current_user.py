@@ -14,24 +14,24 @@ from lector.connector.analytics.freshness import Freshness, MaterialsCheck, fres
 from lector.connector.store import surrogate_ids
 from lector.connector.store.queries.courses import StoredCourse, all_courses
 from lector.connector.store.schema.courses import courses
-from lector.connector.web.context import Portal, Refusal, ThePortal
-from lector.connector.web.i18n import Words, words_for
+from lector.connector.web.context import AppContext, PageError, TheApp
+from lector.connector.web.i18n import Translator, translator_for
 from lector.connector.web.rendering import render
 
 COOKIE = "lector"
 
 
 @dataclass(frozen=True, slots=True)
-class Visitor:
+class CurrentUser:
     """`learner` is a student's identifier, and empty for a teacher."""
 
     request: Request
-    portal: Portal
+    portal: AppContext
     secret: str
     session: Session
     course: StoredCourse
     learner: str
-    words: Words
+    words: Translator
 
     @property
     def teaches(self) -> bool:
@@ -51,7 +51,7 @@ class Visitor:
         )
 
 
-def admit(portal: Portal, granted: Link, language: str = "") -> Response:
+def admit(portal: AppContext, granted: Link, language: str = "") -> Response:
     """Starts a session, which ends with the browser and never outlasts what granted it."""
     expires_s = min(granted.expires_s, int(time.time() + portal.settings.web.session_hours * 3600))
     session = Session(
@@ -62,31 +62,33 @@ def admit(portal: Portal, granted: Link, language: str = "") -> Response:
     return response
 
 
-def _visitor(request: Request, portal: ThePortal) -> Visitor:
+def _visitor(request: Request, portal: TheApp) -> CurrentUser:
     if not (token := request.cookies.get(COOKIE)):
-        raise Refusal(401, "no_session")
+        raise PageError(401, "no_session")
     secret = signing_secret(portal.store)
     if not (session := verified(secret, Session, token)):
-        raise Refusal(401, "session_over")
+        raise PageError(401, "session_over")
     if not request.url.path.startswith(session.home):
-        raise Refusal(403, "not_yours")
+        raise PageError(403, "not_yours")
     portal.pace(portal.settings.web.requests_per_minute, "visitor", session.learner or session.form_token)
     with portal.store.read() as db:
         found = all_courses(db, courses.c.id == session.course)
         learner = surrogate_ids.learner_keys(db, [session.learner]).get(session.learner, "")
     if not found or (session.role == "student" and not learner):
-        raise Refusal(401, "session_over")
-    return Visitor(request, portal, secret, session, found[0], learner, words_for(request, session.language))
+        raise PageError(401, "session_over")
+    return CurrentUser(
+        request, portal, secret, session, found[0], learner, translator_for(request, session.language)
+    )
 
 
-AVisitor = Annotated[Visitor, Depends(_visitor)]
+TheUser = Annotated[CurrentUser, Depends(_visitor)]
 
 
-def _submitter(visitor: AVisitor, form_token: Annotated[str, Form()] = "") -> Visitor:
+def _submitter(visitor: TheUser, form_token: Annotated[str, Form()] = "") -> CurrentUser:
     if not secrets.compare_digest(form_token.encode(errors="replace"), visitor.session.form_token.encode()):
-        raise Refusal(403, "old_form")
+        raise PageError(403, "old_form")
     return visitor
 
 
-ASubmitter = Annotated[Visitor, Depends(_submitter)]
+TheFormUser = Annotated[CurrentUser, Depends(_submitter)]
 """A visitor whose form came from one of our own pages."""

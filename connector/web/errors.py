@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 
 from lector.adapters.lti.claims import LaunchRefused
 from lector.connector.store.database import StoreError
-from lector.connector.web.context import Refusal
-from lector.connector.web.i18n import words_for
+from lector.connector.web.context import PageError
+from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
 from lector.scoring.errors import LectorError
 
@@ -18,7 +18,7 @@ log = structlog.get_logger()
 
 
 def explain_failures(app: FastAPI) -> None:
-    for kind in (Refusal, LectorError, HTTPException, RequestValidationError, Exception):
+    for kind in (PageError, LectorError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
 
 
@@ -26,7 +26,7 @@ async def _explain(request: Request, error: Exception) -> Response:
     refusal = _refusal(error)
     if refusal.detail:
         log.warning("A launch was refused", problem=refusal.detail)
-    words = words_for(request)
+    words = translator_for(request)
     response = render(
         request, words, "notice.html", refusal.status, reason=refusal.reason, detail=refusal.detail
     )
@@ -35,16 +35,16 @@ async def _explain(request: Request, error: Exception) -> Response:
     return response
 
 
-def _refusal(error: Exception) -> Refusal:
+def _refusal(error: Exception) -> PageError:
     match error:
-        case Refusal():
+        case PageError():
             return error
         case LaunchRefused():
-            return Refusal(403, "bad_launch", str(error))
+            return PageError(403, "bad_launch", str(error))
         case HTTPException():
-            return Refusal(error.status_code, _BY_STATUS.get(error.status_code, "bad_request"))
+            return PageError(error.status_code, _BY_STATUS.get(error.status_code, "bad_request"))
         case RequestValidationError():
-            return Refusal(400, "bad_request")
+            return PageError(400, "bad_request")
         case LectorError():
             log.warning("A page failed", problem=str(error))
-    return Refusal(503 if isinstance(error, StoreError) else 500, "failed")
+    return PageError(503 if isinstance(error, StoreError) else 500, "failed")

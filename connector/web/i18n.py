@@ -22,7 +22,7 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class Translator:
     """Everything returned is plain text, which the templates escape."""
 
     language: str
@@ -54,8 +54,8 @@ class Words:
         return self("time.moment", day=moment.astimezone(ZoneInfo(zone)))
 
 
-def words_for(request: Request, launched: str = "") -> Words:
+def translator_for(request: Request, launched: str = "") -> Translator:
     """In the language that the visitor chose, else the one that they use in Moodle, else the browser's."""
     accepted = [part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")]
     wishes = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE), launched, *accepted)
-    return Words(next((wish for wish in wishes if wish and wish in LANGUAGES), "en"))
+    return Translator(next((wish for wish in wishes if wish and wish in LANGUAGES), "en"))

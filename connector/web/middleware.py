@@ -15,7 +15,7 @@ _POLICY = (
 log = structlog.get_logger()
 
 
-class Guarded:
+class SecurityHeadersMiddleware:
     """Only the platform may frame the pages. The log gets a route's pattern: no query, address or person."""
 
     def __init__(self, app: ASGIApp, platform: str) -> None:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 _Item = TypeVar("_Item")
 
 
-class Part(Generic[_Item]):
+class PageSlice(Generic[_Item]):
     """Everything counts from 1. A number past either end gives the part at that end."""
 
     def __init__(self, items: Sequence[_Item], number: int, size: int) -> None:

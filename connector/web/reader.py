@@ -15,8 +15,8 @@ from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.matrix import stored_decks
 from lector.connector.store.shared_state import now_us
-from lector.connector.web.context import Refusal
-from lector.connector.web.current_user import AVisitor
+from lector.connector.web.context import PageError
+from lector.connector.web.current_user import TheUser
 from lector.scoring.topics.normalize import is_japanese
 
 _ACTIONS_PER_MINUTE = 10 * MOST_ACTIONS
@@ -31,7 +31,7 @@ class _Width(IntEnum):
 
 
 @router.get("/decks")
-def decks(visitor: AVisitor) -> Response:
+def decks(visitor: TheUser) -> Response:
     with visitor.portal.store.read() as db:
         shown = [
             (deck, load_text(db, deck.text).slides[0].title) for deck in open_decks(db, visitor).values()
@@ -41,7 +41,7 @@ def decks(visitor: AVisitor) -> Response:
 
 
 @router.get("/decks/{number:int}")
-def reader(visitor: AVisitor, number: int, page: int = 1) -> Response:
+def reader(visitor: TheUser, number: int, page: int = 1) -> Response:
     with visitor.portal.store.read() as db:
         deck = open_deck(db, visitor, number)
         slides = load_text(db, deck.text).slides
@@ -58,11 +58,11 @@ def reader(visitor: AVisitor, number: int, page: int = 1) -> Response:
 
 
 @router.get("/decks/{number:int}/{page:int}.png")
-def picture(visitor: AVisitor, number: int, page: int, width: _Width = _Width.SCREEN) -> Response:
+def picture(visitor: TheUser, number: int, page: int, width: _Width = _Width.SCREEN) -> Response:
     with visitor.portal.store.read() as db:
         deck = open_deck(db, visitor, number)
     if not has_pictures(deck) or not 1 <= page <= len(deck.edition.slides):
-        raise Refusal(404, "not_found")
+        raise PageError(404, "not_found")
     mark, _ = fingerprint(deck.path)
     tag = f'"{surrogate_ids.digest(mark).hex()}"'
     if visitor.request.headers.get("if-none-match") == tag:
@@ -71,16 +71,16 @@ def picture(visitor: AVisitor, number: int, page: int, width: _Width = _Width.SC
 
 
 @router.get("/clock")
-def clock(_: AVisitor) -> int:
+def clock(_: TheUser) -> int:
     return now_us() // 1000
 
 
 @router.post("/reading")
-def reading(visitor: AVisitor, report: Report) -> dict[str, int]:
+def reading(visitor: TheUser, report: Report) -> dict[str, int]:
     """A deck that was withheld meanwhile still has its reading counted."""
     ticket, session = verified(visitor.secret, Ticket, report.ticket), visitor.session
     if ticket is None or (ticket.course, ticket.learner) != (session.course, session.learner):
-        raise Refusal(410 if ticket is None else 403, "not_yours")
+        raise PageError(410 if ticket is None else 403, "not_yours")
     visitor.portal.pace(_ACTIONS_PER_MINUTE, "reading", session.learner, cost=len(report.actions))
     with visitor.portal.store.read() as db:
         deck = stored_decks(db, session.course)[ticket.deck]

@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lector.connector.web.i18n import LANGUAGE_COOKIE, LANGUAGES, Words
+from lector.connector.web.i18n import LANGUAGE_COOKIE, LANGUAGES, Translator
 
 _YEAR_S = 365 * 86_400
 _TEMPLATES = Environment(
@@ -21,7 +21,7 @@ _TEMPLATES = Environment(
 
 
 def render(
-    request: Request, words: Words, template: str, status: int = 200, **values: object
+    request: Request, words: Translator, template: str, status: int = 200, **values: object
 ) -> HTMLResponse:
     def query(**changes: object) -> str:
         """This page's query with these changes; None takes a parameter out."""

@@ -10,11 +10,11 @@ from lector.connector.access.links import make_link
 from lector.connector.config.settings import Settings
 from lector.connector.config.web import WebSettings
 from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.pipeline.topic_choices import Recounting
-from lector.connector.service.context import Worker
+from lector.connector.pipeline.topic_choices import RestateTask
+from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
-from lector.connector.service.run import adopt, stoppable_worker, work
-from lector.connector.service.supervisor import Crew
+from lector.connector.service.run import apply_settings, run_tasks, stoppable_context
+from lector.connector.service.supervisor import Supervisor
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import open_store
 from lector.connector.store.outbox import register_sinks
@@ -33,19 +33,19 @@ def serve_site(store: Store, settings: Settings, on_listening: Callable[[], obje
     """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
     if settings.lti.platform_id and not settings.web.url:
         raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
-    worker = stoppable_worker(store, settings)
-    server = _Server(_config(store, settings), worker.crew)
+    worker = stoppable_context(store, settings)
+    server = _Server(_config(store, settings), worker.supervisor)
     with server.listen(settings.web), probes(worker):
         stages = _prepare_stages(worker)
         on_listening()
-        work(worker, stages, server, Recounting(store))
+        run_tasks(worker, stages, server, RestateTask(store))
 
 
-def _prepare_stages(worker: Worker) -> tuple[str, ...]:
+def _prepare_stages(worker: ServiceContext) -> tuple[str, ...]:
     if not worker.settings.web.stages:
         return ()
     if names_courses(worker.settings):
-        adopt(worker, stages := ("refresh", "derive", "publish"))
+        apply_settings(worker, stages := ("refresh", "derive", "publish"))
         return stages
     # Other settings filled this store. A look at its pages must not replace its aliases and reading rule.
     structlog.get_logger().warning(
@@ -77,13 +77,13 @@ def _config(store: Store, settings: Settings) -> uvicorn.Config:
 
 
 class _Server(uvicorn.Server):
-    """A Task, whose one step lasts until the crew stops."""
+    """A Task, whose one step lasts until the supervisor stops."""
 
     name = "web"
 
-    def __init__(self, config: uvicorn.Config, crew: Crew) -> None:
+    def __init__(self, config: uvicorn.Config, supervisor: Supervisor) -> None:
         super().__init__(config)
-        self._crew = crew
+        self._supervisor = supervisor
 
     def listen(self, web: WebSettings) -> socket.socket:
         family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
@@ -99,7 +99,7 @@ class _Server(uvicorn.Server):
         return self._socket
 
     async def on_tick(self, counter: int) -> bool:
-        return await super().on_tick(counter) or not self._crew.going()
+        return await super().on_tick(counter) or not self._supervisor.should_continue()
 
     def step(self) -> float:
         self.run([self._socket])

@@ -12,9 +12,9 @@ from lector.connector.analytics.scope import canonical_number, scope_of
 from lector.connector.analytics.scope_times import own_seconds
 from lector.connector.analytics.topic_slides import Place, placed_topics
 from lector.connector.store.queries.matrix import StoredDeck
-from lector.connector.web.context import Refusal
-from lector.connector.web.current_user import AVisitor, Visitor
-from lector.connector.web.pagination import Part
+from lector.connector.web.context import PageError
+from lector.connector.web.current_user import CurrentUser, TheUser
+from lector.connector.web.pagination import PageSlice
 from lector.scoring.review.advice import SMALLEST_CLASS, Advice
 
 _ROWS = 25
@@ -23,25 +23,25 @@ router = APIRouter()
 
 
 @router.get("/student/{course:int}/")
-def mine(visitor: AVisitor, week: int = 0, rows: int = 1) -> Response:
+def mine(visitor: TheUser, week: int = 0, rows: int = 1) -> Response:
     with visitor.portal.store.read() as db:
         number = canonical_number(db, visitor.session.learner)
     return _page(visitor, number, week, rows)
 
 
 @router.get("/teacher/{course:int}/students/{number:int}")
-def theirs(visitor: AVisitor, number: int, week: int = 0, rows: int = 1) -> Response:
+def theirs(visitor: TheUser, number: int, week: int = 0, rows: int = 1) -> Response:
     return _page(visitor, number, week, rows)
 
 
-def _page(visitor: Visitor, number: int, week: int, rows: int) -> Response:
+def _page(visitor: CurrentUser, number: int, week: int, rows: int) -> Response:
     with visitor.portal.store.read() as db:
         compared = visitor.portal.comparisons.of(db, visitor.course, week)
         student = None
         if visitor.teaches and not (
             student := compared.scope.students.get(number) or _newcomer(db, visitor, number)
         ):
-            raise Refusal(404, "not_found")
+            raise PageError(404, "not_found")
         own, decks = own_seconds(db, compared.scope, number), open_decks(db, visitor)
         topics = placed_topics(db, visitor.course, decks)
     medians = compared.medians or {}
@@ -55,14 +55,14 @@ def _page(visitor: Visitor, number: int, week: int, rows: int) -> Response:
         smallest=SMALLEST_CLASS,
         own=own,
         medians=medians,
-        topics=Part(shown, rows, _ROWS),
+        topics=PageSlice(shown, rows, _ROWS),
         topics_read=sum(topic.number in own for topic in topics),
         longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
         advice=_advice(compared.reviewer, number, decks),
     )
 
 
-def _newcomer(db: Connection, visitor: Visitor, number: int) -> Student | None:
+def _newcomer(db: Connection, visitor: CurrentUser, number: int) -> Student | None:
     """One who first read after the class was last looked at."""
     return scope_of(db, visitor.course).students.get(number)
 

@@ -4,13 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from lector.scoring.prerequisites.graph import Floats, Graph, Indices, precedence
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 _RIM = 1 - 1e-5
 _LARGEST_BATCH = 256
 
 
-class PoincareOptions(Options):
+class PoincareOptions(SettingsGroup):
     """How the embedding is trained and read."""
 
     dimensions: int = Field(default=50, ge=2, le=100, description="Dimensions of the ball.")

@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Told(msgspec.Struct, frozen=True, gc=False):
+class EmittedTotal(msgspec.Struct, frozen=True, gc=False):
     """In hundredths of a second: the last total told, and the sum of the durations not voided."""
 
     revision: int = 0
@@ -11,18 +11,20 @@ class Told(msgspec.Struct, frozen=True, gc=False):
     durations_cs: int = 0
 
 
-class Step(msgspec.Struct, frozen=True, gc=False):
-    told: Told
+class NextStatement(msgspec.Struct, frozen=True, gc=False):
+    told: EmittedTotal
     duration_cs: int
     voids_earlier: bool
 
 
-def next_step(told: Told, total_us: int, *, voiding: bool) -> Step | None:
+def next_statement(told: EmittedTotal, total_us: int, *, voiding: bool) -> NextStatement | None:
     """None where the total has been told already."""
     total = (total_us + 5000) // 10_000
     if total == told.total_cs:
         return None
     if voiding and total < told.durations_cs:
-        return Step(Told(told.revision + 1, total, total), total, voids_earlier=True)
+        return NextStatement(EmittedTotal(told.revision + 1, total, total), total, voids_earlier=True)
     increase = max(0, total - told.durations_cs)
-    return Step(Told(told.revision + 1, total, told.durations_cs + increase), increase, voids_earlier=False)
+    return NextStatement(
+        EmittedTotal(told.revision + 1, total, told.durations_cs + increase), increase, voids_earlier=False
+    )

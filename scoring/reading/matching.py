@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import Material
-from lector.scoring.reading.versions import NEVER, History, Version
+from lector.scoring.reading.versions import NEVER, Version, VersionHistory
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def deck_names(file_name: str) -> set[str]:
 
 
 class DeckIndex:
-    def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], History]) -> None:
+    def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], VersionHistory]) -> None:
         self._history = history
         self._by_id: dict[str, list[KnownDeck]] = defaultdict(list)
         self._by_name: dict[str, list[KnownDeck]] = defaultdict(list)

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from lector.scoring.reading.events import CLOSE, OPEN, OTHER, READ, SECOND, Event, Material
 from lector.scoring.reading.ordering import in_order
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 
-class Rule(Options):
+class Rule(SettingsGroup):
     idle_limit: float = Field(
         1200, gt=0, le=43_200, description="Seconds without an event after which the learner has left."
     )

@@ -13,7 +13,7 @@ from lector.scoring.reading.events import Material
 NEVER = 2**62
 
 
-class Holding(msgspec.Struct, frozen=True, omit_defaults=True):
+class DeckCapabilities(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a version can tell about the pages of one deck."""
 
     readable: bool = True
@@ -26,7 +26,7 @@ class Holding(msgspec.Struct, frozen=True, omit_defaults=True):
         return not (material.revision and self.revisions) or material.revision in self.revisions
 
 
-class Edition(msgspec.Struct, frozen=True):
+class DeckVersion(msgspec.Struct, frozen=True):
     """One deck in one version. A slide keeps its number across revisions; `slides` lists them by page."""
 
     slides: tuple[int, ...]
@@ -53,11 +53,11 @@ class Version:
     number: int
     start_us: int
     calendar: Calendar
-    decks: Mapping[int, Holding]
+    decks: Mapping[int, DeckCapabilities]
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class VersionHistory:
     """Versions are numbered from 1. Those before `restated` take its topics and calendar."""
 
     versions: tuple[Version, ...]

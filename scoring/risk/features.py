@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lector.scoring.preferences.topic_shares import Floats, shares
-from lector.scoring.risk.snapshot import Standing
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 ACTIVITY = ("seconds", "recent_seconds", "days", "visits", "slides")
 _FEWEST_READERS = 0.2
@@ -21,7 +21,7 @@ class Features:
     topics: Floats
 
 
-def features(standing: Standing) -> Features:
+def features(standing: ClassSnapshot) -> Features:
     totals = standing.totals
     days = (standing.daily > 0).sum(axis=1)
     counts = np.column_stack([totals, standing.recent, days, standing.visits, standing.slides])

@@ -4,7 +4,7 @@ import numpy as np
 
 from lector.scoring.preferences.topic_shares import Floats
 from lector.scoring.risk.reasons import Reason
-from lector.scoring.risk.snapshot import Standing
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 LITTLE = 0.25
 """Reading is little below this part of the class median."""
@@ -12,7 +12,7 @@ _MOST_TOPICS = 3
 
 
 class Flags:
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: ClassSnapshot) -> None:
         self._standing = standing
         self._totals, self._recent = standing.totals, standing.recent
         self._total = float(np.median(self._totals))

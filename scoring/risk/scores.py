@@ -6,7 +6,7 @@ from typing import Literal
 from lector.scoring.risk.model import Prediction
 from lector.scoring.risk.reasons import Reason
 from lector.scoring.risk.rules import Flags
-from lector.scoring.risk.snapshot import Standing
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 Status = Literal["contact", "ok", "unknown"]
 
@@ -20,7 +20,7 @@ class Score:
     reasons: tuple[Reason, ...]
 
 
-def score_class(standing: Standing, prediction: Prediction | None, contact_from: float) -> list[Score]:
+def score_class(standing: ClassSnapshot, prediction: Prediction | None, contact_from: float) -> list[Score]:
     """One score for each learner. The flags of activity hold with a model too."""
     flags, scores = Flags(standing), []
     for learner, total in enumerate(standing.totals):

@@ -11,7 +11,7 @@ RECENT_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ClassSnapshot:
     """All reading up to and including that day. Every array has a row for each learner.
 
     `seconds` has a column for each topic, which `keys` name across offerings. `daily` is all seconds for

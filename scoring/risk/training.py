@@ -10,7 +10,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from lector.scoring.preferences.topic_shares import Bools, Floats
 from lector.scoring.risk.features import ACTIVITY, features
 from lector.scoring.risk.model import WeekModel
-from lector.scoring.risk.snapshot import Standing
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 _FOLDS, _REPEATS = 5, 4
 _C = 0.3
@@ -49,7 +49,7 @@ class WeekReport:
 
 
 def train_week(
-    week: int, standing: Standing, graded: Bools, failed: Bools
+    week: int, standing: ClassSnapshot, graded: Bools, failed: Bools
 ) -> tuple[WeekReport, WeekModel] | None:
     """`failed` has a flag for each of the graded. None if nothing tells these students apart."""
     seen = features(standing)

@@ -12,7 +12,7 @@ Interest = Callable[[str, str, int], float]
 
 
 @dataclass(frozen=True, slots=True)
-class Habits:
+class Behaviour:
     """What learners do beyond opening a deck, paging forward and closing it."""
 
     back_tracking: bool = True

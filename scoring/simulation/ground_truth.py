@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from lector.scoring.calendar import Calendar, from_us, to_us
-from lector.scoring.simulation.session import Look
+from lector.scoring.simulation.session import TrueView
 
 
 class TrueKey(NamedTuple):
@@ -19,7 +19,7 @@ class TrueKey(NamedTuple):
     in_class: bool | None
 
 
-def tally(learner: str, looks: Iterable[Look], calendar: Calendar) -> Counter[TrueKey]:
+def tally(learner: str, looks: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
     """Microseconds for each slide, day and side of the lecture times."""
     zone, lectures = ZoneInfo(calendar.time_zone), calendar.lectures
     totals: Counter[TrueKey] = Counter()

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY, SECOND, Event, Material
-from lector.scoring.simulation.behaviour import MEDIAN_DWELL_SECONDS, Habits, Interest, Pace
+from lector.scoring.simulation.behaviour import MEDIAN_DWELL_SECONDS, Behaviour, Interest, Pace
 from lector.scoring.simulation.ground_truth import TrueKey, next_midnight_us, tally
-from lector.scoring.simulation.session import Book, Sitting
+from lector.scoring.simulation.session import Book, ReadingSession
 
 HOME_PAGE = "https://lms.example.org"
 _REST_US = 30 * 60 * SECOND
@@ -31,7 +31,7 @@ class Simulation:
     calendar: Calendar
     pace: Pace
     sittings_per_day: float
-    habits: Habits
+    habits: Behaviour
     interest: Interest | None
 
     def __iter__(self) -> Iterator[Event]:
@@ -49,14 +49,14 @@ class Simulation:
     def truth(self) -> dict[TrueKey, int]:
         return dict(self.true_times())
 
-    def _sittings(self, learner: str) -> Iterator[Sitting]:
+    def _sittings(self, learner: str) -> Iterator[ReadingSession]:
         # Runs that differ in decks or dates must not share statement ids.
         random = Random(f"{self.seed} {learner} {self.start_us} {self.books[0].material}")
         dwell_seconds = MEDIAN_DWELL_SECONDS[self.pace] * random.lognormvariate(0, 0.3)
         free_us = self.start_us
         for start_us, book in sorted(self._plans(random), key=lambda plan: plan[0]):
             start_us = -(-max(start_us, free_us) // SECOND) * SECOND
-            sitting = Sitting(learner, random, self.habits, dwell_seconds, self.interest, start_us)
+            sitting = ReadingSession(learner, random, self.habits, dwell_seconds, self.interest, start_us)
             others = [other for other in self.books if other != book]
             sitting.read(book, others, turns=random.randint(2, min(book.pages, 60) + 2))
             if sitting.now_us < (self.end_us if self.habits.midnight else self._day_end_us(start_us)):
@@ -90,7 +90,7 @@ def simulate(
     course: str = "",
     pace: Pace = "lecture",
     sittings_per_day: float = 1,
-    habits: Habits = Habits(),
+    habits: Behaviour = Behaviour(),
     interest: Interest | None = None,
 ) -> Simulation:
     """Reading of `decks` (material id, pages) that lies within `days` of `start_us`.

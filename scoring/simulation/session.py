@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, STAY, Event, Material
-from lector.scoring.simulation.behaviour import Habits, Interest
+from lector.scoring.simulation.behaviour import Behaviour, Interest
 
 _DWELL_SPREAD = 0.8
 _LONGEST_DWELL_SECONDS = 900
@@ -17,7 +17,7 @@ class Book(NamedTuple):
     pages: int
 
 
-class Look(NamedTuple):
+class TrueView(NamedTuple):
     material: str
     page: int
     start_us: int
@@ -25,17 +25,17 @@ class Look(NamedTuple):
 
 
 @dataclass(slots=True)
-class Sitting:
+class ReadingSession:
     """`read` fills `events` and `looks`, and moves `now_us` on."""
 
     learner: str
     random: Random
-    habits: Habits
+    habits: Behaviour
     median_dwell_seconds: float
     interest: Interest | None
     now_us: int
     events: list[Event] = field(default_factory=list)
-    looks: list[Look] = field(default_factory=list)
+    looks: list[TrueView] = field(default_factory=list)
 
     def read(self, book: Book, others: list[Book], turns: int, *, may_stay_open: bool = True) -> None:
         page = 1 if self.random.random() < 0.6 else self.random.randint(1, book.pages)
@@ -82,7 +82,7 @@ class Sitting:
         seconds = min(max(seconds, 1), _LONGEST_DWELL_SECONDS)
         # Milliseconds are all that most LRSs keep.
         dwell_us = round(seconds * 1000) * 1000 if self.habits.fractions else round(seconds) * SECOND
-        self.looks.append(Look(book.material.id, page, self.now_us, self.now_us + dwell_us))
+        self.looks.append(TrueView(book.material.id, page, self.now_us, self.now_us + dwell_us))
         self.now_us += dwell_us
 
     def _log(self, operation: int, book: Book, left: int | None, shown: int | None) -> None:

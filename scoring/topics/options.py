@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from lector.scoring.settings_base import Options
+from lector.scoring.settings_base import SettingsGroup
 
 MethodName = Literal["lector", "paper", "attentionrank", "titles", "tfidf", "binary"]
 
 
-class PaperOptions(Options):
+class PaperOptions(SettingsGroup):
     """The parameters of `--method paper`. The defaults follow the journal version."""
 
     k: float = Field(1.0, gt=0, description="Smoothing of importance: attention is scaled by k / (k + f).")
@@ -39,7 +39,7 @@ class PaperOptions(Options):
     )
 
 
-class ModelOptions(Options):
+class ModelOptions(SettingsGroup):
     """How a course's slides become topics."""
 
     method: MethodName = Field("lector", description="How topics are found and scored.")

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from lector.scoring.settings_base import Options
-from lector.scoring.upcoming.occurrences import Floats, History
+from lector.scoring.settings_base import SettingsGroup
+from lector.scoring.upcoming.occurrences import Floats, TopicOccurrences
 from lector.scoring.upcoming.word_model import Contexts, context_probabilities
 
 _NAMING_WORDS = 5
 
 
-class CorrAvOptions(Options):
+class CorrAvOptions(SettingsGroup):
     """What the source leaves open."""
 
     themes: int = Field(default=10, ge=2, description="LDA topics.")
@@ -48,7 +48,7 @@ class Theme:
 class CorrAv:
     """The model of one history, which must mention some topic. Equal seeds give equal results."""
 
-    def __init__(self, history: History, options: CorrAvOptions) -> None:
+    def __init__(self, history: TopicOccurrences, options: CorrAvOptions) -> None:
         from sklearn.decomposition import LatentDirichletAllocation  # Slow to import.
 
         self._history, self._options = history, options

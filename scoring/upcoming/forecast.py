@@ -10,11 +10,11 @@ from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, Theme
-from lector.scoring.upcoming.occurrences import Floats, History, read_history
+from lector.scoring.upcoming.occurrences import Floats, TopicOccurrences, read_history
 
 AMONG = 100
 DEFAULT = "lasting"
-METHODS: dict[str, Callable[[History], Floats]] = {
+METHODS: dict[str, Callable[[TopicOccurrences], Floats]] = {
     "lasting": lambda history: baselines.decayed(history.counts(), half_life_lectures=3),
     "decayed": lambda history: baselines.decayed(history.counts()),
     "recency": lambda history: baselines.recency(history.counts()),
@@ -63,7 +63,7 @@ def upcoming_themes(
     return CorrAv(history, options).themes() if history.topics else []
 
 
-def history_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int) -> History:
+def history_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int) -> TopicOccurrences:
     """The first `after` decks' mentions of the `among` best topics that they have."""
     whole = read_history(decks[:after], matrix.topics)
     kept = {int(old): new for new, old in enumerate(np.flatnonzero(whole.counts().any(axis=0))[:among])}
@@ -71,7 +71,7 @@ def history_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int)
         tuple(tuple(tuple(kept[t] for t in line if t in kept) for line in lines) for lines in lecture)
         for lecture in whole.lectures
     )
-    return History(tuple(matrix.topics[old] for old in kept), lectures)
+    return TopicOccurrences(tuple(matrix.topics[old] for old in kept), lectures)
 
 
 def check_request(method: str, after: int, lectures: int) -> None:

@@ -20,7 +20,7 @@ Lines = tuple[Sentence, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class TopicOccurrences:
     """`lectures[n][page - 1]` holds that slide's mentions of `topics`."""
 
     topics: tuple[Topic, ...]
@@ -39,7 +39,7 @@ class History:
         return np.array([table.sum(axis=0) for table in self.slide_counts()])
 
 
-def read_history(decks: Sequence[Deck], topics: Sequence[Topic]) -> History:
+def read_history(decks: Sequence[Deck], topics: Sequence[Topic]) -> TopicOccurrences:
     """Finds the topics in any of their spellings, inside longer topics too."""
     finder = TopicFinder(topics)
 
@@ -51,4 +51,4 @@ def read_history(decks: Sequence[Deck], topics: Sequence[Topic]) -> History:
         tuple(tuple(map(sentence, (slide.title, *slide.body.splitlines()))) for slide in deck.slides)
         for deck in decks
     )
-    return History(tuple(topics), lectures)
+    return TopicOccurrences(tuple(topics), lectures)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from lector.scoring.upcoming.occurrences import Floats, History, Lines
+from lector.scoring.upcoming.occurrences import Floats, Lines, TopicOccurrences
 
 _BM25_K1, _BM25_B = 1.2, 0.75
 _EM_STEPS = 30
@@ -15,7 +15,7 @@ Contexts = list[dict[int, float]]
 """`contexts[w][c]` is P(w, c)."""
 
 
-def context_probabilities(history: History, components: int, *, plain_mean: bool) -> Contexts:
+def context_probabilities(history: TopicOccurrences, components: int, *, plain_mean: bool) -> Contexts:
     """P(w, c) = Σ BM25(w, n) · P(w, c, n) / n over lectures n; with `plain_mean`, divided by N instead."""
     relevance = bm25(history.counts())
     contexts: Contexts = [defaultdict(float) for _ in history.topics]

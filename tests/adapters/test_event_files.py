@@ -6,7 +6,7 @@ from unittest.mock import ANY
 import pytest
 
 from lector.adapters.event_files import raw_records, read_events
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, Event, Material
@@ -31,7 +31,7 @@ def outcomes(path, content=None, encoding="utf-8"):
     if content is not None:
         data = content.encode() if isinstance(content, str) else content
         path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
-    reader, home = StatementReader(ReaderSettings()), "https://lms.example.org"
+    reader, home = StatementParser(ReaderSettings()), "https://lms.example.org"
     return read_events(path, reader, now_us=NOW, time_zone="Asia/Tokyo", home_page=home, encoding=encoding)
 
 
@@ -105,7 +105,7 @@ EXCEL = "\ufeffReading log;;\n" + LOG.upper().replace("S1", "s1").replace(",", "
 @pytest.mark.parametrize("text", [LOG, EXCEL.replace("\n", "\r\n") + ";;;\r\n"], ids=["clean", "excel"])
 def test_a_bookroll_log(tmp_path, name, text):
     assert list(outcomes(tmp_path / name, text)) == LOGGED
-    reader = StatementReader(ReaderSettings())
+    reader = StatementParser(ReaderSettings())
     assert [reader.dialects_of(record) for record in raw_records(tmp_path / name)] == [["bookroll-csv"]] * 3
 
 
@@ -137,5 +137,5 @@ def test_a_bad_row_is_rejected_by_line_without_its_memo(tmp_path, row, reason):
 
 def test_a_rejected_row_can_be_read_later(tmp_path):
     *_, rejected = outcomes(tmp_path / "a.csv", LOG + "s1,c,OPEN,1,,0,pc,2024-04-10 18:05:03,")
-    [event] = StatementReader(ReaderSettings()).read(rejected.record, "retry", NOW + 10**12)
+    [event] = StatementParser(ReaderSettings()).read(rejected.record, "retry", NOW + 10**12)
     assert (event.learner, event.time_us) == (LEARNER, TIME + 2 * 86_400 * 10**6)

@@ -1,7 +1,7 @@
 import pytest
 
 from lector.adapters.csv.grades import Grade, read_grades, read_roster
-from lector.adapters.materials.base import Member
+from lector.adapters.materials.base import Enrolment
 from lector.scoring.errors import LectorError
 
 
@@ -50,7 +50,11 @@ def test_a_table_without_grades(table):
 
 def test_roster(table):
     text = "Learner,Full name,Role,Group\na,Ann,Student,X\na,,,Y\nt,,Non-editing teacher,\nb,,,\n"
-    assert read_roster(table(text)) == (Member("a", False, "Ann", ("X", "Y")), Member("t", True), Member("b"))
+    assert read_roster(table(text)) == (
+        Enrolment("a", False, "Ann", ("X", "Y")),
+        Enrolment("t", True),
+        Enrolment("b"),
+    )
     with pytest.raises(LectorError, match="line 3: userid is empty"):
         read_roster(table("userid,name\na,Ann\n,Bob\n"))
 

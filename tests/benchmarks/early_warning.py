@@ -8,8 +8,8 @@ from statistics import fmean
 
 from threadpoolctl import threadpool_limits
 
-from lector.connector.analytics.finished_course import History
-from lector.connector.analytics.grades import Graded
+from lector.connector.analytics.finished_course import FinishedCourse
+from lector.connector.analytics.grades import GradedClass
 from lector.connector.analytics.roster import people
 from lector.connector.store.queries.courses import find_course
 from lector.scoring.preferences.grade_groups import Grading
@@ -32,7 +32,7 @@ def outcomes(seed):
             letters = [grades[one.learner] for one in students]
             for _ in range(1 + SHUFFLES):
                 groups = dict(zip((one.number for one in students), letters, strict=True))
-                history = History(db, course, students, Graded(groups, ()), Grading())
+                history = FinishedCourse(db, course, students, GradedClass(groups, ()), Grading())
                 found = any(one.p_adjusted < 0.05 for one in history.compare(silent).differences)
                 yield history.train(silent).weeks[2], found
                 random.shuffle(letters)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lector.connector.library import slide_times
 from lector.connector.offline.simulation import write_reading
-from lector.scoring.simulation import Habits, simulate
+from lector.scoring.simulation import Behaviour, simulate
 from tests.benchmarks.load import verdict
 from tests.connector.site import at
 from tests.services.openla import page_wise
@@ -19,7 +19,7 @@ EVENTS = 1_000_000
 
 
 def main(log):
-    habits = Habits(idle_breaks=False, unclosed=False, two_decks=False, fractions=False)
+    habits = Behaviour(idle_breaks=False, unclosed=False, two_decks=False, fractions=False)
     decks = [(f"deck-{number}", 40) for number in range(15)]
     reading = simulate(decks, learners=1000, seed=1, start_us=at("2024-04-08"), days=60, habits=habits)
     write_reading(islice(reading, EVENTS), log, "bookroll-csv", "UTC")

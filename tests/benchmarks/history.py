@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import median
 
 from lector.connector.pipeline.ingest.stage import ingest
-from lector.connector.store.checkpoints import BACKLOG, Position
+from lector.connector.store.checkpoints import BACKLOG, Checkpoint
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.streams import reading_of
 
@@ -23,15 +23,15 @@ def costs(site, events):
     """CPU microseconds an event, for ingest in the smallest batches of a backlog, and for derive."""
     start, waiting = time.process_time(), iter(events)
     while batch := list(islice(waiting, BACKLOG)):
-        ingest(site.store, batch, Position("bench"))
+        ingest(site.store, batch, Checkpoint("bench"))
     middle = time.process_time()
-    site.once.derive()
+    site.runner.derive()
     return [1e6 * seconds / len(events) for seconds in (middle - start, time.process_time() - middle)]
 
 
 def fill(site, days):
-    events = site.once.ingest(days_of(site, 10 * DAYS - days, days)).reading
-    statements = site.once.derive()
+    events = site.runner.ingest(days_of(site, 10 * DAYS - days, days)).reading
+    statements = site.runner.derive()
     with site.store.read() as db:
         query = "SELECT sum(pgsize), sum(pgsize * (name LIKE 'statements%')) FROM dbstat"
         size, outbox = db.exec_driver_sql(query).one()

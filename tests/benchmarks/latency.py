@@ -16,7 +16,7 @@ from lector.adapters.kafka.producer import Producer
 from lector.connector.admin.status import status_of
 from lector.connector.offline.simulation import keyed
 from lector.scoring.reading.events import CLOSE
-from lector.scoring.simulation import Habits
+from lector.scoring.simulation import Behaviour
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.running import Running, settings_of
 from tests.connector.site import told
@@ -26,7 +26,7 @@ from tests.services.lrs import Ralph
 from tests.services.proxy import FaultProxy
 
 RATE, SECONDS, TICKS = 500, 90, 10
-HABITS = Habits(unclosed=False, two_decks=False, idle_breaks=False, midnight=False)
+HABITS = Behaviour(unclosed=False, two_decks=False, idle_breaks=False, midnight=False)
 
 
 def events_of(site, pace):

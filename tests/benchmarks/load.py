@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from tests.conftest import SHARED
 from tests.connector.site import Site
 from tests.connector.streams import copy_course
@@ -16,8 +16,8 @@ def real_site(database=None):
     with TemporaryDirectory() as folder, Site(Path(folder), database or f"{folder}/lector.db") as site:
         copy_course(site, SHARED / "courses/en-ai/materials")
         site.configure(model={}, cache_dir=Path("~/.cache/lector").expanduser())
-        site.once.adopt_settings()
-        site.once.refresh(Sources(site.settings).discover()[0])
+        site.runner.apply_settings()
+        site.runner.refresh(CourseSources(site.settings).discover()[0])
         yield site
 
 

@@ -21,11 +21,11 @@ def visit(site, learners, others=0):
     if others:
         copy_course(site, SHARED / "courses/en-ai/materials", "other")
         site.refresh()
-    site.once.ingest(reading_of(site, learners=learners, days=14, sittings_per_day=0.5))
+    site.runner.ingest(reading_of(site, learners=learners, days=14, sittings_per_day=0.5))
     if others:
         names = [f"account {HOME} other{number}" for number in range(others)]
-        site.once.ingest(reading_of(site, course="other", learners=names, days=14, sittings_per_day=0.5))
-    site.once.derive()
+        site.runner.ingest(reading_of(site, course="other", learners=names, days=14, sittings_per_day=0.5))
+    site.runner.derive()
     browser = TestClient(build_site(site.store, site.settings))
     browser.base_url = browser.get(
         make_link(site.store, site.settings, "c", None, 1, print).partition("8000")[2]

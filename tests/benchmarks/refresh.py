@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lector.connector.offline.course_folder import read_folder
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.stage import Refresher
 from lector.connector.pipeline.refresh.update import Updater
 from lector.scoring.progress import silent
@@ -31,7 +31,7 @@ def unchanged_seconds(site):
         for deck in range(DECKS):
             site.deck(f"{deck}.md", ["Recursion"], course=f"course-{course}")
         site.describe("first_day = 2024-04-08\n", course=f"course-{course}")
-    sources = Sources(site.settings)
+    sources = CourseSources(site.settings)
     refresher = Refresher(Updater(site.store, site.settings, site.model, silent, live=True))
 
     def refresh():

@@ -12,12 +12,12 @@ from lector.adapters.kafka.producer import produce
 from lector.connector.cli.main import collect_seldom
 from lector.connector.offline.simulation import keyed
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.statements import release
-from lector.connector.service.context import Worker
-from lector.connector.service.ingest_tasks import KafkaIntake
+from lector.connector.pipeline.statements import build_statements
+from lector.connector.service.context import ServiceContext
+from lector.connector.service.ingest_tasks import KafkaIngestTask
 from lector.connector.service.metrics import Metrics
 from lector.connector.store.checkpoints import stored_offsets
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
@@ -43,13 +43,13 @@ def our_seconds(kafka, topic, count, database):
     with real_site(database) as site:
         settings = site.settings.model_copy(update={"kafka": kafka.settings(topic, group=site.folder.name)})
         marks = [time.perf_counter()]
-        with closing(KafkaIntake(Worker(site.store, settings, Metrics(site.store)))) as intake:
+        with closing(KafkaIngestTask(ServiceContext(site.store, settings, Metrics(site.store)))) as intake:
             while taken(site) < count:
                 intake.step()
             marks.append(time.perf_counter())
-        sum(derive(site.store, Catalog(), settings.statements))
+        sum(derive(site.store, CourseCache(), settings.statements))
         marks.append(time.perf_counter())
-        made = sum(release(site.store, voiding=True, everything=True))
+        made = sum(build_statements(site.store, voiding=True, everything=True))
         return marks[1] - marks[0], marks[2] - marks[1], time.perf_counter() - marks[2], made
 
 

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 from lector.connector.cli.main import build_app
 from lector.connector.config.settings import Settings
-from lector.connector.pipeline.batch import Once
+from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.stage import Refresher
 from lector.connector.pipeline.refresh.update import Updater
 from lector.connector.store.migrate import open_store
@@ -108,7 +108,7 @@ class Site:
             "learners": {"home_page": HOME},
         }
         self.settings = Settings(**defaults | settings)
-        self.once = Once(self.store, self.settings)
+        self.runner = BatchRunner(self.store, self.settings)
 
     def deck(self, name, titles, *, course="c", modified=None):
         """Writes a Markdown deck with one slide for each title; an empty title gives a blank slide."""
@@ -123,21 +123,21 @@ class Site:
         (self.courses / course).mkdir(exist_ok=True)
         (self.courses / course / "course.toml").write_text(toml, encoding="utf-8")
 
-    def model(self, decks, recipe):
+    def model(self, decks, config):
         self.builds += 1
-        return build_matrix(decks, recipe.options, choices=recipe.choices, language=recipe.language)
+        return build_matrix(decks, config.options, choices=config.choices, language=config.language)
 
     def refresh(self, sources=None, *, live=False):
-        self.once.adopt_settings()
+        self.runner.apply_settings()
         refresher = Refresher(Updater(self.store, self.settings, self.model, silent, live))
-        sources = Sources(self.settings).discover()[0] if sources is None else sources
+        sources = CourseSources(self.settings).discover()[0] if sources is None else sources
         return list(filter(None, refresher.refresh(sources, forced=True)))
 
     def process(self, *outcomes):
         """Refresh, ingest these lists of outcomes, and derive."""
         self.refresh()
-        self.once.ingest(outcome for some in outcomes for outcome in some)
-        self.once.derive()
+        self.runner.ingest(outcome for some in outcomes for outcome in some)
+        self.runner.derive()
 
     def slide_times(self):
         """Seconds by (learner, deck, page, day, in class)."""

@@ -6,7 +6,7 @@ import pytest
 from lector.adapters.csv.datetimes import parse_time
 from lector.connector.config.settings import Settings
 from lector.connector.offline.course_folder import read_folder
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.scoring.errors import LectorError
 from tests.services.moodle import serve_moodle
 
@@ -28,7 +28,7 @@ def moodle(shared):
 
 def with_moodle(moodle, **materials):
     site = {"url": moodle.url, "token": moodle.token, "courses": [2], "requests_per_s": 1000}
-    return closing(Sources(Settings(moodle=site, materials=materials)))
+    return closing(CourseSources(Settings(moodle=site, materials=materials)))
 
 
 def titles(sources):
@@ -48,7 +48,9 @@ def test_the_timetable_is_in_each_courses_zone_and_is_watched(root):
     timetable = root / "timetable.csv"
     timetable.write_text("course,start,end\nSP101,2024-04-08 9:00,2024-04-08 10:30\n")
     overrides = {"c2": {"time_zone": "Asia/Tokyo", "ids": ["SP101"], "id": "urn:new"}}
-    sources = Sources(Settings(materials={"roots": [root], "timetable": timetable, "overrides": overrides}))
+    sources = CourseSources(
+        Settings(materials={"roots": [root], "timetable": timetable, "overrides": overrides})
+    )
     first, second = sources.discover()[0]
     course = first.listing().course
     assert (course.id, course.ids) == ("urn:new", ("urn:lector:course:c2", "SP101"))

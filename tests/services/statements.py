@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from lector.adapters.sinks.base import Outgoing
+from lector.adapters.sinks.base import OutgoingStatement
 
 STUDIED = "urn:lector:verb:studied"
 
@@ -26,7 +26,9 @@ def voiding(target):
 
 
 def outgoing(statements, key="learner"):
-    return [Outgoing(one["id"], key, json.dumps(one, ensure_ascii=False).encode()) for one in statements]
+    return [
+        OutgoingStatement(one["id"], key, json.dumps(one, ensure_ascii=False).encode()) for one in statements
+    ]
 
 
 def ids(statements):

@@ -6,7 +6,7 @@ import msgspec
 
 from lector.adapters.xapi.context import at, surroundings
 from lector.adapters.xapi.dialects.base import Action
-from lector.adapters.xapi.settings import DescribedReader, ReaderSettings
+from lector.adapters.xapi.settings import CustomDialect, ReaderSettings
 from lector.adapters.xapi.statement import Statement
 from lector.adapters.xapi.validation import label, material, page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, STAY
@@ -14,9 +14,7 @@ from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, STAY
 _OPERATIONS = {"open": OPEN, "move": MOVE, "stay": STAY, "close": CLOSE, None: OTHER}
 
 
-def read(
-    reader: DescribedReader, statement: Statement, raw: bytes, settings: ReaderSettings
-) -> Action | None:
+def read(reader: CustomDialect, statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
     operation = _OPERATIONS[reader.verbs.get(statement.verb.id)]
     closes = "close" in reader.verbs.values()
     if operation == OTHER and (closes or not reader.material_pattern):

@@ -9,7 +9,7 @@ import msgspec
 from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.outgoing.base import EXTENSION, PROFILE, VOIDED
 from lector.adapters.xapi.outgoing.topic_time import STUDIED
-from lector.adapters.xapi.statement import Unusable, decode
+from lector.adapters.xapi.statement import InvalidStatement, decode
 from lector.scoring.calendar import to_us
 
 # An LRS adds `stored`, `authority` and `version`.
@@ -54,7 +54,7 @@ def recognise(body: bytes) -> Studied | Voiding | None:
         ValueError,
         AttributeError,
         RecursionError,
-        Unusable,
+        InvalidStatement,
         agents.InvalidAgent,
     ):
         return None

@@ -9,7 +9,7 @@ from msgspec.json import encode
 
 from lector.adapters.xapi.agents import to_agent
 from lector.adapters.xapi.outgoing.base import CATEGORY, EXTENSION, NAMESPACE, timestamp, with_id
-from lector.scoring.reading.increments import Step
+from lector.scoring.reading.increments import NextStatement
 
 STUDIED = "urn:lector:verb:studied"
 
@@ -41,7 +41,14 @@ def topic_iri(course: str, key: str) -> str:
 
 
 def studied(
-    learner: str, topic: NamedTopic, day: date, in_class: bool | None, step: Step, *, matrix: int, end_us: int
+    learner: str,
+    topic: NamedTopic,
+    day: date,
+    in_class: bool | None,
+    step: NextStatement,
+    *,
+    matrix: int,
+    end_us: int,
 ) -> tuple[str, bytes]:
     """The id and bytes of a series' next statement."""
     (subject, activities), total = _about(topic), step.told.total_cs

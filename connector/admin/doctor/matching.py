@@ -9,7 +9,7 @@ from lector.adapters.documents.sandbox import read_decks
 from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.admin.doctor.materials import Materials
 from lector.connector.admin.doctor.sample import Sample
-from lector.connector.admin.doctor.suggestions import mending
+from lector.connector.admin.doctor.suggestions import suggested_settings
 from lector.connector.store.queries.unmatched import why_unmatched
 from lector.scoring.reading.events import OTHER, SECOND, Event, Material
 from lector.scoring.reading.matching import DeckIndex
@@ -19,15 +19,15 @@ _NAMED = 10
 
 
 @dataclass(slots=True)
-class Fit:
+class MatchReport:
     """Reading events: by the deck's number where one deck matches, else by material."""
 
     matched: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
     unmatched: dict[Material, list[Event]] = field(default_factory=lambda: defaultdict(list))
 
 
-def fit_of(sample: Sample, index: DeckIndex) -> Fit:
-    fit = Fit()
+def fit_of(sample: Sample, index: DeckIndex) -> MatchReport:
+    fit = MatchReport()
     for events in sample.by_learner.values():
         for event in events:
             if event.material and event.operation != OTHER:
@@ -39,7 +39,7 @@ def fit_of(sample: Sample, index: DeckIndex) -> Fit:
     return fit
 
 
-def check_matches(fit: Fit, materials: Materials, index: DeckIndex) -> Iterator[Finding]:
+def check_matches(fit: MatchReport, materials: Materials, index: DeckIndex) -> Iterator[Finding]:
     matched, unmatched = (sum(map(len, events.values())) for events in (fit.matched, fit.unmatched))
     if matched + unmatched:
         text = f"{share(matched, matched + unmatched)} of the reading matches a deck"
@@ -52,10 +52,10 @@ def check_matches(fit: Fit, materials: Materials, index: DeckIndex) -> Iterator[
             text += ". Candidates: " + ", ".join(
                 f"{deck.name} in {deck.course.ids[0]}" for deck in decks[:_NAMED]
             )
-        yield Finding("warning", "Unmatched", text, mending(material, events, materials, index))
+        yield Finding("warning", "Unmatched", text, suggested_settings(material, events, materials, index))
 
 
-def check_pages(fit: Fit, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
+def check_pages(fit: MatchReport, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
     files = {number: materials.files[number] for number in fit.matched}
     paths = list({path for file in files.values() for path in (file.path, *dict(file.revisions).values())})
     read = dict(zip(paths, read_decks(paths, limits), strict=True))

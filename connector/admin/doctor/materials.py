@@ -9,7 +9,7 @@ from lector.adapters.materials.base import CourseSource, DeckFile, Listing
 from lector.connector.admin.doctor.findings import Finding
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
-from lector.scoring.reading.versions import History, Holding, Version
+from lector.scoring.reading.versions import DeckCapabilities, Version, VersionHistory
 
 # Listing a Moodle course downloads its decks.
 _MOODLE_COURSES = 20
@@ -22,7 +22,7 @@ class Materials:
     listings: list[Listing] = field(default_factory=list)
     files: list[DeckFile] = field(default_factory=list)
     decks: list[KnownDeck] = field(default_factory=list)
-    _histories: list[History] = field(default_factory=list)
+    _histories: list[VersionHistory] = field(default_factory=list)
 
     def add(self, listing: Listing) -> None:
         course = listing.course
@@ -30,11 +30,11 @@ class Materials:
         holdings = {}
         for file in listing.decks:
             labels = tuple(label for label, _ in file.revisions if label)
-            holdings[len(self.files)] = Holding(True, bool(file.page_ids), labels)
+            holdings[len(self.files)] = DeckCapabilities(True, bool(file.page_ids), labels)
             self.decks.append(KnownDeck(len(self.files), known, file.name, file.ids))
             self.files.append(file)
         self.listings.append(listing)
-        self._histories.append(History((Version(1, 0, course.calendar, holdings),)))
+        self._histories.append(VersionHistory((Version(1, 0, course.calendar, holdings),)))
 
     def index(self) -> DeckIndex:
         return DeckIndex(self.decks, self._histories.__getitem__)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 
 from lector.adapters.xapi import agents
 from lector.connector.admin.doctor.findings import Finding, share
-from lector.connector.admin.doctor.matching import Fit
+from lector.connector.admin.doctor.matching import MatchReport
 from lector.connector.admin.doctor.materials import Materials
 
 _ENOUGH = 0.9
 
 
 def check_readers(
-    fit: Fit, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
+    fit: MatchReport, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
 ) -> Iterator[Finding]:
     table = {agents.with_home_page(alias, home_pages): learner for alias, learner in aliases.items()}
     table |= {agents.hashed(key) or key: table.get(key, key) for key in (*table, *table.values())}

@@ -12,7 +12,7 @@ from lector.connector.admin.doctor.roster import check_readers
 from lector.connector.admin.doctor.sample import Sample, check_dialects, check_sense, take_sample
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import aliases_of
-from lector.connector.pipeline.refresh.course_sources import Sources
+from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.scoring.errors import LectorError
 
 _SOURCES = ("Kafka", "LRS source")
@@ -44,7 +44,7 @@ def _courses(
     }
     if moodle_failed:
         settings = settings.model_copy(update={"moodle": type(settings.moodle)()})
-    with closing(Sources(settings)) as places:
+    with closing(CourseSources(settings)) as places:
         sources, problems = places.discover()
         yield from (Finding("FAILED", "Courses", problem) for problem in problems)
         if sources or not (problems or moodle_failed):

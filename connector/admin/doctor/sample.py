@@ -11,7 +11,7 @@ from lector.adapters.event_files import raw_records
 from lector.adapters.kafka import metadata
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.parsed_records import Rejected
-from lector.adapters.xapi.parser import MOODLE_FILE_VIEW, NOT_READING, UNREADABLE, StatementReader
+from lector.adapters.xapi.parser import MOODLE_FILE_VIEW, NOT_READING, UNREADABLE, StatementParser
 from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.config.settings import Settings
 from lector.connector.store.shared_state import now_us
@@ -33,7 +33,7 @@ class Sample:
 
 def take_sample(settings: Settings, files: Sequence[Path], size: int) -> Sample:
     """From the files if there are any, else from the sources. Raises LectorError."""
-    sample, reader, now = Sample(), StatementReader(settings.readers), now_us()
+    sample, reader, now = Sample(), StatementParser(settings.readers), now_us()
     for record in _records(settings, files, size):
         names = reader.dialects_of(record)
         sample.dialects.update(names)

@@ -9,7 +9,7 @@ from lector.scoring.reading.events import Event, Material
 from lector.scoring.reading.matching import DeckIndex, material_name
 
 
-def mending(
+def suggested_settings(
     material: Material, events: list[Event], materials: Materials, index: DeckIndex
 ) -> tuple[str, ...]:
     """Of several candidates it takes the first; capitals mark what it cannot guess."""

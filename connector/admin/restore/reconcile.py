@@ -13,12 +13,12 @@ from lector.connector.pipeline.derive.totals import CELL, announce, stored
 from lector.connector.store import bulk
 from lector.connector.store.bulk import Row
 from lector.connector.store.database import Store
-from lector.connector.store.outbox import Frozen, enqueue
+from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.schema.outbox import deliveries, refusals, series, statements
 from lector.connector.store.schema.recovery import sightings
 from lector.connector.store.schema.times import topic_times
 from lector.connector.store.shared_state import now_us
-from lector.scoring.reading.increments import Told
+from lector.scoring.reading.increments import EmittedTotal
 
 _CELLS_PER_TRANSACTION = 200
 _UNTOLD = -1
@@ -51,7 +51,7 @@ class _History:
             ),
         )
 
-    def told(self, before: Told, *, voiding: bool) -> Told:
+    def told(self, before: EmittedTotal, *, voiding: bool) -> EmittedTotal:
         """Two stores may each have told a revision, and a crash may have parted a void from its successor."""
         studied, voided = self.studied, self.voided
         revision = max([before.revision, *(one.revision for one in studied)])
@@ -61,7 +61,7 @@ class _History:
         total = max(totals)
         adds_up = durations == total if voiding else durations >= total
         sound = len(totals) == 1 and adds_up and not any(one.id in voided for one in newest)
-        return Told(revision, total if sound else _UNTOLD, durations)
+        return EmittedTotal(revision, total if sound else _UNTOLD, durations)
 
 
 def adopt_sightings(store: Store, *, voiding: bool) -> Iterator[int]:
@@ -70,7 +70,7 @@ def adopt_sightings(store: Store, *, voiding: bool) -> Iterator[int]:
     query = select(*cell).distinct().order_by(*cell).limit(_CELLS_PER_TRANSACTION)
     cells: list[Row] = [(0, 0, 0)]
     while True:
-        with store.write(alone=True) as db:
+        with store.write(exclusive=True) as db:
             if not (cells := list(map(tuple, db.execute(query.where(tuple_(*cell) > cells[-1]))))):
                 return
             adopted = _adopt(db, cells, voiding)
@@ -98,7 +98,7 @@ def _is_at(sink: ColumnElement[str]) -> ColumnElement[bool]:
 
 def _adopt(db: Connection, cells: Sequence[Row], voiding: bool) -> int:
     before, now = stored(db, series, CELL, cells), now_us()
-    frozen: list[Frozen] = []
+    frozen: list[OutboxRow] = []
     told: list[Row] = []
     totals: list[Row] = []
     for key, history in _histories(db, cells).items():
@@ -109,12 +109,12 @@ def _adopt(db: Connection, cells: Sequence[Row], voiding: bool) -> int:
         for one in unknown:
             live = int(isinstance(one, Studied) and one.id not in voided)
             frozen.append(
-                Frozen(one.id, one.body, course, day, learner, topic, in_class, live, now, one.time_us)
+                OutboxRow(one.id, one.body, course, day, learner, topic, in_class, live, now, one.time_us)
             )
         if retired := [uuid for uuid, live in history.live_in_store.items() if live and uuid in voided]:
             theirs = update(statements).filter_by(course=course, day=day, learner=learner)
             db.execute(theirs.where(statements.c.uuid.in_(retired)).values(live=0))
-        after = history.told(Told(*before.get(key, ())), voiding=voiding)
+        after = history.told(EmittedTotal(*before.get(key, ())), voiding=voiding)
         told.append((*key, after.revision, after.total_cs, after.durations_cs))
         # A series without reading in this store has to fall to zero.
         totals.append((*key, 0, unknown[-1].time_us, max((one.matrix for one in history.studied), default=1)))

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, delete, exists, func, select
 from lector.connector.access.signing_keys import replace_signing_secret
 from lector.connector.admin import replay
 from lector.connector.admin.restore import reconcile as reconciling
-from lector.connector.admin.restore.sink_scan import Survey
+from lector.connector.admin.restore.sink_scan import SinkScan
 from lector.connector.config.settings import Settings
-from lector.connector.pipeline.batch import Once
+from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest import offset_gaps
-from lector.connector.pipeline.ingest.stage import Tally
+from lector.connector.pipeline.ingest.stage import IngestCounts
 from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres
@@ -24,7 +24,13 @@ from lector.connector.store.schema.events import events, gaps
 from lector.connector.store.schema.outbox import statements
 from lector.connector.store.schema.recovery import sightings
 from lector.connector.store.schema.times import pending
-from lector.connector.store.shared_state import Counter, Fact, counter, fact, set_fact
+from lector.connector.store.shared_state import (
+    SharedCounter,
+    SharedValue,
+    counter,
+    set_shared_value,
+    shared_value,
+)
 from lector.scoring.errors import LectorError
 from lector.scoring.plurals import counted
 from lector.scoring.progress import Progress
@@ -34,46 +40,46 @@ _UNDER_WAY = "a restore has not ended; `lector replay` goes on with it"
 
 
 @dataclass(frozen=True, slots=True)
-class Reconciled:
+class RestoreResult:
     adopted: int
     strange_courses: list[str]
 
 
 def is_restored(store: Store, settings: Settings) -> bool:
     with store.read() as db:
-        held = fact(db, Fact.HOLD)
+        held = shared_value(db, SharedValue.PUBLISHING_PAUSED)
     return bool(held or offset_gaps.behind(store, settings.kafka))
 
 
-def hold(store: Store, settings: Settings) -> None:
-    with store.write(alone=True) as db:
-        set_fact(db, Fact.HOLD, _UNDER_WAY)
+def pause_publishing(store: Store, settings: Settings) -> None:
+    with store.write(exclusive=True) as db:
+        set_shared_value(db, SharedValue.PUBLISHING_PAUSED, _UNDER_WAY)
         # Links and sessions name learners by numbers, which a restored store gives out anew.
         replace_signing_secret(db)
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
 
 
-def read_on(store: Store, settings: Settings, progress: Progress) -> Tally:
+def read_on(store: Store, settings: Settings, progress: Progress) -> IngestCounts:
     """Takes in all that came since the backup."""
-    tally = tallied(replay.catch_up(store, settings), progress)
+    counts = tallied(replay.catch_up(store, settings), progress)
     with store.read() as db:
         has_served = db.scalar(select(exists(web_keys.select())))
     if settings.lrs.url and (has_served or settings.web.url):
-        tally += tallied(replay.own_reading(store, settings), progress)
-    return tally
+        counts += tallied(replay.own_reading(store, settings), progress)
+    return counts
 
 
-def tallied(tallies: Iterable[Tally], progress: Progress) -> Tally:
-    total = Tally()
-    for tally in tallies:
-        total += tally
+def tallied(batches: Iterable[IngestCounts], progress: Progress) -> IngestCounts:
+    total = IngestCounts()
+    for counts in batches:
+        total += counts
         progress("Events", total.reading + total.other, 0)
     return total
 
 
-def reconcile(once: Once, *, accept_loss: bool = False) -> Reconciled:
+def reconcile(runner: BatchRunner, *, accept_loss: bool = False) -> RestoreResult:
     """Lifts the hold. Raises LectorError, and keeps the hold, while reading is known to be missing."""
-    store, settings = once.store, once.settings
+    store, settings = runner.store, runner.settings
     with store.read() as db:
         if db.scalar(select(exists().where(gaps.c.kind == "retention"))):
             raise LectorError(
@@ -82,8 +88,8 @@ def reconcile(once: Once, *, accept_loss: bool = False) -> Reconciled:
                 "`lector dismiss gaps`, and `lector replay` again, with --accept-loss if you cannot. "
                 "Publishing stays held."
             )
-    once.derive()
-    survey = Survey(store, once.progress)
+    runner.derive()
+    survey = SinkScan(store, runner.progress)
     survey.take(settings)
     with store.write() as db:
         if is_postgres(db):
@@ -96,12 +102,12 @@ def reconcile(once: Once, *, accept_loss: bool = False) -> Reconciled:
                 "lacks, so those totals would fall. Repeat any `lector backfill` since the backup, and then "
                 "`lector replay`; or give --accept-loss. Publishing stays held."
             )
-    with store.write(alone=True) as db:
+    with store.write(exclusive=True) as db:
         reconciling.settle_queues(db, with_lrs=bool(settings.lrs.url))
         db.execute(delete(sightings))
         db.execute(delete(gaps).filter_by(kind="behind"))
-        set_fact(db, Fact.HOLD, None)
-    return Reconciled(adopted, sorted(survey.strange_courses))
+        set_shared_value(db, SharedValue.PUBLISHING_PAUSED, None)
+    return RestoreResult(adopted, sorted(survey.strange_courses))
 
 
 def days_without_events(db: Connection) -> int:
@@ -113,7 +119,7 @@ def days_without_events(db: Connection) -> int:
     query = select(statements.c.learner, func.max(statements.c.read_us)).group_by(*cell)
     query = query.where(statements.c.topic != 0, *(column == pending.c[column.name] for column in cell))
     near_us = max(rule.idle_limit_us for _, rule in rule_history(db)) + SECOND
-    sealed_us = counter(db, Counter.SEALED_BEFORE) * DAY
+    sealed_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
     told = db.execute(query).all()
     return sum(not _has_event(db, who, at - near_us, at + near_us) for who, at in told if at >= sealed_us)
 

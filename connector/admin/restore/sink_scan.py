@@ -29,7 +29,7 @@ SERIES = ("course", "day", "learner", "topic", "in_class")
 _PAGE = 1000
 
 
-class Survey:
+class SinkScan:
     """Only courses that the store knows are looked at: another connector may share a sink."""
 
     def __init__(self, store: Store, progress: Progress) -> None:

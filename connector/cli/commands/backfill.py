@@ -30,10 +30,10 @@ def backfill(
     from lector.connector.cli import batch
     from lector.connector.cli.output import progress_bars, say
     from lector.connector.config.loader import load_settings
-    from lector.connector.pipeline.batch import Once
+    from lector.connector.pipeline.batch import BatchRunner
     from lector.connector.pipeline.ingest import backfill as backfilling
-    from lector.connector.pipeline.ingest.files import outcomes_in
-    from lector.connector.pipeline.refresh.course_sources import Sources
+    from lector.connector.pipeline.ingest.files import records_in
+    from lector.connector.pipeline.refresh.course_sources import CourseSources
     from lector.connector.pipeline.sinks import configured_sinks
     from lector.connector.store.migrate import open_store
 
@@ -42,20 +42,20 @@ def backfill(
     settings = load_settings(config)
     problems: list[str] = []
     if files:
-        outcomes = outcomes_in(files, settings, settings.time_zone, problems)
+        outcomes = records_in(files, settings, settings.time_zone, problems)
     else:
-        outcomes = backfilling.outcomes_between(settings, since or "", until)
+        outcomes = backfilling.records_between(settings, since or "", until)
     with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
-        once = Once(store, settings, progress)
-        once.adopt_settings()
-        batch.say_tally(once.ingest(outcomes, "backfill"))
-        with closing(Sources(settings)) as places:
+        runner = BatchRunner(store, settings, progress)
+        runner.apply_settings()
+        batch.say_tally(runner.ingest(outcomes, "backfill"))
+        with closing(CourseSources(settings)) as places:
             sources, unreachable = places.discover()
-            problems += unreachable + batch.say_updates(once.refresh(sources))
-        batch.finish(once, None)
+            problems += unreachable + batch.say_updates(runner.refresh(sources))
+        batch.finish(runner, None)
         for sink in configured_sinks(settings):
             try:
-                say(f"Sent {once.publish(sink):,} statements to the {sink.name} sink.")
+                say(f"Sent {runner.publish(sink):,} statements to the {sink.name} sink.")
             except LectorError as error:
                 problems.append(str(error))
     if problems:

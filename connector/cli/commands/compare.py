@@ -8,7 +8,7 @@ import typer
 from lector.connector.cli import options
 
 if TYPE_CHECKING:
-    from lector.connector.analytics.finished_course import Compared
+    from lector.connector.analytics.finished_course import GradeComparison
     from lector.scoring.preferences.comparison import Difference
 
 app = typer.Typer()
@@ -54,7 +54,7 @@ def compare(
         say(f"Wrote {picture}.")
 
 
-def _row(found: "Compared", one: "Difference", total: str) -> tuple[object, ...]:
+def _row(found: "GradeComparison", one: "Difference", total: str) -> tuple[object, ...]:
     topic = found.topics[one.column] if one.column >= 0 else total
     figures = (float(f"{figure:.6g}") for figure in (one.fdr, one.p, one.p_adjusted))
     return one.period.week, one.period.in_class, "-".join(one.contrast.names), topic, *figures

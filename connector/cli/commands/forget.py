@@ -23,7 +23,7 @@ def forget(
     from lector.connector.cli import batch
     from lector.connector.cli.batch import send_on
     from lector.connector.cli.output import say
-    from lector.connector.pipeline.batch import Once
+    from lector.connector.pipeline.batch import BatchRunner
 
     with batch.opened(db, config) as (store, settings):
         if erased := erasure.forget(store, learner, void=void):
@@ -42,4 +42,4 @@ def forget(
         except LectorError as error:
             raise LectorError(f"the learner is erased, but the file is not yet rewritten: {error}") from error
         if void:
-            send_on(Once(store, settings), out)
+            send_on(BatchRunner(store, settings), out)

@@ -49,7 +49,7 @@ def process(
         raise UsageError("--out must be a file of its own, neither one of the events nor the store.")
     logs, tables = files.sort_out(events)
     tables += [lectures] if lectures else []
-    source = files.Supplemented(folder_source(folder, settings), settings, tables, roster)
+    source = files.SourceWithExtras(folder_source(folder, settings), settings, tables, roster)
     if not source.listing().decks:
         raise no_decks(folder)
     with open_store(settings.database(db), create=True) as store, progress_bars() as progress:

@@ -33,13 +33,13 @@ def replay(
     from lector.connector.cli import batch
     from lector.connector.cli.batch import send_on
     from lector.connector.cli.output import progress_bars, say
-    from lector.connector.pipeline.batch import Once
-    from lector.connector.pipeline.refresh.course_sources import Sources
-    from lector.connector.store.locks import lease
+    from lector.connector.pipeline.batch import BatchRunner
+    from lector.connector.pipeline.refresh.course_sources import CourseSources
+    from lector.connector.store.locks import job_lock
 
     with (
         batch.opened(db, config) as (store, settings),
-        lease(store, "replay") as alone,
+        job_lock(store, "replay") as alone,
         progress_bars() as progress,
     ):
         if not alone:
@@ -50,16 +50,16 @@ def replay(
             raise UsageError(f"--from: {error}.") from None
         if since_us is not None and not settings.kafka.servers:
             raise UsageError("--from needs kafka.servers; `lector backfill` reads an LRS or files again.")
-        once = Once(store, settings, progress)
+        runner = BatchRunner(store, settings, progress)
         if restored := restored or run.is_restored(store, settings):
             say("Going on from a backup; publishing is held meanwhile.")
-            run.hold(store, settings)
-            once.adopt_settings()
-            with closing(Sources(settings)) as places:
+            run.pause_publishing(store, settings)
+            runner.apply_settings()
+            with closing(CourseSources(settings)) as places:
                 sources, unreachable = places.discover()
                 if unreachable:
                     raise LectorError("\n".join([*unreachable, "Publishing stays held."]))
-                for failure in batch.say_updates(once.refresh(sources)):
+                for failure in batch.say_updates(runner.refresh(sources)):
                     say(f"Warning: {failure}")
             batch.say_tally(run.read_on(store, settings, progress))
         elif since_us is None:
@@ -69,10 +69,10 @@ def replay(
                 say(f"Warning: Kafka no longer has records that old in {', '.join(cut)}.")
             batch.say_tally(run.tallied(rereading.since(store, settings, since_us), progress))
         if restored:
-            result = run.reconcile(once, accept_loss=accept_loss)
+            result = run.reconcile(runner, accept_loss=accept_loss)
             say(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
             for course in result.strange_courses:
                 say(
                     f"Warning: {course} is in a sink but not in the store; if it is yours, add it and repeat."
                 )
-        send_on(once, None)
+        send_on(runner, None)

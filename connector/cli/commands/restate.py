@@ -26,7 +26,7 @@ def restate(
     from lector.connector.cli.output import progress_bars, say
     from lector.connector.cli.restating import look_again
     from lector.connector.pipeline import restate as restating
-    from lector.connector.pipeline.batch import Once
+    from lector.connector.pipeline.batch import BatchRunner
     from lector.connector.store.queries.courses import chosen_courses
     from lector.connector.store.rule_history import apply_rule_to_past
 
@@ -34,12 +34,12 @@ def restate(
         with store.read() as view:
             chosen = chosen_courses(view, course)
         with progress_bars() as progress:
-            look_again(Once(store, settings, progress), chosen)
+            look_again(BatchRunner(store, settings, progress), chosen)
         for one in chosen:
             restating.restate(store, one.number)
             say(f"All reading in {one.id} now counts under its newest version.")
         if rule:
-            with store.write(alone=True) as change:
+            with store.write(exclusive=True) as change:
                 apply_rule_to_past(change)
         with progress_bars() as progress:
-            batch.finish(Once(store, settings, progress), out)
+            batch.finish(BatchRunner(store, settings, progress), out)

@@ -10,8 +10,8 @@ import typer
 from lector.connector.cli import options
 
 if TYPE_CHECKING:
-    from lector.connector.analytics.at_risk import Assessment
-    from lector.connector.analytics.finished_course import Trained
+    from lector.connector.analytics.at_risk import CourseRisk
+    from lector.connector.analytics.finished_course import TrainingResult
 
 app = typer.Typer()
 steps = typer.Typer(no_args_is_help=True)
@@ -117,7 +117,7 @@ def score(
         say("No roster is known, so students who never read are missing; give --roster FILE.")
 
 
-def _report(trained: "Trained") -> dict[str, object]:
+def _report(trained: "TrainingResult") -> dict[str, object]:
     return {
         "course": trained.model.course,
         "students": trained.students,
@@ -126,7 +126,7 @@ def _report(trained: "Trained") -> dict[str, object]:
     }
 
 
-def _basis(found: "Assessment") -> str:
+def _basis(found: "CourseRisk") -> str:
     from lector.scoring.risk.reasons import Reason
 
     if found.doubt:

@@ -60,7 +60,7 @@ def simulate(
     )
     with progress_bars() as progress:
         simulation.write_truth(reading, course, truth, progress)
-        events = simulation.Reported(reading, progress)
+        events = simulation.EventsWithProgress(reading, progress)
         if out:
             simulation.write_reading(events, out, dialect, course.calendar.time_zone)
         elif topic:

@@ -36,7 +36,7 @@ def create(
 
     if bool(course) == all_courses:
         raise UsageError("Give either --course, once for each course, or --all-courses.")
-    with opened(db, config) as (store, _), store.write(alone=True) as change:
+    with opened(db, config) as (store, _), store.write(exclusive=True) as change:
         covered = sorted({find_course(change, one).id for one in course}) if course else None
         token = make_token(change, name, covered)
     show(token)

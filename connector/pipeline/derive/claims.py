@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from lector.connector.store import bulk
 from lector.connector.store.identities import identifiers
 from lector.connector.store.schema.events import dirty, learners
-from lector.connector.store.shared_state import Counter, counter
+from lector.connector.store.shared_state import SharedCounter, counter
 
 
 @dataclass(slots=True)
@@ -46,12 +46,12 @@ def claim(db: Connection, after: int, limit: int) -> tuple[list[Claim], int | No
         claims[learner].identifiers.append(number)
     locked = lock_learners(db, [owner for work in claims.values() for owner in work.owners])
     claims = {learner: work for learner, work in claims.items() if work.owners <= locked}
-    sealed_before = counter(db, Counter.SEALED_BEFORE)
+    watermark = counter(db, SharedCounter.RETENTION_WATERMARK)
     taken = []
     for number, day, since_us, closed_us, learner in marks:
         if work := claims.get(learner):
             taken.append((number, day))
-            if day >= sealed_before:
+            if day >= watermark:
                 work.days.add(day)
             work.since_us = min(work.since_us, since_us)
             work.closed_us = work.closed_us or closed_us

@@ -6,40 +6,40 @@ from sqlalchemy import Connection, bindparam, update
 
 from lector.connector.config.settings import StatementSettings
 from lector.connector.pipeline.derive import affected_days, totals
-from lector.connector.pipeline.derive.attribution import Placed
+from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
 from lector.connector.store import bulk, identities, surrogate_ids
 from lector.connector.store.bulk import Row
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.rule_history import rule_history
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.times import pending
-from lector.connector.store.shared_state import Counter, counter
+from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.reading.events import SECOND, Event, Material
 from lector.scoring.reading.rule import visits_under
 
 _MARKS_PER_TRANSACTION = 400
 
 
-def derive(store: Store, catalog: Catalog, settings: StatementSettings) -> Iterator[int]:
+def derive(store: Store, cache: CourseCache, settings: StatementSettings) -> Iterator[int]:
     """One pass over the dirty marks. Yields the learner-days done after each transaction; stop at will."""
-    while identities.link(store):
+    while identities.resolve_batch(store):
         yield 0
     after: int | None = 0
     while after is not None:
         with store.write() as db:
             claims, after = claim(db, after, _MARKS_PER_TRANSACTION)
             if claims:
-                _schedule(db, claims, _recompute(db, catalog.using(db), claims), settings)
+                _schedule(db, claims, _recompute(db, cache.using(db), claims), settings)
         yield sum(len(work.days) for work in claims)
 
 
-def _recompute(db: Connection, catalog: Catalog, claims: Sequence[Claim]) -> set[Row]:
+def _recompute(db: Connection, cache: CourseCache, claims: Sequence[Claim]) -> set[Row]:
     rules = rule_history(db)
-    sealed_before = counter(db, Counter.SEALED_BEFORE)
+    watermark = counter(db, SharedCounter.RETENTION_WATERMARK)
     written, read = affected_days.reach(db, claims, [rule for _, rule in rules])
-    placed = Placed(catalog, _teachers(db, claims))
+    placed = SlideTimeBuilder(cache, _teachers(db, claims))
     materials: dict[int, Material] = {}
     numbers: dict[Material, int] = {}
     replaced: set[Row] = set()
@@ -53,10 +53,10 @@ def _recompute(db: Connection, catalog: Catalog, claims: Sequence[Claim]) -> set
             Event("", time_us, operation, materials.get(material), left, shown, duration_us)
             for time_us, operation, material, left, shown, duration_us in rows
         ]
-        days = {day for day in written[work.learner] if day >= sealed_before}
+        days = {day for day in written[work.learner] if day >= watermark}
         placed.add(work.learner, visits_under(events, rules), days, numbers)
         replaced.update((day, owner) for day in days for owner in work.owners)
-    return totals.replace_days(db, catalog, placed, replaced)
+    return totals.replace_days(db, cache, placed, replaced)
 
 
 def _teachers(db: Connection, claims: Sequence[Claim]) -> set[tuple[int, int]]:

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, Table
 
-from lector.connector.pipeline.derive.attribution import WAITING, Placed
+from lector.connector.pipeline.derive.attribution import UNMATCHED, SlideTimeBuilder
 from lector.connector.store import bulk
 from lector.connector.store.bulk import Row
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.schema.times import changes, pending, readings, slide_times, topic_times
-from lector.connector.store.shared_state import Counter, advance
+from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.reading.allocation import share
 
 CELL = "course day learner"
@@ -17,26 +17,26 @@ Rows = Mapping[Row, Row]
 """A table's rows: the values by key."""
 
 
-def replace_days(db: Connection, catalog: Catalog, placed: Placed, days: set[Row]) -> set[Row]:
+def replace_days(db: Connection, cache: CourseCache, placed: SlideTimeBuilder, days: set[Row]) -> set[Row]:
     """Make `placed` all there is on these (UTC day, learner) pairs. Returns the cells that changed."""
     old_readings = stored(db, readings, "utc_day learner", days)
     write_differences(db, readings, old_readings, placed.readings)
     cells = {
         (course, day, learner)
         for _, learner, _, course, day in (*old_readings, *placed.readings)
-        if course != WAITING
+        if course != UNMATCHED
     }
     old = stored(db, slide_times, CELL, cells)
     # A local day lies in two UTC days, so a cell may hold rows that were not derived again.
     new = {key: values for key, values in old.items() if (key[3], key[2]) not in days} | placed.slide_times
-    return replace_slide_times(db, catalog, old, new)
+    return replace_slide_times(db, cache, old, new)
 
 
-def replace_slide_times(db: Connection, catalog: Catalog, old: Rows, new: Rows) -> set[Row]:
+def replace_slide_times(db: Connection, cache: CourseCache, old: Rows, new: Rows) -> set[Row]:
     """`old` and `new` hold whole cells. Returns the cells whose totals changed."""
     cells = {key[:3] for key in write_differences(db, slide_times, old, new)}
     before = stored(db, topic_times, CELL, cells)
-    after = {key: (0, *values[1:]) for key, values in before.items()} | _shared_out(catalog, new, cells)
+    after = {key: (0, *values[1:]) for key, values in before.items()} | _shared_out(cache, new, cells)
     return {key[:3] for key in write_differences(db, topic_times, before, after)}
 
 
@@ -50,7 +50,7 @@ def announce(db: Connection, due_us: Mapping[Row, int]) -> None:
     bulk.insert(
         db, pending, [(who, course, day, due) for (course, day, who), due in due_us.items()], conflict=sooner
     )
-    change = advance(db, Counter.CHANGE)
+    change = advance(db, SharedCounter.CHANGE)
     bulk.upsert(db, changes, [(*cell, change) for cell in due_us])
 
 
@@ -68,13 +68,13 @@ def write_differences(db: Connection, table: Table, old: Rows, new: Rows) -> lis
     return gone + written
 
 
-def _shared_out(catalog: Catalog, slides: Rows, cells: set[Row]) -> dict[Row, Row]:
+def _shared_out(cache: CourseCache, slides: Rows, cells: set[Row]) -> dict[Row, Row]:
     """For each series: its time, the end of its last reading, and the version which that counted under."""
     totals: dict[Row, Row] = {}
     for (course, day, learner, _, deck, slide, in_class, version), (time_us, _, end_us) in slides.items():
         if (course, day, learner) not in cells:
             continue
-        for topic, part in share(time_us, catalog.edition(deck, version).weights.get(slide, ())):
+        for topic, part in share(time_us, cache.edition(deck, version).weights.get(slide, ())):
             key = (course, day, learner, topic, in_class)
             earlier = totals.get(key)
             if earlier is None:

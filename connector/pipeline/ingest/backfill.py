@@ -8,15 +8,15 @@ from zoneinfo import ZoneInfo
 from lector.adapters.csv.datetimes import parse_day
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.parsed_records import Outcome
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.parsed_records import ParsedRecord
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
 from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import UsageError
 
 
-def outcomes_between(settings: Settings, first: str, last: str | None) -> Iterator[Outcome]:
+def records_between(settings: Settings, first: str, last: str | None) -> Iterator[ParsedRecord]:
     """Days are in the site's zone, and both are included. Raises UsageError before anything is fetched."""
     lrs = settings.lrs_source if settings.lrs_source.url else settings.lrs
     if not lrs.url:
@@ -26,7 +26,7 @@ def outcomes_between(settings: Settings, first: str, last: str | None) -> Iterat
     until_us = to_us(datetime.combine(_day("--to", last), time.max, zone)) if last else None
     if since_us > (until_us or now_us()):
         raise UsageError("--from must not come after --to, or after today.")
-    return _fetched(lrs, StatementReader(settings.readers), since_us, until_us)
+    return _fetched(lrs, StatementParser(settings.readers), since_us, until_us)
 
 
 def _day(option: str, text: str) -> date:
@@ -37,8 +37,8 @@ def _day(option: str, text: str) -> date:
 
 
 def _fetched(
-    lrs: LrsSettings, reader: StatementReader, since_us: int, until_us: int | None
-) -> Iterator[Outcome]:
+    lrs: LrsSettings, reader: StatementParser, since_us: int, until_us: int | None
+) -> Iterator[ParsedRecord]:
     with closing(LrsClient(lrs)) as client:
         for page in client.statements(since_us=since_us, until_us=until_us):
             now = now_us()

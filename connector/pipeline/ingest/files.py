@@ -10,9 +10,9 @@ from lector.adapters.csv.grades import read_roster
 from lector.adapters.event_files import read_events
 from lector.adapters.materials.base import CourseSource, Listing
 from lector.adapters.materials.lectures import merged, read_lectures
-from lector.adapters.parsed_records import Outcome
+from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
 from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
@@ -21,7 +21,7 @@ _LECTURES = "lecturetime.csv"
 
 
 @dataclass(frozen=True, slots=True)
-class Supplemented:
+class SourceWithExtras:
     """A course with lecture times and a roster that come from other files."""
 
     source: CourseSource
@@ -62,11 +62,11 @@ def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return logs, list(dict.fromkeys(tables))
 
 
-def outcomes_in(
+def records_in(
     paths: Sequence[Path], settings: Settings, time_zone: str, problems: list[str]
-) -> Iterator[Outcome]:
+) -> Iterator[ParsedRecord]:
     """A file that cannot be read adds to `problems`, and the others still count."""
-    reader = StatementReader(settings.readers)
+    reader = StatementParser(settings.readers)
     for path in paths:
         try:
             yield from read_events(

@@ -4,29 +4,29 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete
 
-from lector.adapters.kafka.offsets import Notice
+from lector.adapters.kafka.offsets import OffsetGap
 from lector.adapters.kafka.replay import group_offsets
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.connector.store import bulk, checkpoints
 from lector.connector.store.database import Store
 from lector.connector.store.schema.events import gaps
-from lector.connector.store.shared_state import Fact, now_us, set_fact
+from lector.connector.store.shared_state import SharedValue, now_us, set_shared_value
 
 RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
 
 
-def note(db: Connection, notices: Sequence[Notice]) -> None:
+def note(db: Connection, notices: Sequence[OffsetGap]) -> None:
     for one in notices:
         bulk.upsert(
             db, gaps, [(one.topic, one.partition, one.kind, one.from_offset, one.to_offset, now_us())]
         )
         if one.kind == "behind":
-            set_fact(db, Fact.HOLD, RESTORED)
+            set_shared_value(db, SharedValue.PUBLISHING_PAUSED, RESTORED)
         elif one.kind == "reset":
             checkpoints.move_offset(db, one.topic, one.partition, one.to_offset)
 
 
-def behind(store: Store, settings: KafkaSettings) -> list[Notice]:
+def behind(store: Store, settings: KafkaSettings) -> list[OffsetGap]:
     """Asks without joining the group, which can take a whole session timeout. Raises LectorError."""
     with store.read() as db:
         known = {one: at for one, at in checkpoints.stored_offsets(db).items() if one[0] in settings.topics}
@@ -36,7 +36,7 @@ def behind(store: Store, settings: KafkaSettings) -> list[Notice]:
     committed = group_offsets(settings, known)
     with store.read() as db:
         stored = checkpoints.stored_offsets(db)
-    return [Notice("behind", *one, at, stored[one]) for one, at in committed.items() if at > stored[one]]
+    return [OffsetGap("behind", *one, at, stored[one]) for one, at in committed.items() if at > stored[one]]
 
 
 def dismiss(store: Store) -> int:

@@ -12,18 +12,18 @@ from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.materials.course_config import is_iri
 from lector.adapters.xapi.outgoing.base import NAMESPACE
 from lector.adapters.xapi.outgoing.reader_events import reading
-from lector.adapters.xapi.parser import StatementReader
-from lector.connector.access.signed_tokens import Pass
+from lector.adapters.xapi.parser import StatementParser
+from lector.connector.access.signed_tokens import SignedToken
 from lector.connector.pipeline.ingest.stage import ingest
 from lector.connector.store import bulk
-from lector.connector.store.checkpoints import Position
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.days import UNKNOWN, day_number
-from lector.connector.store.outbox import Frozen, enqueue
+from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.store.schema.events import events
 from lector.connector.store.schema.outbox import statements
 from lector.connector.store.shared_state import now_us
-from lector.connector.web.current_user import Visitor
+from lector.connector.web.current_user import CurrentUser
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, Event, Material
 
 FEED = "reader"
@@ -33,7 +33,7 @@ _SLACK_US = 30 * SECOND
 _OPERATIONS = {"open": OPEN, "turn": MOVE, "close": CLOSE}
 
 
-class Ticket(Pass, frozen=True):
+class Ticket(SignedToken, frozen=True):
     """Says that this student was shown this deck, and since when. A page of another site cannot have one."""
 
     salt = "Ticket"
@@ -56,27 +56,27 @@ class Report(BaseModel):
     actions: list[Action] = Field(max_length=MOST_ACTIONS)
 
 
-def ticket_for(visitor: Visitor, deck: StoredDeck) -> Ticket:
+def ticket_for(visitor: CurrentUser, deck: StoredDeck) -> Ticket:
     now, session = now_us(), visitor.session
     expires_s = now // SECOND + _TICKET_LASTS_S
     return Ticket(session.course, session.learner, expires_s, deck.number, len(deck.edition.slides), now)
 
 
-def record(visitor: Visitor, ticket: Ticket, deck: StoredDeck, actions: Sequence[Action]) -> int:
+def record(visitor: CurrentUser, ticket: Ticket, deck: StoredDeck, actions: Sequence[Action]) -> int:
     """Returns how many actions were possible, and are now durable. Recording them again changes nothing."""
     store, course, now = visitor.portal.store, visitor.course, now_us()
     material = Material(_deck_id(course.id, deck), course.id)
-    frozen: dict[str, Frozen] = {}
+    frozen: dict[str, OutboxRow] = {}
     for action in (action for action in actions if _is_possible(action, ticket, now)):
         time_us = action.at * 1000
         event = Event(visitor.learner, time_us, _OPERATIONS[action.kind], material, action.left, action.shown)
         uuid, body = reading(event, deck.name)
         cell = (course.number, day_number(course.calendar.day_of(time_us)), ticket.learner)
-        frozen[uuid] = Frozen(uuid, body, *cell, 0, UNKNOWN, 0, now, time_us, LrsSink.name)
+        frozen[uuid] = OutboxRow(uuid, body, *cell, 0, UNKNOWN, 0, now, time_us, LrsSink.name)
     # Through the reader of statements, so that a copy which comes back from the LRS is the very same event.
-    read = StatementReader(visitor.portal.settings.readers).read
+    read = StatementParser(visitor.portal.settings.readers).read
     ingest(
-        store, [outcome for row in frozen.values() for outcome in read(row.body, FEED, now)], Position(FEED)
+        store, [outcome for row in frozen.values() for outcome in read(row.body, FEED, now)], Checkpoint(FEED)
     )
     with store.write() as db:
         enqueue(db, _untold(db, list(frozen.values())))
@@ -95,7 +95,7 @@ def _deck_id(course: str, deck: StoredDeck) -> str:
     return next(filter(is_iri, deck.ids), named)
 
 
-def _untold(db: Connection, frozen: Sequence[Frozen]) -> list[Frozen]:
+def _untold(db: Connection, frozen: Sequence[OutboxRow]) -> list[OutboxRow]:
     """Those that ingest kept, and that an earlier copy of the report has not put in the outbox."""
     kept = set(bulk.select(db, events, "id", [(UUID(row.uuid).bytes,) for row in frozen], columns="id"))
     cells = {(row.course, row.day, row.learner, 0) for row in frozen}

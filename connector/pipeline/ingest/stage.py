@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from lector.adapters.parsed_records import MaterialChanged, Outcome, Rejected, Void
+from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
 from lector.connector.store import bulk, days, surrogate_ids, tombstones
 from lector.connector.store import events as event_log
-from lector.connector.store.checkpoints import Position, save_position
+from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
 from lector.connector.store.database import Store, is_postgres
 from lector.connector.store.schema.events import rejects
-from lector.connector.store.shared_state import Counter, advance, counter, now_us
+from lector.connector.store.shared_state import SharedCounter, advance, counter, now_us
 from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
 
 BATCH = 20_000
@@ -19,7 +19,7 @@ _BATCH_REJECTED_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class IngestCounts:
     """How many outcomes of each kind came, repeats included."""
 
     reading: int = 0
@@ -29,35 +29,35 @@ class Tally:
     too_old: int = 0
     forgotten: int = 0
 
-    def __add__(self, more: "Tally") -> "Tally":
+    def __add__(self, more: "IngestCounts") -> "IngestCounts":
         return replace(self, **{name: getattr(self, name) + getattr(more, name) for name in self.__slots__})
 
 
-def ingest(store: Store, outcomes: Sequence[Outcome], position: Position) -> Tally:
+def ingest(store: Store, outcomes: Sequence[ParsedRecord], position: Checkpoint) -> IngestCounts:
     """When this returns, the batch is durable. Storing it again changes nothing."""
     arrived = [outcome for outcome in outcomes if type(outcome) is Event]
     rest = [outcome for outcome in outcomes if type(outcome) is not Event]
     voids = {outcome.target for outcome in rest if isinstance(outcome, Void)}
     rejected = [outcome for outcome in rest if isinstance(outcome, Rejected)]
     with store.write() as db:
-        sealed = counter(db, Counter.SEALED_BEFORE) * DAY
+        sealed = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
         timely = [event for event in arrived if event.time_us >= sealed] if sealed else arrived
         events = _store_events(db, timely, voids)
         kept = tombstones.of_others(db, rejected)
         _store_rejects(db, kept)
         if too_old := len(arrived) - len(timely):
-            advance(db, Counter.TOO_OLD, too_old)
+            advance(db, SharedCounter.TOO_OLD, too_old)
         if any(isinstance(outcome, MaterialChanged) for outcome in rest):
-            advance(db, Counter.MATERIALS_CHANGED)
-        save_position(db, position, max([event.time_us for event in events], default=None))
+            advance(db, SharedCounter.MATERIALS_CHANGED)
+        save_checkpoint(db, position, max([event.time_us for event in events], default=None))
     other = sum([event.operation == OTHER for event in events])
     forgotten = len(timely) - len(events) + len(rejected) - len(kept)
-    return Tally(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
+    return IngestCounts(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
 
 
-def batches(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
+def batches(outcomes: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
     """Batches that are large, and yet bounded in memory."""
-    batch: list[Outcome] = []
+    batch: list[ParsedRecord] = []
     rejected_bytes = 0
     for outcome in outcomes:
         batch.append(outcome)

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import Connection, insert, select, update
 
 from lector.adapters.materials.base import Course, Listing
-from lector.connector.pipeline.refresh.snapshot import Parsed
+from lector.connector.pipeline.refresh.snapshot import ParsedDeck
 from lector.connector.store import bulk, days
 from lector.connector.store.bulk import Row
 from lector.connector.store.course_cache import read_calendar
@@ -46,7 +46,7 @@ def save_course(db: Connection, number: int | None, course: Course) -> int:
     return int(db.execute(new.returning(courses.c.id)).scalar_one())
 
 
-def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[str, Parsed]) -> None:
+def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[str, ParsedDeck]) -> None:
     ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
     db.execute(update(decks).filter_by(course=course).values(position=None))
     for position, file in enumerate(listing.decks):

@@ -9,7 +9,7 @@ from lector.adapters.materials.base import CourseSource
 from lector.adapters.materials.composite import JoinedSource
 from lector.adapters.materials.folder import FolderSource, course_folders
 from lector.adapters.materials.manifest import Manifest, ManifestSource
-from lector.adapters.materials.overrides import RuledSource, SiteRules
+from lector.adapters.materials.overrides import SiteOverrides, SourceWithOverrides
 from lector.adapters.moodle.site import MoodleSite
 from lector.connector.config.settings import Settings
 from lector.scoring.errors import LectorError
@@ -20,16 +20,16 @@ T = TypeVar("T")
 def folder_source(folder: Path, settings: Settings) -> CourseSource:
     """One folder, under the site's zone, overrides and timetable."""
     source = FolderSource(folder, settings.time_zone, settings.materials.encoding)
-    return RuledSource(source, SiteRules(settings.materials))
+    return SourceWithOverrides(source, SiteOverrides(settings.materials))
 
 
-class Sources:
+class CourseSources:
     """Keep one for as long as the service runs: it holds the clients and what they have learnt."""
 
     def __init__(self, settings: Settings) -> None:
         materials, zone = settings.materials, settings.time_zone
         self._settings = settings
-        self._rules = SiteRules(materials)
+        self._rules = SiteOverrides(materials)
         self._folders: dict[Path, FolderSource] = {}
         self._manifest = (
             Manifest(materials.manifest, zone, materials.encoding) if materials.manifest else None
@@ -47,7 +47,9 @@ class Sources:
         """
         problems: list[str] = []
         found = [*self._in_folders(problems), *self._in_moodle_and_manifest(problems)]
-        sources: dict[str, CourseSource] = {one.origin: RuledSource(one, self._rules) for one in found}
+        sources: dict[str, CourseSource] = {
+            one.origin: SourceWithOverrides(one, self._rules) for one in found
+        }
         return list(sources.values()), problems
 
     def close(self) -> None:

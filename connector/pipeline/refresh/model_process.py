@@ -19,7 +19,7 @@ _COMMAND = (sys.executable, "-P", "-m", "lector.connector.pipeline.refresh.model
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class ModelConfig:
     """All that a matrix depends on, besides the slides."""
 
     options: ModelOptions
@@ -32,7 +32,7 @@ class Recipe:
         return f"{options} {self.choices.model_dump_json()} {self.language}"
 
 
-Model = Callable[[Sequence[Deck], Recipe], Matrix]
+Model = Callable[[Sequence[Deck], ModelConfig], Matrix]
 
 
 class ModelProcess:
@@ -43,13 +43,13 @@ class ModelProcess:
         self._progress = progress
         self._child: subprocess.Popen[bytes] | None = None
 
-    def __call__(self, decks: Sequence[Deck], recipe: Recipe) -> Matrix:
+    def __call__(self, decks: Sequence[Deck], config: ModelConfig) -> Matrix:
         child = self._child = self._child or subprocess.Popen(
             _COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert child.stdin and child.stdout
         try:
-            pickle.dump((decks, recipe, self._cache_dir), child.stdin)
+            pickle.dump((decks, config, self._cache_dir), child.stdin)
             child.stdin.flush()
             while isinstance(reply := pickle.load(child.stdout), tuple):
                 self._progress(*reply)

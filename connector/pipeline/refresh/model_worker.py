@@ -21,14 +21,14 @@ def serve() -> None:
     from lector.connector.pipeline.refresh.build_matrix import build_matrix
 
     while True:
-        decks, recipe, cache_dir = pickle.load(sys.stdin.buffer)
+        decks, config, cache_dir = pickle.load(sys.stdin.buffer)
         try:
             reply(
                 build_matrix(
                     decks,
-                    recipe.options,
-                    choices=recipe.choices,
-                    language=recipe.language,
+                    config.options,
+                    choices=config.choices,
+                    language=config.language,
                     cache_dir=cache_dir,
                     progress=lambda *report: reply(report),
                 )

@@ -11,12 +11,12 @@ from lector.adapters.materials.base import Listing
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
 from lector.connector.store.schema.courses import courses, origins
-from lector.connector.store.shared_state import Counter, advance
+from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.topic_choices import TopicChoices
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class Scan:
     """A listing, taken no earlier than `time_us`. The fingerprint covers all that an update depends on."""
 
     origin: str
@@ -26,7 +26,7 @@ class Look:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class LastScan:
     """`fingerprint` is None where a look is wanted at once."""
 
     course: str | None = None
@@ -47,12 +47,12 @@ def settings_text(settings: Settings) -> str:
     return settings.model.model_dump_json(exclude={"device", "precision"}) + settings.decks.model_dump_json()
 
 
-def all_seen(db: Connection, origin: str | None = None) -> dict[str, Seen]:
+def last_scans(db: Connection, origin: str | None = None) -> dict[str, LastScan]:
     query = select(origins, courses.c.iri, courses.c.teacher_choices).outerjoin(
         courses, courses.c.id == origins.c.course
     )
     return {
-        row.origin: Seen(
+        row.origin: LastScan(
             row.iri, row.fingerprint, row.seen_us, row.error, bool(row.warnings), row.teacher_choices
         )
         for row in db.execute(query if origin is None else query.where(origins.c.origin == origin))
@@ -63,7 +63,7 @@ def last_seen_us(db: Connection, course: int) -> int:
     return db.scalar(select(func.max(origins.c.seen_us)).filter_by(course=course)) or 0
 
 
-def save_unchanged(db: Connection, looks: Collection[Look]) -> None:
+def save_unchanged(db: Connection, looks: Collection[Scan]) -> None:
     """Where another worker has stored newer content meanwhile, the look no longer counts."""
     same = (origins.c.origin == bindparam("place")) & (origins.c.fingerprint == bindparam("mark"))
     rows = [{"place": look.origin, "mark": look.fingerprint, "time": look.time_us} for look in looks]
@@ -72,7 +72,7 @@ def save_unchanged(db: Connection, looks: Collection[Look]) -> None:
         db.execute(seen, sorted(rows, key=lambda row: str(row["place"])))
 
 
-def save_look(db: Connection, look: Look, course: int, warnings: Sequence[str]) -> int | None:
+def save_scan(db: Connection, look: Scan, course: int, warnings: Sequence[str]) -> int | None:
     """Returns the course that this place held before, if it was another."""
     previous = db.scalar(select(origins.c.course).filter_by(origin=look.origin))
     db.execute(delete(origins).where((origins.c.origin == look.origin) | (origins.c.course == course)))
@@ -91,4 +91,4 @@ def save_teacher_choices(db: Connection, course: int, choices: TopicChoices) -> 
     """The service's next look applies them, and comes within seconds."""
     db.execute(update(courses).filter_by(id=course).values(teacher_choices=choices.model_dump()))
     db.execute(update(origins).filter_by(course=course).values(fingerprint=None))
-    advance(db, Counter.MATERIALS_CHANGED)
+    advance(db, SharedCounter.MATERIALS_CHANGED)

@@ -6,8 +6,8 @@ from itertools import count
 
 from sqlalchemy import Connection, select
 
-from lector.connector.store.course_cache import read_edition
-from lector.connector.store.deck_texts import Text, load_text
+from lector.connector.store.course_cache import read_deck_version
+from lector.connector.store.deck_texts import DeckText, load_text
 from lector.connector.store.schema.courses import decks, editions
 from lector.scoring.slides import Slide
 
@@ -15,10 +15,10 @@ _Revision = tuple[Sequence[Slide], tuple[int, ...]]
 
 
 @dataclass(frozen=True, slots=True)
-class Numbered:
+class SlideIds:
     """A deck's text with the slide numbers of each revision, and the highest number ever given out."""
 
-    text: Text
+    text: DeckText
     numbers: tuple[tuple[int, ...], ...]
     last_slide: int
 
@@ -30,7 +30,7 @@ class Numbered:
         return {number: slide for number, slide in every.items() if number not in newest}
 
 
-def last_numbered(db: Connection, course: int, key: str, text: Text) -> Numbered | None:
+def last_numbered(db: Connection, course: int, key: str, text: DeckText) -> SlideIds | None:
     """The deck as it was when it last had this text, as after an undone upload; else when last readable."""
     query = select(editions.c.text, editions.c.edition, decks.c.last_slide).join(
         decks, decks.c.id == editions.c.deck
@@ -44,13 +44,13 @@ def last_numbered(db: Connection, course: int, key: str, text: Text) -> Numbered
     return None
 
 
-def stored_numbers(db: Connection, digest: str, stored_edition: bytes, last_slide: int = 0) -> Numbered:
-    text, edition = load_text(db, digest), read_edition(stored_edition)
+def stored_numbers(db: Connection, digest: str, stored_edition: bytes, last_slide: int = 0) -> SlideIds:
+    text, edition = load_text(db, digest), read_deck_version(stored_edition)
     numbers = tuple(edition.revisions.get(label, edition.slides) for label, _ in text.revisions)
-    return Numbered(text, numbers, last_slide)
+    return SlideIds(text, numbers, last_slide)
 
 
-def number(text: Text, before: Numbered | None) -> Numbered:
+def number(text: DeckText, before: SlideIds | None) -> SlideIds:
     known: dict[str, _Revision] = {}
     if before:
         revisions = zip(before.text.revisions, before.numbers, strict=True)
@@ -61,7 +61,7 @@ def number(text: Text, before: Numbered | None) -> Numbered:
     for label, slides in text.revisions:
         numbered.append(_carried(known.get(label, previous), slides, fresh))
         previous = (slides, numbered[-1]) if slides else previous
-    return Numbered(text, tuple(numbered), next(fresh) - 1)
+    return SlideIds(text, tuple(numbered), next(fresh) - 1)
 
 
 def _carried(old: _Revision, slides: Sequence[Slide], fresh: Iterator[int]) -> tuple[int, ...]:

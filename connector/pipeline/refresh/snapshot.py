@@ -10,44 +10,44 @@ from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.base import DeckFile
 from lector.connector.store import surrogate_ids
 from lector.connector.store.course_cache import read_calendar
-from lector.connector.store.deck_texts import Text, load_text
+from lector.connector.store.deck_texts import DeckText, load_text
 from lector.connector.store.schema.courses import decks, editions, versions
 from lector.scoring.calendar import Calendar
 from lector.scoring.progress import Progress
 
 
 @dataclass(frozen=True, slots=True)
-class Parsed:
+class ParsedDeck:
     """A deck's text, and the fingerprint of the files and limits that gave it."""
 
-    text: Text
+    text: DeckText
     fingerprint: str
     warning: str | None
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class CourseSnapshot:
     """A course's newest version, with its decks by key."""
 
     start_us: int
     calendar: Calendar
-    recipe: str
-    decks: Mapping[str, Parsed]
+    config: str
+    decks: Mapping[str, ParsedDeck]
 
 
-def load_shelf(db: Connection, course: int, version: int) -> Shelf:
+def load_snapshot(db: Connection, course: int, version: int) -> CourseSnapshot:
     newest = db.execute(select(versions).filter_by(course=course, number=version)).one()
     held = select(decks.c.key, decks.c.fingerprint, decks.c.warning, editions.c.text).join(
         editions, (editions.c.deck == decks.c.id) & (editions.c.version == version)
     )
     rows = db.execute(held.where(decks.c.course == course, decks.c.position.is_not(None))).all()
-    parsed = {key: Parsed(load_text(db, text), mark, warning) for key, mark, warning, text in rows}
-    return Shelf(newest.start_us, read_calendar(newest.calendar), newest.recipe, parsed)
+    parsed = {key: ParsedDeck(load_text(db, text), mark, warning) for key, mark, warning, text in rows}
+    return CourseSnapshot(newest.start_us, read_calendar(newest.calendar), newest.recipe, parsed)
 
 
 def parse(
-    files: Sequence[DeckFile], known: Mapping[str, Parsed], limits: DeckLimits, progress: Progress
-) -> dict[str, Parsed]:
+    files: Sequence[DeckFile], known: Mapping[str, ParsedDeck], limits: DeckLimits, progress: Progress
+) -> dict[str, ParsedDeck]:
     """Each deck by key, in order. Only changed files are opened, and those that gave no slides before."""
     marks = {file.key: _fingerprint(file, limits) for file in files}
     kept = {key: deck for key, deck in known.items() if deck.fingerprint == marks.get(key) and _whole(deck)}
@@ -56,9 +56,9 @@ def parse(
     read = dict(zip(paths, read_decks(paths, limits, progress), strict=True))
     for file in files:
         if revisions := wanted.get(file.key):
-            text = Text(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
+            text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
             warnings = [_named(read[path].warning, path.name, file.name) for _, path in revisions]
-            kept[file.key] = Parsed(text, marks[file.key], _joined(warnings))
+            kept[file.key] = ParsedDeck(text, marks[file.key], _joined(warnings))
     return {file.key: kept[file.key] for file in files}
 
 
@@ -67,7 +67,7 @@ def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:
     return surrogate_ids.digest((file.fingerprint, labels, file.page_ids, limits.model_dump())).hex()
 
 
-def _whole(deck: Parsed) -> bool:
+def _whole(deck: ParsedDeck) -> bool:
     return all(slides for _, slides in deck.text.revisions)
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from lector.adapters.materials.base import CourseSource, Listing
 from lector.connector.pipeline.refresh import scans
-from lector.connector.pipeline.refresh.scans import Look, Seen
-from lector.connector.pipeline.refresh.update import Update, Updater
+from lector.connector.pipeline.refresh.scans import LastScan, Scan
+from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.store.database import StoreError
-from lector.connector.store.locks import lease
-from lector.connector.store.queries.unmatched import waiting_materials
+from lector.connector.store.locks import job_lock
+from lector.connector.store.queries.unmatched import unmatched_materials
 from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import LectorError
@@ -21,7 +21,7 @@ _LEASE_POLL_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class RefreshFailure:
     """The course at this origin keeps its last good matrix."""
 
     origin: str
@@ -37,19 +37,21 @@ class Refresher:
         self._settings = scans.settings_text(updater.settings)
         self._updated: set[str] = set()
 
-    def refresh(self, sources: Sequence[CourseSource], *, forced: bool) -> Iterator[Update | Failure | None]:
+    def refresh(
+        self, sources: Sequence[CourseSource], *, forced: bool
+    ) -> Iterator[CourseUpdate | RefreshFailure | None]:
         """Look at the courses that are due, then update those that changed, the most urgent first.
 
         Yields None after each look, so that the caller can stop anywhere. Raises StoreError.
         """
         with self._store.read() as db:
-            seen = scans.all_seen(db)
+            seen = scans.last_scans(db)
         present = {source.origin for source in sources}
         homes = {was.course: origin for origin, was in seen.items() if was.course and origin in present}
-        unchanged: list[Look] = []
-        changed: list[tuple[CourseSource, Look]] = []
+        unchanged: list[Scan] = []
+        changed: list[tuple[CourseSource, Scan]] = []
         for source in sources:
-            was = seen.get(source.origin, Seen())
+            was = seen.get(source.origin, LastScan())
             if not self._is_due(source, was, forced):
                 continue
             try:
@@ -68,7 +70,7 @@ class Refresher:
         for source, look in self._by_urgency(changed, seen):
             yield self._update(source, look.listing.course.id)
 
-    def _is_due(self, source: CourseSource, was: Seen, forced: bool) -> bool:
+    def _is_due(self, source: CourseSource, was: LastScan, forced: bool) -> bool:
         if not self._updater.live or was.fingerprint is None or was.seen_us is None:
             return True
         age_us = now_us() - was.seen_us
@@ -77,45 +79,45 @@ class Refresher:
         # Another worker may just have looked.
         return forced or age_us > self._updater.settings.materials.refresh_s * SECOND / 2
 
-    def _look(self, source: CourseSource, was: Seen) -> Look:
+    def _look(self, source: CourseSource, was: LastScan) -> Scan:
         time_us = now_us()
         listing = source.listing()
         mark = scans.fingerprint(listing, self._settings, was.teacher_choices)
-        return Look(source.origin, listing, time_us, mark)
+        return Scan(source.origin, listing, time_us, mark)
 
-    def _is_current(self, look: Look, was: Seen) -> bool:
+    def _is_current(self, look: Scan, was: LastScan) -> bool:
         """An unreadable deck gets another try in each process: the machine may have been at fault."""
         return look.fingerprint == was.fingerprint and (not was.warned or look.origin in self._updated)
 
     def _by_urgency(
-        self, changed: list[tuple[CourseSource, Look]], seen: Mapping[str, Seen]
-    ) -> list[tuple[CourseSource, Look]]:
+        self, changed: list[tuple[CourseSource, Scan]], seen: Mapping[str, LastScan]
+    ) -> list[tuple[CourseSource, Scan]]:
         if len(changed) < 2:
             return changed
         with self._store.read() as db:
-            waiting = waiting_materials(db).values()
+            waiting = unmatched_materials(db).values()
         wanted = {(one.course, name) for one in waiting for name in (one.id, material_name(one.id))}
 
-        def urgency(change: tuple[CourseSource, Look]) -> tuple[bool, bool, bool]:
+        def urgency(change: tuple[CourseSource, Scan]) -> tuple[bool, bool, bool]:
             source, look = change
-            failed = seen.get(source.origin, Seen()).error is not None
+            failed = seen.get(source.origin, LastScan()).error is not None
             return failed, wanted.isdisjoint(_namings(look.listing)), _has_ended(source)
 
         return sorted(changed, key=urgency)
 
-    def _update(self, source: CourseSource, course: str) -> Update | Failure | None:
+    def _update(self, source: CourseSource, course: str) -> CourseUpdate | RefreshFailure | None:
         while True:
-            with lease(self._store, "refresh", course) as held:
+            with job_lock(self._store, "refresh", course) as held:
                 if held:
                     return self._update_leased(source)
             if self._updater.live:
                 return None
             time.sleep(_LEASE_POLL_S)
 
-    def _update_leased(self, source: CourseSource) -> Update | Failure | None:
+    def _update_leased(self, source: CourseSource) -> CourseUpdate | RefreshFailure | None:
         """The first look may be old by now, and another worker may have done the work."""
         with self._store.read() as db:
-            was = scans.all_seen(db, source.origin).get(source.origin, Seen())
+            was = scans.last_scans(db, source.origin).get(source.origin, LastScan())
         try:
             look = self._look(source, was)
             update = None if self._is_current(look, was) else self._updater.update(look)
@@ -126,13 +128,13 @@ class Refresher:
         self._updated.add(source.origin)
         return update
 
-    def _failed(self, source: CourseSource, error: LectorError) -> Failure:
+    def _failed(self, source: CourseSource, error: LectorError) -> RefreshFailure:
         with self._store.write() as db:
             scans.save_error(db, source.origin, str(error))
-        return Failure(source.origin, error)
+        return RefreshFailure(source.origin, error)
 
 
-def _claim_id(homes: dict[str, str], look: Look) -> None:
+def _claim_id(homes: dict[str, str], look: Scan) -> None:
     course = look.listing.course.id
     if (home := homes.setdefault(course, look.origin)) != look.origin:
         raise LectorError(f"the course id {course} is that of {home} too; give one of them another `id`")

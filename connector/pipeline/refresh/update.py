@@ -8,24 +8,24 @@ from sqlalchemy import Connection, func, select
 from lector.adapters.materials.base import Listing
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh import course_rows, scans
-from lector.connector.pipeline.refresh.model_process import Model, Recipe
-from lector.connector.pipeline.refresh.scans import Look
-from lector.connector.pipeline.refresh.slide_ids import Numbered, last_numbered, number
-from lector.connector.pipeline.refresh.snapshot import Parsed, Shelf, load_shelf, parse
-from lector.connector.pipeline.refresh.version_plan import Draft, Step, content, plan, weigh
+from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
+from lector.connector.pipeline.refresh.scans import Scan
+from lector.connector.pipeline.refresh.slide_ids import SlideIds, last_numbered, number
+from lector.connector.pipeline.refresh.snapshot import CourseSnapshot, ParsedDeck, load_snapshot, parse
+from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
 from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.courses import courses
 from lector.connector.store.schema.times import slide_times
-from lector.connector.store.shared_state import Counter, advance
+from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY
 from lector.scoring.topic_choices import TopicChoices
 
 
 @dataclass(frozen=True, slots=True)
-class Update:
+class CourseUpdate:
     """What a look at a course led to. `resettled` says that settings changed, and count from now on."""
 
     course: str
@@ -46,50 +46,56 @@ class Updater:
     progress: Progress
     live: bool
 
-    def update(self, look: Look) -> Update:
+    def update(self, look: Scan) -> CourseUpdate:
         """Raises LectorError, and then has changed nothing."""
         listing, course = look.listing, look.listing.course
         with self.store.read() as db:
             row = db.execute(select(courses).filter_by(iri=course.id)).first()
             known, version = (row.id, row.version) if row else (None, 0)
-            old = load_shelf(db, row.id, row.version) if row else None
+            old = load_snapshot(db, row.id, row.version) if row else None
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
         choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
-        recipe = Recipe(self.settings.model, choices, course.language)
+        config = ModelConfig(self.settings.model, choices, course.language)
         parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
-        new = Step(
+        new = PlannedVersion(
             look.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )
         modified_us = {file.key: file.modified_us for file in listing.decks}
-        steps = plan(old, new, recipe.text(), modified_us, floor_us) if old else [new]
-        drafts = list(self._drafts(known, old, steps, recipe))
+        steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
+        drafts = list(self._drafts(known, old, steps, config))
         warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
-        with self.store.write(alone=True) as db:
-            saved = _save(db, known, listing, parsed, drafts, recipe)
-            if previous := scans.save_look(db, look, saved, warnings):
+        with self.store.write(exclusive=True) as db:
+            saved = _save(db, known, listing, parsed, drafts, config)
+            if previous := scans.save_scan(db, look, saved, warnings):
                 course_rows.end_before(db, previous, course.calendar.first_day)
-                advance(db, Counter.GENERATION)
-        resettled = old is not None and (old.calendar, old.recipe) != (course.calendar, recipe.text())
+                advance(db, SharedCounter.CACHE_EPOCH)
+        resettled = old is not None and (old.calendar, old.config) != (course.calendar, config.text())
         rezoned = old is not None and old.calendar.time_zone != course.calendar.time_zone
-        return Update(course.id, version + len(drafts), len(drafts), resettled, rezoned, warnings)
+        return CourseUpdate(course.id, version + len(drafts), len(drafts), resettled, rezoned, warnings)
 
     def _drafts(
-        self, course: int | None, old: Shelf | None, steps: Sequence[Step], recipe: Recipe
-    ) -> Iterator[Draft]:
+        self,
+        course: int | None,
+        old: CourseSnapshot | None,
+        steps: Sequence[PlannedVersion],
+        config: ModelConfig,
+    ) -> Iterator[DraftVersion]:
         weighed = None
-        if old and old.recipe == recipe.text():
-            weighed = content(Step(0, old.calendar, {key: deck.text for key, deck in old.decks.items()}))
+        if old and old.config == config.text():
+            weighed = content(
+                PlannedVersion(0, old.calendar, {key: deck.text for key, deck in old.decks.items()})
+            )
         for step in steps:
             # A deck changes in one step at most, so the store always holds what came before.
             with self.store.read() as db:
                 before = {key: last_numbered(db, course or 0, key, text) for key, text in step.decks.items()}
-            numbered: dict[str, Numbered] = {
+            numbered: dict[str, SlideIds] = {
                 key: number(text, before[key]) for key, text in step.decks.items()
             }
             yield (
-                Draft(step, numbered)
+                DraftVersion(step, numbered)
                 if content(step) == weighed
-                else weigh(step, numbered, self.model, recipe)
+                else weigh(step, numbered, self.model, config)
             )
             weighed = content(step)
 
@@ -98,21 +104,21 @@ def _save(
     db: Connection,
     known: int | None,
     listing: Listing,
-    parsed: Mapping[str, Parsed],
-    drafts: Sequence[Draft],
-    recipe: Recipe,
+    parsed: Mapping[str, ParsedDeck],
+    drafts: Sequence[DraftVersion],
+    config: ModelConfig,
 ) -> int:
     before = course_rows.names_of(db, known) if known else frozenset()
     course = course_rows.save_course(db, known, listing.course)
     course_rows.save_decks(db, course, listing, parsed)
-    holdings_changed = [save_version(db, course, draft, recipe) for draft in drafts]
+    holdings_changed = [save_version(db, course, draft, config) for draft in drafts]
     names = course_rows.names_of(db, course)
     if names != before or any(holdings_changed):
         course_rows.mark_reading(db, course, names | before)
     elif drafts:
         course_rows.mark_reading(db, course, names, drafts[0].step.start_us // DAY)
     if drafts or names != before:
-        advance(db, Counter.GENERATION)
+        advance(db, SharedCounter.CACHE_EPOCH)
     if listing.roster is not None:
         save_roster(db, course, listing.roster)
     return course

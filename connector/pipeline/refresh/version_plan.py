@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lector.connector.pipeline.refresh.model_process import Model, Recipe
-from lector.connector.pipeline.refresh.slide_ids import Numbered
-from lector.connector.pipeline.refresh.snapshot import Shelf
+from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
+from lector.connector.pipeline.refresh.slide_ids import SlideIds
+from lector.connector.pipeline.refresh.snapshot import CourseSnapshot
 from lector.connector.store import surrogate_ids
-from lector.connector.store.deck_texts import Text
+from lector.connector.store.deck_texts import DeckText
 from lector.scoring.calendar import Calendar
 from lector.scoring.matrix import Topic, Weights
 from lector.scoring.reading.events import SECOND
@@ -19,15 +19,17 @@ _TOGETHER_US = 60 * SECOND
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PlannedVersion:
     """A version to be made, with its decks by key, in order."""
 
     start_us: int
     calendar: Calendar
-    decks: Mapping[str, Text]
+    decks: Mapping[str, DeckText]
 
 
-def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], floor_us: int) -> list[Step]:
+def plan(
+    old: CourseSnapshot, new: PlannedVersion, config: str, modified_us: Mapping[str, int], floor_us: int
+) -> list[PlannedVersion]:
     """The versions that lead from `old` to `new`, whose start is the present. None if nothing changed.
 
     A changed deck starts at its file's time, but not before `floor_us`. All else starts at present,
@@ -41,7 +43,7 @@ def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], flo
         for key, text in new.decks.items()
         if text != before.get(key)
     }
-    others_changed = bool(gone) or (old.calendar, old.recipe) != (new.calendar, recipe)
+    others_changed = bool(gone) or (old.calendar, old.config) != (new.calendar, config)
     moments = sorted({*starts.values(), *[now_us] * others_changed})
     steps = []
     for moment, following in pairwise(moments):
@@ -49,37 +51,39 @@ def plan(old: Shelf, new: Step, recipe: str, modified_us: Mapping[str, int], flo
             arrived = {key: new.decks[key] for key, start in starts.items() if start <= moment}
             decks = before | arrived
             in_order = {key: decks[key] for key in (*new.decks, *before) if key in decks}
-            steps.append(Step(moment, old.calendar, in_order))
-    return [*steps, Step(moments[-1], new.calendar, new.decks)] if moments else []
+            steps.append(PlannedVersion(moment, old.calendar, in_order))
+    return [*steps, PlannedVersion(moments[-1], new.calendar, new.decks)] if moments else []
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class DraftVersion:
     """A version that is ready to be stored. `weights` are by deck key and slide, and index `topics`.
 
     Both are None where only names or the calendar changed, and the weights of the version before stand.
     """
 
-    step: Step
-    numbered: Mapping[str, Numbered]
+    step: PlannedVersion
+    numbered: Mapping[str, SlideIds]
     topics: tuple[Topic, ...] | None = None
     weights: Mapping[str, Mapping[int, Weights]] | None = None
 
 
-def content(step: Step) -> str:
+def content(step: PlannedVersion) -> str:
     """A digest of the slides alone: not of the decks' names or order."""
     return surrogate_ids.digest(sorted(text.digest() for text in step.decks.values())).hex()
 
 
-def weigh(step: Step, numbered: Mapping[str, Numbered], model: Model, recipe: Recipe) -> Draft:
+def weigh(
+    step: PlannedVersion, numbered: Mapping[str, SlideIds], model: Model, config: ModelConfig
+) -> DraftVersion:
     parts = [
         (key, dict(zip(deck.numbers[-1], deck.text.slides, strict=True))) for key, deck in numbered.items()
     ]
     parts += [(key, retired) for key, deck in numbered.items() if (retired := deck.retired())]
     weights: dict[str, dict[int, Weights]] = {key: {} for key in numbered}
     if not any(slides for _, slides in parts):
-        return Draft(step, numbered, (), weights)
-    matrix = model([Deck(key, tuple(slides.values())) for key, slides in parts], recipe)
+        return DraftVersion(step, numbered, (), weights)
+    matrix = model([Deck(key, tuple(slides.values())) for key, slides in parts], config)
     for (key, slides), rows in zip(parts, matrix.weights, strict=True):
         weights[key].update((slide, row) for slide, row in zip(slides, rows, strict=True) if row)
-    return Draft(step, numbered, matrix.topics, weights)
+    return DraftVersion(step, numbered, matrix.topics, weights)

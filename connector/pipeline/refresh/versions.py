@@ -6,26 +6,26 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, insert, select, update
 
-from lector.connector.pipeline.refresh.model_process import Recipe
-from lector.connector.pipeline.refresh.slide_ids import Numbered
-from lector.connector.pipeline.refresh.version_plan import Draft, content
+from lector.connector.pipeline.refresh.model_process import ModelConfig
+from lector.connector.pipeline.refresh.slide_ids import SlideIds
+from lector.connector.pipeline.refresh.version_plan import DraftVersion, content
 from lector.connector.store import bulk
-from lector.connector.store.course_cache import read_edition
-from lector.connector.store.deck_texts import Text, save_text
+from lector.connector.store.course_cache import read_deck_version
+from lector.connector.store.deck_texts import DeckText, save_text
 from lector.connector.store.schema.courses import courses, decks, editions, topics, versions
 from lector.connector.store.shared_state import now_us
 from lector.scoring.matrix import Topic, Weights
-from lector.scoring.reading.versions import Edition, Holding
+from lector.scoring.reading.versions import DeckCapabilities, DeckVersion
 
 
-def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> bool:
+def save_version(db: Connection, course: int, draft: DraftVersion, config: ModelConfig) -> bool:
     """The course's decks must have their rows. True if it holds other decks than the version before."""
     last = db.execute(select(versions).filter_by(course=course).order_by(versions.c.number.desc())).first()
     number = last.number + 1 if last else 1
     ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
     if draft.topics is not None and draft.weights is not None:
         ranking, weights = _with_topic_numbers(db, course, draft.topics, draft.weights)
-        if last and last.recipe != recipe.text():
+        if last and last.recipe != config.text():
             adopt_spellings(db, course)
     else:
         assert last
@@ -50,8 +50,8 @@ def save_version(db: Connection, course: int, draft: Draft, recipe: Recipe) -> b
             calendar=msgspec.json.encode(draft.step.calendar),
             holdings=holdings,
             content=content(draft.step),
-            recipe=recipe.text(),
-            method=recipe.options.method,
+            recipe=config.text(),
+            method=config.options.method,
             topics=ranking,
         )
     )
@@ -63,13 +63,13 @@ def adopt_spellings(db: Connection, course: int) -> None:
     db.execute(update(topics).filter_by(course=course).values(phrase=topics.c.newest_phrase))
 
 
-def save_edition(db: Connection, deck: int, version: int, of: Numbered, weights: dict[int, Weights]) -> None:
+def save_edition(db: Connection, deck: int, version: int, of: SlideIds, weights: dict[int, Weights]) -> None:
     labelled = {label: ns for (label, _), ns in zip(of.text.revisions, of.numbers, strict=True) if label}
-    edition = Edition(of.numbers[-1], weights, of.text.page_ids, labelled)
+    edition = DeckVersion(of.numbers[-1], weights, of.text.page_ids, labelled)
     bulk.upsert(db, editions, [(deck, version, save_text(db, of.text), msgspec.json.encode(edition))])
 
 
-def twin_weights(db: Connection, course: int, version: int, deck: Numbered) -> dict[int, Weights]:
+def twin_weights(db: Connection, course: int, version: int, deck: SlideIds) -> dict[int, Weights]:
     """The weights that this version gives a deck with the same text, if it holds one."""
     query = select(editions.c.edition).join(decks, decks.c.id == editions.c.deck)
     found = query.where(
@@ -77,7 +77,7 @@ def twin_weights(db: Connection, course: int, version: int, deck: Numbered) -> d
     )
     if not (stored := db.scalar(found.order_by(decks.c.id).limit(1))):
         return {}
-    twin = read_edition(stored)
+    twin = read_deck_version(stored)
     return {
         ours: twin.weights[theirs]
         for (label, _), numbers in zip(deck.text.revisions, deck.numbers, strict=True)
@@ -101,6 +101,6 @@ def _with_topic_numbers(
     }
 
 
-def _holding(text: Text) -> Holding:
+def _holding(text: DeckText) -> DeckCapabilities:
     labels = tuple(label for label, _ in text.revisions if label)
-    return Holding(any(slides for _, slides in text.revisions), bool(text.page_ids), labels)
+    return DeckCapabilities(any(slides for _, slides in text.revisions), bool(text.page_ids), labels)

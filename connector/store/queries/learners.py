@@ -8,7 +8,7 @@ from lector.adapters.csv.ids import identifier
 from lector.adapters.xapi import agents, learner_search
 from lector.connector.store.identities import canonical_keys
 from lector.connector.store.schema.events import aliases, learners, rejects
-from lector.connector.store.tombstones import buried
+from lector.connector.store.tombstones import erased
 from lector.scoring.errors import UsageError
 
 
@@ -21,7 +21,7 @@ def find_learner(db: Connection, typed: str) -> str | None:
     if found:
         return found[0]
     meant = _meanings(typed)
-    if buried(db, meant):
+    if erased(db, meant):
         return None
     # A restored backup may not know yet a learner who has been erased since.
     if not any(map(learner_search.is_bare, meant)):

@@ -6,12 +6,12 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from lector.connector.store import bulk
-from lector.connector.store.course_cache import read_edition
+from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import decks, editions, topics, versions
 from lector.scoring.matrix import Matrix, Topic
-from lector.scoring.reading.versions import Edition, unknown_slide
+from lector.scoring.reading.versions import DeckVersion, unknown_slide
 from lector.scoring.slides import Deck
 
 
@@ -27,7 +27,7 @@ class StoredDeck:
     withheld: bool
     warning: str | None
     text: str
-    edition: Edition
+    edition: DeckVersion
     pages: dict[int, int]
 
     def page_of(self, slide: int) -> int | None:
@@ -53,7 +53,7 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
     query = query.where(decks.c.course == course, editions.c.version == newest)
     found = {}
     for row in db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)):
-        edition = read_edition(row.edition)
+        edition = read_deck_version(row.edition)
         pages = {slide: page for page, slide in enumerate(edition.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
         found[row.id] = StoredDeck(row.id, *facts, row.text, edition, pages)
@@ -89,4 +89,4 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
 def _last_slides(db: Connection, deck: int) -> tuple[int, ...]:
     """While a deck cannot be read, its slides keep the pages that they last had."""
     stored = db.scalars(select(editions.c.edition).filter_by(deck=deck).order_by(editions.c.version.desc()))
-    return next(filter(None, (read_edition(one).slides for one in stored.all())), ())
+    return next(filter(None, (read_deck_version(one).slides for one in stored.all())), ())

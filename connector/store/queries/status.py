@@ -9,7 +9,7 @@ from lector.connector.store.schema.courses import courses, decks, origins, versi
 from lector.connector.store.schema.events import dirty, feeds, gaps, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.schema.times import pending
-from lector.connector.store.shared_state import Counter, Fact, counter, fact
+from lector.connector.store.shared_state import SharedCounter, SharedValue, counter, shared_value
 from lector.scoring.calendar import from_us
 
 
@@ -23,7 +23,7 @@ class Backlog:
 
 
 @dataclass(frozen=True, slots=True)
-class FeedState:
+class SourceState:
     name: str
     polled: datetime | None
     caught_up: datetime | None
@@ -31,7 +31,7 @@ class FeedState:
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class GapState:
     kind: str
     topic: str
     partition: int
@@ -67,19 +67,21 @@ class CourseState:
 
 def backlog(db: Connection) -> Backlog:
     counts = (_count(db, dirty), _count(db, pending), _count(db, rejects))
-    return Backlog(*counts, counter(db, Counter.TOO_OLD), fact(db, Fact.HOLD))
+    return Backlog(
+        *counts, counter(db, SharedCounter.TOO_OLD), shared_value(db, SharedValue.PUBLISHING_PAUSED)
+    )
 
 
-def feed_states(db: Connection) -> list[FeedState]:
+def source_states(db: Connection) -> list[SourceState]:
     return [
-        FeedState(row.name, _time(row.polled_us), _time(row.caught_up_us), _time(row.newest_us))
+        SourceState(row.name, _time(row.polled_us), _time(row.caught_up_us), _time(row.newest_us))
         for row in db.execute(select(feeds).order_by(feeds.c.name))
     ]
 
 
-def all_gaps(db: Connection) -> list[Gap]:
+def all_gaps(db: Connection) -> list[GapState]:
     return [
-        Gap(row.kind, row.topic, row.part, row.from_offset, row.to_offset, _time(row.seen_us))
+        GapState(row.kind, row.topic, row.part, row.from_offset, row.to_offset, _time(row.seen_us))
         for row in db.execute(select(gaps).order_by(gaps.c.seen_us))
     ]
 

@@ -6,18 +6,18 @@ from datetime import date
 from sqlalchemy import Connection, func, literal_column, select
 
 from lector.connector.store import surrogate_ids
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.days import day_date
 from lector.connector.store.schema.times import readings
 from lector.scoring.reading.events import DAY, SECOND, Material
 from lector.scoring.reading.matching import DeckIndex, KnownDeck
 
 # Spelt out, because a partial index is not used for a bound value.
-WAITS = readings.c.course == literal_column("0")
+IS_UNMATCHED = readings.c.course == literal_column("0")
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class UnmatchedReading:
     """`course` is what the statements name, if anything. `candidates` are (course id, deck name)."""
 
     material: str
@@ -29,25 +29,27 @@ class Waiting:
     candidates: tuple[tuple[str, str], ...]
 
 
-def waiting_materials(db: Connection) -> dict[int, Material]:
+def unmatched_materials(db: Connection) -> dict[int, Material]:
     return surrogate_ids.materials_by_number(
-        db, db.scalars(select(readings.c.material).where(WAITS).distinct()).all()
+        db, db.scalars(select(readings.c.material).where(IS_UNMATCHED).distinct()).all()
     )
 
 
-def waiting_reading(db: Connection) -> list[Waiting]:
+def unmatched_reading(db: Connection) -> list[UnmatchedReading]:
     """The longest first."""
     sums = (func.sum(readings.c.time_us), func.count(readings.c.learner.distinct()), func.max(readings.c.day))
-    rows = db.execute(select(readings.c.material, *sums).where(WAITS).group_by(readings.c.material)).all()
+    rows = db.execute(
+        select(readings.c.material, *sums).where(IS_UNMATCHED).group_by(readings.c.material)
+    ).all()
     materials = surrogate_ids.materials_by_number(db, [row[0] for row in rows])
-    index = Catalog().using(db).index
+    index = CourseCache().using(db).index
     found = []
     for number, time_us, learners, day in rows:
         material = materials[number]
         reason, decks = why_unmatched(index, material, day * DAY + DAY // 2)
         candidates = tuple((deck.course.ids[0], deck.name) for deck in decks)
         amount = (int(time_us) / SECOND, learners, day_date(day))
-        found.append(Waiting(material.id, material.course, *amount, reason, candidates))
+        found.append(UnmatchedReading(material.id, material.course, *amount, reason, candidates))
     return sorted(found, key=lambda waiting: (-waiting.seconds, waiting.material))
 
 

@@ -16,7 +16,7 @@ _BEARER = HTTPBearer(auto_error=False, description="A token from `lector token c
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class ApiClient:
     store: Store
     settings: Settings
     grant: Grant
@@ -24,20 +24,20 @@ class Caller:
 
 def _caller(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
-) -> Caller:
+) -> ApiClient:
     state = request.app.state
     if credentials:
         with state.store.read() as db:
             if grant := grant_of(db, credentials.credentials):
-                return Caller(state.store, state.settings, grant)
+                return ApiClient(state.store, state.settings, grant)
     raise HTTPException(401, "Send a valid token as `Authorization: Bearer`.", {"WWW-Authenticate": "Bearer"})
 
 
-TheCaller = Annotated[Caller, Depends(_caller)]
+TheClient = Annotated[ApiClient, Depends(_caller)]
 
 
 def _course(
-    caller: TheCaller, course: Annotated[int, Path(ge=0, lt=2**63, description="An `id` from /courses.")]
+    caller: TheClient, course: Annotated[int, Path(ge=0, lt=2**63, description="An `id` from /courses.")]
 ) -> StoredCourse:
     with caller.store.read() as db:
         found = all_courses(db, courses.c.id == course)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from lector.adapters.xapi.outgoing.topic_time import topic_iri
 from lector.connector.store.queries.courses import StoredCourse, all_courses
 from lector.connector.store.queries.matrix import course_matrix
-from lector.connector.web.api.auth import TheCaller, TheCourse
+from lector.connector.web.api.auth import TheClient, TheCourse
 from lector.connector.web.api.pagination import Page, Paged, page_of
 
 router = APIRouter(tags=["Courses"])
@@ -43,7 +43,7 @@ class Weight(BaseModel):
 
 
 @router.get("/courses")
-def list_courses(caller: TheCaller, asked: Annotated[Paged, Query()]) -> Page[Course]:
+def list_courses(caller: TheClient, asked: Annotated[Paged, Query()]) -> Page[Course]:
     """The courses that the token covers."""
     with caller.store.read() as db:
         found = sorted(all_courses(db), key=lambda course: course.number)
@@ -56,7 +56,7 @@ def get_course(course: TheCourse) -> Course:
 
 
 @router.get("/courses/{course}/topics")
-def list_topics(caller: TheCaller, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Topic]:
+def list_topics(caller: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Topic]:
     """The topics of the newest matrix, best first."""
     with caller.store.read() as db:
         topics = course_matrix(db, course).matrix.topics
@@ -74,7 +74,7 @@ def list_topics(caller: TheCaller, course: TheCourse, asked: Annotated[Paged, Qu
 
 
 @router.get("/courses/{course}/matrix")
-def list_weights(caller: TheCaller, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Weight]:
+def list_weights(caller: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Weight]:
     """The newest matrix's weights above 0. Those of a slide add up to 1."""
     with caller.store.read() as db:
         held = course_matrix(db, course)

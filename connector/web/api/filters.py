@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
-from lector.connector.analytics.roster import Directory, Student, people
+from lector.connector.analytics.roster import LearnerIndex, Student, people
 from lector.connector.config.settings import Settings
 from lector.connector.store.days import day_number
 from lector.connector.web.api.pagination import Paged
@@ -26,7 +26,7 @@ class ByLearner(Paged):
         """By number, in that order."""
         found = people(db, course)
         if self.learner is not None:
-            found = Directory(db, found, settings.home_page).called(self.learner)
+            found = LearnerIndex(db, found, settings.home_page).called(self.learner)
         chosen = [one for one in found if self.group is None or self.group in one.groups]
         return {one.number: one for one in sorted(chosen, key=lambda one: one.number)}
 

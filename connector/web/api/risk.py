@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from lector.connector.analytics.at_risk import Assessed, Assessment, assess
+from lector.connector.analytics.at_risk import CourseRisk, StudentRisk, assess
 from lector.connector.analytics.review import Reviewer
 from lector.connector.analytics.risk_models import ModelUse
-from lector.connector.web.api.auth import TheCaller, TheCourse
+from lector.connector.web.api.auth import TheClient, TheCourse
 from lector.connector.web.api.filters import ByLearner, OfLearner, naming
 from lector.connector.web.api.pagination import Page, page_of
 from lector.scoring.review.advice import Advice
@@ -64,7 +64,7 @@ class Review(OfLearner):
 
 
 @router.get("/risk")
-def list_risk(caller: TheCaller, course: TheCourse, asked: Annotated[ByWeek, Query()]) -> Page[Risk]:
+def list_risk(caller: TheClient, course: TheCourse, asked: Annotated[ByWeek, Query()]) -> Page[Risk]:
     """Every student's score. Filters choose rows; the comparison is always with the whole class."""
     with caller.store.read() as db:
         students = asked.students(db, course.number, caller.settings)
@@ -74,7 +74,7 @@ def list_risk(caller: TheCaller, course: TheCourse, asked: Annotated[ByWeek, Que
 
 
 @router.get("/review")
-def list_review(caller: TheCaller, course: TheCourse, asked: Annotated[ByLearner, Query()]) -> Page[Review]:
+def list_review(caller: TheClient, course: TheCourse, asked: Annotated[ByLearner, Query()]) -> Page[Review]:
     """For each student, up to five topics to read again, the most pressing first."""
     with caller.store.read() as db:
         students = asked.students(db, course.number, caller.settings)
@@ -87,7 +87,7 @@ def list_review(caller: TheCaller, course: TheCourse, asked: Annotated[ByLearner
     return page_of(keyed, asked, 1)
 
 
-def _risk(one: Assessed, found: Assessment) -> Risk:
+def _risk(one: StudentRisk, found: CourseRisk) -> Risk:
     return Risk(
         **naming(one.student),
         status=one.status,

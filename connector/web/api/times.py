@@ -10,14 +10,14 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, lit
 
 from lector.adapters.xapi.outgoing.topic_time import topic_iri
 from lector.connector.analytics.preferences import week_preferences, weeks_read
-from lector.connector.analytics.reading_arrays import term_of
+from lector.connector.analytics.reading_arrays import semester_of
 from lector.connector.analytics.roster import Student
 from lector.connector.store import bulk
 from lector.connector.store.days import day_date, in_class_flag
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import changes, topic_times
-from lector.connector.web.api.auth import TheCaller, TheCourse
+from lector.connector.web.api.auth import TheClient, TheCourse
 from lector.connector.web.api.filters import ByPeriod, OfLearner, naming
 from lector.connector.web.api.pagination import Key, Page, cursor_of, page_of
 from lector.scoring.reading.events import SECOND
@@ -63,7 +63,7 @@ class Preferences(OfLearner):
 
 
 @router.get("/topic-times")
-def list_topic_times(caller: TheCaller, course: TheCourse, asked: Asked) -> Page[TopicTime]:
+def list_topic_times(caller: TheClient, course: TheCourse, asked: Asked) -> Page[TopicTime]:
     """Seconds for each learner, topic and day, by day."""
     times = topic_times.c
     with caller.store.read() as db:
@@ -81,7 +81,7 @@ def list_topic_times(caller: TheCaller, course: TheCourse, asked: Asked) -> Page
 
 
 @router.get("/changes")
-def list_changes(caller: TheCaller, course: TheCourse, asked: Asked) -> Changes:
+def list_changes(caller: TheClient, course: TheCourse, asked: Asked) -> Changes:
     """The learner-days whose topic times have changed since the cursor; without one, all of them."""
     with caller.store.read() as db:
         students, named = asked.students(db, course.number, caller.settings), _topics(db, course)
@@ -100,7 +100,7 @@ def list_changes(caller: TheCaller, course: TheCourse, asked: Asked) -> Changes:
 
 
 @router.get("/preferences")
-def list_preferences(caller: TheCaller, course: TheCourse, asked: Asked) -> Page[Preferences]:
+def list_preferences(caller: TheClient, course: TheCourse, asked: Asked) -> Page[Preferences]:
     """Relative reading time for each learner and week, of the whole weeks that touch the period."""
     with caller.store.read() as db:
         students = asked.students(db, course.number, caller.settings)
@@ -110,7 +110,7 @@ def list_preferences(caller: TheCaller, course: TheCourse, asked: Asked) -> Page
 def _preferences(
     db: Connection, course: StoredCourse, asked: ByPeriod, students: dict[int, Student]
 ) -> Iterator[tuple[Key, Preferences]]:
-    if (term := term_of(db, course)) is None:
+    if (term := semester_of(db, course)) is None:
         return
     named, (first, last) = _topics(db, course), map(term.week_of, asked.days)
     from_week, from_learner, _ = asked.key(3) or (first, 0, 0)

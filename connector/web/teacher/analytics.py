@@ -7,13 +7,13 @@ from lector.adapters.charts.graph import draw_graph
 from lector.connector.analytics.at_risk import assess
 from lector.connector.analytics.prerequisites import course_graph
 from lector.connector.analytics.scope import scope_of
-from lector.connector.web.current_user import AVisitor
-from lector.connector.web.pagination import Part
+from lector.connector.web.current_user import TheUser
+from lector.connector.web.pagination import PageSlice
 
 _ROWS = 50
 
 
-def contact(visitor: AVisitor, group: str = "", rows: int = 1) -> Response:
+def contact(visitor: TheUser, group: str = "", rows: int = 1) -> Response:
     """A group narrows the list; each student is still compared with the whole class."""
     with visitor.portal.store.read() as db:
         scope = scope_of(db, visitor.course, group=group)
@@ -26,11 +26,11 @@ def contact(visitor: AVisitor, group: str = "", rows: int = 1) -> Response:
         counts={
             status: sum(one.status == status for one in assessed) for status in ("contact", "unknown", "ok")
         },
-        listed=Part([one for one in assessed if one.status != "ok"], rows, _ROWS),
+        listed=PageSlice([one for one in assessed if one.status != "ok"], rows, _ROWS),
     )
 
 
-def prerequisites(visitor: AVisitor) -> Response:
+def prerequisites(visitor: TheUser) -> Response:
     with visitor.portal.store.read() as db:
         edges = course_graph(db, visitor.course)
     builds_on: dict[str, list[str]] = {}

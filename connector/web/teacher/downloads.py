@@ -15,8 +15,8 @@ from lector.connector.analytics.scope import Scope, scope_of
 from lector.connector.analytics.scope_times import topic_seconds
 from lector.connector.store.queries.matrix import course_matrix, topic_phrases
 from lector.connector.store.queries.times import SlideTime, TopicTime, slide_time_rows, topic_time_rows
-from lector.connector.web.context import Refusal
-from lector.connector.web.current_user import AVisitor
+from lector.connector.web.context import PageError
+from lector.connector.web.current_user import TheUser
 
 _PER_MINUTE = 20
 _CHUNK_BYTES = 2**18
@@ -24,14 +24,14 @@ _CHUNK_BYTES = 2**18
 _Rows = Iterator[Sequence[object]]
 
 
-def downloads(visitor: AVisitor) -> Response:
+def downloads(visitor: TheUser) -> Response:
     return visitor.page("downloads.html", tables=_TABLES)
 
 
-def download(visitor: AVisitor, table: str, week: int = 0, group: str = "") -> Response:
+def download(visitor: TheUser, table: str, week: int = 0, group: str = "") -> Response:
     """Only the heat map takes a week and a group. The file is written first, so that none is cut short."""
     if table not in _TABLES:
-        raise Refusal(404, "not_found")
+        raise PageError(404, "not_found")
     visitor.portal.pace(_PER_MINUTE, "download", visitor.session.form_token)
     # Without the byte order mark, Excel takes Japanese for another encoding.
     text = io.TextIOWrapper(TemporaryFile(), encoding="utf-8-sig", newline="")  # noqa: SIM115

@@ -11,8 +11,8 @@ from lector.connector.access.decks import open_decks
 from lector.connector.analytics.scope import scope_of
 from lector.connector.analytics.scope_times import median_on, middle, topic_seconds
 from lector.connector.analytics.topic_slides import PlacedTopic, placed_topics
-from lector.connector.web.current_user import AVisitor
-from lector.connector.web.pagination import Part
+from lector.connector.web.current_user import TheUser
+from lector.connector.web.pagination import PageSlice
 
 _ROWS, _COLUMNS = 50, 10
 # Where the shades change, in minutes. The first scale that holds most of the cells is taken.
@@ -30,7 +30,7 @@ TopicOrder = Literal["rank", "time", "slides"]
 
 
 def heat_map(
-    visitor: AVisitor,
+    visitor: TheUser,
     week: int = 0,
     group: str = "",
     order: TopicOrder = "rank",
@@ -49,14 +49,14 @@ def heat_map(
     topics = [topic for topic in topics if topic.places or topic.number in by_topic]
     sign = {"name": 0, "least": 1, "most": -1}[sort]
     students = sorted(scope.students.values(), key=lambda student: sign * totals[student.number])
-    shown = Part(_ordered(topics, order, by_topic), columns, _COLUMNS)
+    shown = PageSlice(_ordered(topics, order, by_topic), columns, _COLUMNS)
     scale = _scale([times[t.number] for times in seconds.values() for t in shown if t.number in times])
     return visitor.page(
         "heat.html",
         scope=scope,
         order=order,
         sort=sort,
-        students=Part(students, rows, _ROWS),
+        students=PageSlice(students, rows, _ROWS),
         topics=shown,
         seconds=seconds,
         totals=totals,

@@ -8,8 +8,8 @@ from lector.connector.access.decks import open_decks
 from lector.connector.analytics.scope import scope_of
 from lector.connector.analytics.scope_times import middle, slide_seconds
 from lector.connector.analytics.topic_slides import Place, placed_topics
-from lector.connector.web.current_user import AVisitor
-from lector.connector.web.pagination import Part
+from lector.connector.web.current_user import TheUser
+from lector.connector.web.pagination import PageSlice
 
 _GLANCE_S = 10
 _BEGUN = 0.25
@@ -24,7 +24,7 @@ class _Coverage:
     median_s: float
 
 
-def skipped(visitor: AVisitor, group: str = "", rows: int = 1) -> Response:
+def skipped(visitor: TheUser, group: str = "", rows: int = 1) -> Response:
     with visitor.portal.store.read() as db:
         scope, decks = scope_of(db, visitor.course, group=group), open_decks(db, visitor)
         seconds = slide_seconds(db, scope, decks)
@@ -47,6 +47,6 @@ def skipped(visitor: AVisitor, group: str = "", rows: int = 1) -> Response:
         scope=scope,
         glance_s=_GLANCE_S,
         any_skipped=bool(missed),
-        topics=Part(missed or covered[:_LEAST_READ], rows, _ROWS),
+        topics=PageSlice(missed or covered[:_LEAST_READ], rows, _ROWS),
         unopened=[(deck, len(openers[number])) for number, deck in decks.items() if number not in begun],
     )

@@ -9,8 +9,8 @@ from lector.connector.analytics.scope import scope_of
 from lector.connector.analytics.scope_times import middle, slide_seconds
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.matrix import topic_phrases
-from lector.connector.web.current_user import AVisitor
-from lector.connector.web.pagination import Part
+from lector.connector.web.current_user import TheUser
+from lector.connector.web.pagination import PageSlice
 from lector.scoring.slides import Slide
 
 _CARDS = 48
@@ -25,7 +25,7 @@ class _Card:
     median_s: float
 
 
-def slides(visitor: AVisitor, deck: int = 0, week: int = 0, group: str = "", rows: int = 1) -> Response:
+def slides(visitor: TheUser, deck: int = 0, week: int = 0, group: str = "", rows: int = 1) -> Response:
     with visitor.portal.store.read() as db:
         decks = open_decks(db, visitor)
         if not (chosen := decks.get(deck) or next(iter(decks.values()), None)):
@@ -44,7 +44,7 @@ def slides(visitor: AVisitor, deck: int = 0, week: int = 0, group: str = "", row
         deck=chosen,
         scope=scope,
         pictures=has_pictures(chosen),
-        cards=Part(cards, rows, _CARDS),
+        cards=PageSlice(cards, rows, _CARDS),
         longest_s=max(card.median_s for card in cards),
         elsewhere_s=sum(sum(times.values()) for (_, n), times in seconds.items() if n not in chosen.pages),
     )

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from lector.connector.access.decks import open_decks
 from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.pipeline.topic_choices import save_choices, stored_choices
-from lector.connector.web.current_user import ASubmitter, AVisitor, Visitor
+from lector.connector.web.current_user import CurrentUser, TheFormUser, TheUser
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.normalize import topic_key
 
@@ -21,19 +21,19 @@ class _Unfit(Exception):
     """Its argument names the words that say why."""
 
 
-def topics(visitor: AVisitor) -> Response:
+def topics(visitor: TheUser) -> Response:
     return _page(visitor)
 
 
 def change_topics(
-    visitor: ASubmitter,
+    visitor: TheFormUser,
     action: Annotated[Action, Form()],
     phrase: Annotated[tuple[str, ...], Form()] = (),
     recount: Annotated[bool, Form()] = False,
 ) -> Response:
     phrases = list({topic_key(one): " ".join(one.replace("\0", "").split()) for one in phrase}.values())
     try:
-        with visitor.portal.store.write(alone=True) as db:
+        with visitor.portal.store.write(exclusive=True) as db:
             before = stored_choices(db, visitor.course.number).teachers
             save_choices(db, visitor.course.number, _changed(before, action, phrases), recount=recount)
     except _Unfit as unfit:
@@ -41,7 +41,7 @@ def change_topics(
     return RedirectResponse(f"{visitor.session.home}topics", 303)
 
 
-def _page(visitor: Visitor, problem: str = "") -> Response:
+def _page(visitor: CurrentUser, problem: str = "") -> Response:
     with visitor.portal.store.read() as db:
         choices = stored_choices(db, visitor.course.number)
         placed = placed_topics(db, visitor.course, open_decks(db, visitor))

@@ -7,8 +7,8 @@ from lector.adapters.kafka.metadata import check, end_offsets, offsets_at, sampl
 from lector.adapters.kafka.producer import produce
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
-from lector.adapters.kafka.source import KafkaFeed
-from lector.adapters.sinks.base import Outgoing, SinkUnavailable
+from lector.adapters.kafka.source import KafkaSource
+from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 from tests.services.server import wait_for
 from tests.services.statements import outgoing, statement
@@ -40,7 +40,7 @@ def test_tls_and_sasl(kafka, listener, mechanism):
     check(settings)
     values = [b"%d" % number * 500 for number in range(300)]
     produce(settings, topic, [(None, value) for value in values])
-    with closing(KafkaFeed(settings, dict)) as feed:
+    with closing(KafkaSource(settings, dict)) as feed:
         read = []
         wait_for(lambda: read.extend(feed.poll(1000, 0.2).records) or len(read) >= len(values))
     assert [record.value for record in read] == values
@@ -90,7 +90,7 @@ def test_the_sink_keeps_each_learners_statements_in_order(kafka):
     topic = kafka.new_topic()
     batch = [one for number in range(600) for one in outgoing([statement()], key=f"学生{number % 7}")]
     with closing(KafkaSink(kafka.settings(topic, output_topic=topic))) as sink:
-        assert list(sink.send([Outgoing("huge", "a", b"x" * 2**20), *batch])) == ["huge"]
+        assert list(sink.send([OutgoingStatement("huge", "a", b"x" * 2**20), *batch])) == ["huge"]
     written = [(record.key.decode(), record.value) for record in kafka.records(topic)]
     assert sorted(written, key=lambda pair: pair[0]) == [
         (one.key, one.body) for one in sorted(batch, key=lambda one: one.key)

@@ -8,7 +8,7 @@ from structlog.testing import capture_logs
 
 from lector.adapters.kafka.metadata import end_offsets
 from lector.adapters.kafka.producer import produce
-from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaFeed, Notice
+from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaSource, OffsetGap
 from tests.services.server import wait_for
 
 
@@ -17,7 +17,7 @@ class Worker:
 
     def __init__(self, settings, offsets=None):
         self.offsets = {} if offsets is None else offsets
-        self.feed = KafkaFeed(settings, lambda: self.offsets)
+        self.feed = KafkaSource(settings, lambda: self.offsets)
         self.values, self.notices = [], []
 
     def __enter__(self):
@@ -113,7 +113,7 @@ def test_rewind_reads_again_what_was_not_stored_once_the_store_is_back(single):
             raise failures.pop()
         return offsets
 
-    with closing(KafkaFeed(single, stored)) as feed:
+    with closing(KafkaSource(single, stored)) as feed:
         assert [record.value for record in first_records(feed, 4).records] == numbered(3, 7)
         feed.rewind()
         failures.append(OSError("the database is down"))
@@ -130,7 +130,7 @@ def test_a_restored_backup_is_noticed_once(single):
     offsets = {(topic, 0): 4}
     with Worker(single, offsets) as restored:
         assert restored.read(6) == numbered(4, 10)
-        assert restored.notices == [Notice("behind", topic, 0, 10, 4)]
+        assert restored.notices == [OffsetGap("behind", topic, 0, 10, 4)]
     with Worker(single, offsets) as restarted:
         assert (restarted.read(0), restarted.notices) == ([], [])
 
@@ -142,7 +142,7 @@ def test_deleted_records_are_reported(kafka, single):
         admin.delete_records({TopicPartition(topic, 0): 6})
     with Worker(single, {(topic, 0): 2}) as worker:
         assert worker.read(4) == numbered(6, 10)
-        assert worker.notices == [Notice("retention", topic, 0, 2, 6)]
+        assert worker.notices == [OffsetGap("retention", topic, 0, 2, 6)]
 
 
 def test_records_deleted_and_a_topic_recreated_while_running(kafka, single):
@@ -157,7 +157,7 @@ def test_records_deleted_and_a_topic_recreated_while_running(kafka, single):
         kafka.new_topic(1, topic)
         write(single, numbered(10, 13))
         assert worker.read(7) == numbered(6, 13)
-        assert worker.notices == [Notice("retention", topic, 0, 0, 6), Notice("reset", topic, 0, 10, 0)]
+        assert worker.notices == [OffsetGap("retention", topic, 0, 0, 6), OffsetGap("reset", topic, 0, 10, 0)]
 
 
 def test_workers_share_the_partitions_and_take_over_from_one_that_leaves(settings):

@@ -4,7 +4,7 @@ import pytest
 
 from lector.adapters.kafka.metadata import check
 from lector.adapters.kafka.sink import KafkaSink
-from lector.adapters.kafka.source import KafkaFeed
+from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import LectorError
 from tests.services.server import wait_for
@@ -25,9 +25,9 @@ def test_feeds_and_the_sink_outlive_the_broker(kafka):
         return ids(values[name])
 
     with (
-        closing(KafkaFeed(settings, lambda: offsets["running"])) as running,
+        closing(KafkaSource(settings, lambda: offsets["running"])) as running,
         closing(
-            KafkaFeed(settings.model_copy(update={"group": f"new-{topic}"}), lambda: offsets["new"])
+            KafkaSource(settings.model_copy(update={"group": f"new-{topic}"}), lambda: offsets["new"])
         ) as new,
         closing(KafkaSink(settings)) as sink,
     ):

@@ -10,7 +10,7 @@ import pytest
 
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.settings import LrsSourceSettings
-from lector.adapters.lrs.source import LrsFeed
+from lector.adapters.lrs.source import LrsSource
 from lector.scoring.errors import LectorError
 from tests.services.proxy import FaultProxy, Reply
 from tests.services.server import wait_for
@@ -49,7 +49,7 @@ def read(settings, **query):
 
 def drain(settings, cursor, pages=None):
     found = set()
-    with closing(LrsFeed(settings)) as feed:
+    with closing(LrsSource(settings)) as feed:
         for number, (page, cursor) in enumerate(feed.poll(cursor), 1):  # noqa: B007, B020
             found |= set(ids(page))
             if number == pages:

@@ -2,7 +2,7 @@
 
 import json
 
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 
 X = "https://w3id.org/xapi/ebook/extensions/"
@@ -30,7 +30,7 @@ def turn(shown=2, **parts):
 
 def read(value, fallback_us=None, **settings):
     raw = value if isinstance(value, bytes | None) else json.dumps(value).encode()
-    return StatementReader(ReaderSettings(**settings)).read(raw, "here", NOW, fallback_us)
+    return StatementParser(ReaderSettings(**settings)).read(raw, "here", NOW, fallback_us)
 
 
 def one(value, **settings):

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from lector.adapters.parsed_records import MaterialChanged
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, STAY, Material
 from tests.adapters.xapi.statements import AS, BOOK, PROGRESSED, TIME, X, one, pages, read, statement, turn
@@ -128,7 +128,7 @@ def test_every_recorded_statement_is_read(shared):
     assert len(files) >= 15
     for file in files:
         [event] = read(file.read_bytes(), fallback_us=TIME)
-        [name] = StatementReader(ReaderSettings()).dialects_of(file.read_bytes())
+        [name] = StatementParser(ReaderSettings()).dialects_of(file.read_bytes())
         if "chapter_viewed" in file.name:
             assert (name, event.operation, event.left) == ("moodle-book", MOVE, None)
             assert f"chapterid={event.shown}" in json.loads(file.read_bytes())[0]["object"]["id"]

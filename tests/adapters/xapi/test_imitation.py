@@ -8,20 +8,20 @@ import pytest
 from lector.adapters.bookroll.event_log import write_log
 from lector.adapters.event_files import read_events
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.simulated import WRITERS, statement_of
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.rule import Rule, visits
-from lector.scoring.simulation import Habits, simulate
+from lector.scoring.simulation import Behaviour, simulate
 from tests.adapters.xapi.statements import ENVELOPES, TIME
 from tests.services import openla
 
 HOME = "https://lms.example.org"
 DECKS = [(f"{HOME}/mod/book/view.php?id={number}", pages) for number, pages in ((1, 20), (2, 9))]
 CALENDAR = Calendar("Asia/Tokyo", lectures=((TIME + DAY, TIME + DAY + 600 * SECOND),))
-READER = StatementReader(ReaderSettings())
+READER = StatementParser(ReaderSettings())
 
 
 def reading(decks=DECKS, learners=12, **habits):
@@ -33,7 +33,7 @@ def reading(decks=DECKS, learners=12, **habits):
         days=4,
         calendar=CALENDAR,
         course=f"{HOME}/c",
-        habits=Habits(**habits),
+        habits=Behaviour(**habits),
     )
 
 

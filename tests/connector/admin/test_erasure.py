@@ -66,7 +66,7 @@ def test_their_statements_can_be_voided_without_naming_them(site, learning_locke
     site.deck("a.md", ["Recursion", "Closures"])
     config = settings_of(site, lrs=lrs)
     site.process(reading(NAME), reading("bob"))
-    site.once.publish(LrsSink(lrs.settings()))
+    site.runner.publish(LrsSink(lrs.settings()))
     # This lowers a total, so that a void and its successor are still queued when the learner is erased.
     site.process([replace(reading(NAME)[2], time_us=reading(NAME)[1].time_us + 5_000_000)])
     assert any(one["verb"]["id"] == VOIDED for one in site.statements())

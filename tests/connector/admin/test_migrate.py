@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.sinks.file import FileSink
-from lector.connector.store.locks import lease
+from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.schema.base import all_tables
 from lector.scoring.errors import LectorError, UsageError
@@ -39,7 +39,7 @@ def test_a_copy_in_postgresql_goes_on_where_sqlite_stopped(sqlite_site, postgres
     old.process(*readers, [Rejected("log:1", "two\nlines", bytes(range(256)))])
     lector("forget", "erased", "--db", old.database)
 
-    with lease(old.store, "service"), pytest.raises(LectorError, match="stop it first"):
+    with job_lock(old.store, "service"), pytest.raises(LectorError, match="stop it first"):
         lector("migrate", "--db", old.database, "--to", url)
     with pytest.raises(UsageError, match="postgresql://"):
         lector("migrate", "--db", old.database, "--to", old.folder / "other.db")
@@ -55,4 +55,4 @@ def test_a_copy_in_postgresql_goes_on_where_sqlite_stopped(sqlite_site, postgres
         assert new.topic_times() == old.topic_times()
         assert told(new.statements()) == (new.to_tell(), new.to_tell())
         assert {key[0] for key in new.to_tell()} == {"alice", "bob"}
-        assert new.once.publish(FileSink(new.folder / "out.jsonl")) == len(new.statements())
+        assert new.runner.publish(FileSink(new.folder / "out.jsonl")) == len(new.statements())

@@ -7,7 +7,7 @@ import pytest
 from kafka import TopicPartition
 
 from lector.adapters.lrs.sink import LrsSink
-from lector.adapters.sinks.base import Outgoing
+from lector.adapters.sinks.base import OutgoingStatement
 from lector.adapters.sinks.file import FileSink
 from lector.adapters.xapi.outgoing.reader_events import reading as reader_statement
 from lector.connector.admin.restore import run
@@ -79,7 +79,7 @@ def test_after_a_restore_every_sink_gets_only_the_difference(tmp_path, kafka, lr
         def go_on(part, *sinks):
             site.process(events[part::5])
             for sink in sinks:
-                site.once.publish(configured_sinks(settings)[sink])
+                site.runner.publish(configured_sinks(settings)[sink])
 
         go_on(0, to_lrs, to_topic, to_file)
         go_on(1, to_topic)
@@ -119,16 +119,16 @@ def test_two_histories_of_one_series_are_reconciled(sqlite_site, learning_locker
         made = site.statements()
         voids = [n for n, one in enumerate(made) if one["verb"]["id"] == VOIDED]
         last_void = max(voids, default=len(made) - 2)
-        sent = [Outgoing(one["id"], "", json.dumps(one).encode()) for one in made[: last_void + 1]]
+        sent = [OutgoingStatement(one["id"], "", json.dumps(one).encode()) for one in made[: last_void + 1]]
         with closing(LrsSink(lrs.settings())) as sink:
             assert sink.send(sent) == {}
         restore()
     site.process(random.sample(events, len(events) // 3))
     site.configure(lrs=lrs.settings())
-    run.hold(site.store, site.settings)
-    run.reconcile(site.once)
-    site.once.derive()
-    site.once.publish(LrsSink(lrs.settings()))
+    run.pause_publishing(site.store, site.settings)
+    run.reconcile(site.runner)
+    site.runner.derive()
+    site.runner.publish(LrsSink(lrs.settings()))
 
     assert told(lrs.statements()) == (site.to_tell(), site.to_tell())
     assert told(lrs.statements()[::-1]) == told(site.statements())
@@ -153,7 +153,7 @@ def test_records_that_kafka_lost_keep_the_hold_until_they_are_accepted(sqlite_si
     events = [*sitting("lost", "b.md", MORNING, [10]), *sitting("kept", "a.md", MORNING, [20])]
     send(kafka, topic, events)
     site.process(events)
-    site.once.publish(FileSink(out))
+    site.runner.publish(FileSink(out))
     (site.courses / "c/b.md").unlink()
     with closing(kafka.admin()) as admin:
         admin.delete_records({TopicPartition(topic, 0): 2})

@@ -21,7 +21,7 @@ def restored(site, request):
     site.process(sitting("ann", "a.md", "2024-04-08T09:00", [10]))
     out, restore = site.folder / "out.jsonl", back_up(site, request)
     site.process(LATER)
-    site.once.publish(FileSink(out))
+    site.runner.publish(FileSink(out))
     restore()
 
     def seconds():

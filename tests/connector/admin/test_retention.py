@@ -43,7 +43,7 @@ def test_old_days_are_purged_and_sealed(site):
     assert purged(site, events_days=30) == {"events": 3}
     assert days_with_events(site) == [3]
 
-    assert site.once.ingest([*old[:2], *sitting("bob", "a.md", days_ago(35), [5])]).too_old == 4
+    assert site.runner.ingest([*old[:2], *sitting("bob", "a.md", days_ago(35), [5])]).too_old == 4
     lector("restate", "--rule", "--db", site.database)
     assert (site.slide_times(), site.statements()) == (before, sent)
     assert json.loads(lector("status", "--json", "--db", site.database).stdout)["backlog"]["too_old"] == 4
@@ -73,9 +73,9 @@ def test_a_sitting_across_the_seal_keeps_its_time(site):
 def test_nothing_is_sealed_before_it_is_counted(site):
     site.deck("a.md", ["Recursion"], modified="2020-01-01")
     site.refresh()
-    site.once.ingest(sitting("alice", "a.md", days_ago(40), [10]))
+    site.runner.ingest(sitting("alice", "a.md", days_ago(40), [10]))
     assert purged(site, events_days=30) == {}
-    site.once.derive()
+    site.runner.derive()
     site.configure(retention={"events_days": 30}, kafka={"servers": "127.0.0.1:1"})
     assert list(purge(site.store, site.settings)) == [], "the topic has never been read to its end"
     assert purged(site, events_days=30) == {"events": 2}
@@ -90,14 +90,14 @@ def test_sent_ids_outlive_their_bodies(site):
     with site.store.write() as db:
         db.execute(update(statements).values(made_us=days_ago(9)))
         db.execute(update(rejects).values(received_us=days_ago(9)))
-    site.once.ingest([Rejected("new", "why", b"x")])
+    site.runner.ingest([Rejected("new", "why", b"x")])
     assert purged(site, statements_days=7, rejects_days=7) == {"rejects": 1}, "it is not sent yet"
-    site.once.publish(FileSink(out))
+    site.runner.publish(FileSink(out))
     assert purged(site, statements_days=7) == {"statements": 1}
     assert site.statements() == []
 
     site.process(sitting("alice", "a.md", days_ago(3), [5]))
-    site.once.publish(FileSink(out))
+    site.runner.publish(FileSink(out))
     first, void, last = sent = [json.loads(line) for line in out.read_text().splitlines()]
     assert (void["object"]["id"], last["result"]["duration"]) == (first["id"], "PT5.00S")
     assert told(sent) == (site.to_tell(), site.to_tell())

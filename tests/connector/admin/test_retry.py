@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lector.adapters.lrs.sink import LrsSink
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.simulated import statement_of
 from lector.connector.store.outbox import register_sinks
@@ -26,7 +26,7 @@ def test_rejected_records_count_once_the_settings_take_them(site):
         for event in sitting("alice", "a.md", "2024-04-08T09:00", [10, 20])
     ]
     records += [b"{not json", b" " * 9000 + records[0]]
-    read = StatementReader(ReaderSettings(max_nesting=8, max_record_bytes=8000)).read
+    read = StatementParser(ReaderSettings(max_nesting=8, max_record_bytes=8000)).read
     site.process(*(read(record, f"log:{line}", now_us()) for line, record in enumerate(records)))
     before = exported(site, "rejected")
     assert (len(before), site.slide_times()) == (5, {})
@@ -45,7 +45,7 @@ def test_refused_statements_are_sent_again_unless_voided_since(site, learning_lo
     with FaultProxy(learning_locker) as proxy:
         proxy.refuse = lambda statement: "account" in statement["actor"] and "result" in statement
         site.process(sitting("alice", "a.md", "2024-04-08T09:00", [10, 20]))
-        site.once.publish(LrsSink(proxy.settings()))
+        site.runner.publish(LrsSink(proxy.settings()))
     site.process(sitting("alice", "a.md", "2024-04-08T09:00", [10, 5]))
     assert len(exported(site, "refused")) == 2
 

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin.erasure import forget
 from lector.connector.analytics.risk_job import score_courses
 from lector.connector.pipeline.ingest.stage import ingest
-from lector.connector.store.checkpoints import Position
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import DAY
@@ -79,7 +79,7 @@ def test_without_history_there_are_flags_and_the_silent_come_first(site):
 
 def test_a_stale_feed_is_not_taken_for_idle_students(sqlite_site):
     running_class(sqlite_site, days_ago=9)
-    ingest(sqlite_site.store, [], Position("kafka", worker="one"))
+    ingest(sqlite_site.store, [], Checkpoint("kafka", worker="one"))
     rows, _ = scores(sqlite_site)
     assert {(row["status"], row["reasons"]) for row in rows.values()} == {
         ("unknown", "recent reading has not arrived")
@@ -107,7 +107,7 @@ def test_scores_go_to_the_sinks_only_on_request_and_when_they_change(site, valid
     assert [one["result"]["extensions"][f"{EXTENSION}status"] for one in theirs] == ["contact", "ok"]
     assert [one["context"]["extensions"][f"{EXTENSION}revision"] for one in theirs] == [1, 2]
     assert validate(told()) == []
-    assert StatementReader(site.settings.readers).read(json.dumps(theirs[0]).encode(), "", now_us()) == []
+    assert StatementParser(site.settings.readers).read(json.dumps(theirs[0]).encode(), "", now_us()) == []
     forget(site.store, "skipper", void=False)
     assert len(told()) == 6
 

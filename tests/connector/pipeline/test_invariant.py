@@ -8,7 +8,7 @@ import pytest
 
 from lector.adapters.parsed_records import Void
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.store.course_cache import Catalog
+from lector.connector.store.course_cache import CourseCache
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
 from lector.scoring.reading.rule import visits
@@ -93,10 +93,10 @@ def test_order_repeats_batches_and_restarts_change_nothing(site, tmp_path, rule)
     outcomes = [one for case in range(25) for one in anything(random, f"{case}", random.choice([8, 20, 70]))]
     furnish(site, rule)
     for piece in in_pieces(random, outcomes, 14):
-        site.once.ingest(piece)
+        site.runner.ingest(piece)
         if random.random() < 0.8:
-            site.once.derive()
-    site.once.derive()
+            site.runner.derive()
+    site.runner.derive()
 
     assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
     assert by_day(site.topic_times()) == by_day(site.slide_times())
@@ -114,12 +114,12 @@ def test_workers_that_ingest_and_derive_at_once_lose_no_update(site):
     furnish(site, {})
 
     def work(piece):
-        site.once.ingest(piece)
-        list(derive(site.store, Catalog(), site.settings.statements))
-        site.once.derive()
+        site.runner.ingest(piece)
+        list(derive(site.store, CourseCache(), site.settings.statements))
+        site.runner.derive()
 
     with ThreadPoolExecutor(4) as workers:
         list(workers.map(work, in_pieces(random, outcomes, 50)))
-    site.once.derive()
+    site.runner.derive()
     assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
     assert told(site.statements()) == (site.to_tell(), site.to_tell())

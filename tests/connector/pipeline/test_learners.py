@@ -4,7 +4,7 @@ from hashlib import sha1
 
 from msgspec.structs import replace
 
-from lector.connector.pipeline.ingest.files import Supplemented
+from lector.connector.pipeline.ingest.files import SourceWithExtras
 from lector.connector.pipeline.refresh.course_sources import folder_source
 from tests.connector.site import HOME, sitting, told
 
@@ -66,8 +66,8 @@ def test_a_teachers_reading_is_left_out_for_as_long_as_the_roster_says_so(site):
         roster = site.folder / "roster.csv"
         roster.write_text(f"userid,role\nann,student\nbob,{role}\n")
         source = folder_source(site.courses / "c", site.settings)
-        site.refresh([Supplemented(source, site.settings, roster=roster)])
-        site.once.derive()
+        site.refresh([SourceWithExtras(source, site.settings, roster=roster)])
+        site.runner.derive()
 
     site.deck("a.md", ["Recursion"])
     site.process(sitting("ann", "a.md", START, [10]), sitting("bob", "a.md", START, [20]))

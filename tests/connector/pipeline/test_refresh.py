@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from lector.connector.pipeline.refresh.stage import Failure
-from lector.connector.store.queries.unmatched import waiting_reading
+from lector.connector.pipeline.refresh.stage import RefreshFailure
+from lector.connector.store.queries.unmatched import unmatched_reading
 from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
@@ -26,7 +26,7 @@ def by_page(site):
 
 def waiting(site):
     with site.store.read() as db:
-        return [(one.material.rpartition("/")[2], one.seconds, one.reason) for one in waiting_reading(db)]
+        return [(one.material.rpartition("/")[2], one.seconds, one.reason) for one in unmatched_reading(db)]
 
 
 def soon():
@@ -168,7 +168,7 @@ def test_a_failed_refresh_keeps_the_last_good_matrix_and_is_tried_again(site, mo
             patch.setattr(site, "model", broken)
         else:
             site.describe("time_zone = 'Mars/Olympus'")
-        assert any(isinstance(result, Failure) for result in site.refresh())
+        assert any(isinstance(result, RefreshFailure) for result in site.refresh())
         site.process(sitting("ann", "a.md", MAY, [10]))
         assert "The last refresh failed" in lector("status", "--db", site.database).stdout
     site.describe("")

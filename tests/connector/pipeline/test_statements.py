@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from lector.adapters.parsed_records import Void
 from lector.adapters.xapi.outgoing.base import NAMESPACE, freeze
-from lector.adapters.xapi.parser import StatementReader
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.statements import release
-from lector.connector.store.course_cache import Catalog
+from lector.connector.pipeline.statements import build_statements
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.shared_state import now_us
 from tests.connector.site import EXTENSION, HOME, VOIDED, sitting
 
@@ -68,7 +68,7 @@ def test_a_total_that_falls_voids_its_series_and_revisions_go_on(site):
     site.process(sitting("ann", "a.md", f"{DAY}15:00", [3]))
     assert story(site) == [(1, 10, 10), (2, 12, 22), 0, 1, (3, 12, 12), 4, (4, 0, 0), (5, 3, 3)]
 
-    reader = StatementReader(site.settings.readers)
+    reader = StatementParser(site.settings.readers)
     assert [reader.read(json.dumps(one).encode(), "", now_us()) for one in site.statements()] == [[]] * 8
 
 
@@ -85,16 +85,16 @@ def test_without_voiding_durations_wait_until_the_total_has_caught_up(sqlite_sit
 
 def test_changes_go_out_after_a_closing_or_when_they_are_old(site, monkeypatch):
     def told_after(seconds):
-        list(derive(site.store, Catalog(), site.settings.statements))
+        list(derive(site.store, CourseCache(), site.settings.statements))
         monkeypatch.setattr("lector.connector.pipeline.statements.now_us", lambda: now_us() + seconds * 10**6)
-        list(release(site.store, voiding=True))
+        list(build_statements(site.store, voiding=True))
         return {one["actor"]["account"]["name"] for one in site.statements()}
 
     site.configure(statements={"after_close_s": 300})
     site.deck("a.md", ["Recursion", "Closures"])
     site.refresh()
-    site.once.ingest(sitting("closed", "a.md", f"{DAY}10:00", [10, 20]))
-    site.once.ingest(sitting("reading", "a.md", f"{DAY}10:00", [10, 20])[:-1])
+    site.runner.ingest(sitting("closed", "a.md", f"{DAY}10:00", [10, 20]))
+    site.runner.ingest(sitting("reading", "a.md", f"{DAY}10:00", [10, 20])[:-1])
     assert told_after(0) == set()
     assert {key[0] for key in site.topic_times()} == {"closed", "reading"}
     assert told_after(301) == {"closed"}

@@ -6,7 +6,7 @@ import pytest
 from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.reading.allocation import UNASSIGNED, share
 from lector.scoring.reading.events import SECOND
-from lector.scoring.reading.increments import Told, next_step
+from lector.scoring.reading.increments import EmittedTotal, next_statement
 
 HOUR = 3600 * SECOND
 
@@ -55,10 +55,10 @@ def test_shares_add_up_to_the_microsecond():
 
 @pytest.mark.parametrize("voiding", [True, False])
 def test_durations_follow_a_total_that_rises_and_falls(voiding):
-    random, told, live, highest = Random(2), Told(), [], 0
+    random, told, live, highest = Random(2), EmittedTotal(), [], 0
     for _ in range(300):
         total_cs = random.choice([0, told.total_cs, random.randrange(5000)])
-        step = next_step(told, total_cs * 10_000 + random.randrange(5000), voiding=voiding)
+        step = next_statement(told, total_cs * 10_000 + random.randrange(5000), voiding=voiding)
         assert (step is None) == (total_cs == told.total_cs)
         if step:
             assert (step.told.revision, step.told.total_cs) == (told.revision + 1, total_cs)

@@ -8,7 +8,7 @@ from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import CLOSE, DAY, MOVE, OPEN, SECOND, STAY
 from lector.scoring.reading.rule import Rule, visits
-from lector.scoring.simulation import Habits, simulate
+from lector.scoring.simulation import Behaviour, simulate
 
 START = 1_711_753_200 * SECOND  # Clocks in Berlin go forward on the second day.
 HOUR = 3600 * SECOND
@@ -60,10 +60,10 @@ SIGNS = {
 }
 
 
-@pytest.mark.parametrize("habit", [field.name for field in fields(Habits)])
+@pytest.mark.parametrize("habit", [field.name for field in fields(Behaviour)])
 def test_each_habit_can_be_switched(habit):
     def shows(on):
-        simulation = reading(habits=Habits(**dict.fromkeys(SIGNS, False) | {habit: on}))
+        simulation = reading(habits=Behaviour(**dict.fromkeys(SIGNS, False) | {habit: on}))
         pairs = (pair for learner in simulation.learners for pair in pairwise(simulation.events_of(learner)))
         return any(SIGNS[habit](*pair) for pair in pairs)
 

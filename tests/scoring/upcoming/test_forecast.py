@@ -11,7 +11,7 @@ from lector.scoring.slides import Deck, Slide
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import CorrAvOptions, correlation
 from lector.scoring.upcoming.forecast import METHODS, upcoming_themes, upcoming_topics
-from lector.scoring.upcoming.occurrences import History
+from lector.scoring.upcoming.occurrences import TopicOccurrences
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds
 from lector.scoring.upcoming.word_model import bm25, context_probabilities, mixture_weights
 
@@ -72,7 +72,7 @@ def test_mixture_weights_follow_the_contexts_shares():
 
 
 def test_the_printed_form_weighs_early_lectures_more():
-    history = History(MATRIX.topics, ((((0,), (1,)),), (((0,), (2,)),)))
+    history = TopicOccurrences(MATRIX.topics, ((((0,), (1,)),), (((0,), (2,)),)))
     printed = context_probabilities(history, 5, plain_mean=False)[0]
     mean = context_probabilities(history, 5, plain_mean=True)[0]
     assert printed == pytest.approx({1: math.log(1.2), 2: math.log(1.2) / 2})
