@@ -11,8 +11,6 @@ from lector.adapters.kafka.consumer import Batch, GroupConsumer, StoredOffsets
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.scoring.errors import LectorError
 
-__all__ = ["Batch", "KafkaSource", "OffsetGap"]
-
 MAX_BATCH_BYTES = 32 * 2**20
 _FIRST_STEP = 16
 _MAX_STEP = 1000

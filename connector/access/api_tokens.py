@@ -10,8 +10,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
+from lector.connector.store.database import now_us
 from lector.connector.store.schema.analytics import api_tokens
-from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import UsageError
 
@@ -37,7 +37,9 @@ def make_token(db: Connection, name: str, courses: Sequence[str] | None) -> str:
     if db.scalar(select(api_tokens.c.name).filter_by(name=name)):
         raise UsageError(f"a token called {name} exists; revoke it first, or choose another name")
     token = f"lector_{secrets.token_urlsafe(32)}"
-    db.execute(insert(api_tokens).values(name=name, digest=_digest(token), courses=courses, made_us=now_us()))
+    db.execute(
+        insert(api_tokens).values(name=name, digest=_digest(token), courses=courses, made_us=now_us(db))
+    )
     return token
 
 

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, select
 
+from lector.connector.store.database import now_us
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.courses import origins
-from lector.connector.store.shared_state import now_us
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import CurrentUser
 from lector.scoring.reading.events import DAY, SECOND
@@ -35,9 +35,9 @@ def is_unconfirmed(db: Connection, visitor: CurrentUser) -> bool:
         return False
     trusted_us = max(settings.web.trust_moodle_s, 2 * settings.materials.refresh_s) * SECOND
     last_day = course.calendar.last_day
-    if last_day and last_day < course.calendar.day_of(now_us() - DAY):
+    if last_day and last_day < course.calendar.day_of(now_us(db) - DAY):
         trusted_us += DAY  # A course that has ended is looked at once a day.
-    return bool(seen is None or now_us() - (seen.seen_us or 0) > trusted_us)
+    return bool(seen is None or now_us(db) - (seen.seen_us or 0) > trusted_us)
 
 
 def has_pictures(deck: StoredDeck) -> bool:

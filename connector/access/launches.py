@@ -6,10 +6,10 @@ from lector.adapters.lti.claims import Launch, LaunchRefused
 from lector.adapters.lti.oidc import LOGIN_LASTS_S
 from lector.connector.access.signed_tokens import Link
 from lector.connector.store import bulk, surrogate_ids
+from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema.access import launches
 from lector.connector.store.schema.courses import courses
-from lector.connector.store.shared_state import now_us
 from lector.connector.web.context import AppContext, PageError
 from lector.scoring.reading.events import SECOND
 
@@ -30,9 +30,11 @@ def grant(portal: AppContext, launch: Launch, expires_s: int) -> Link:
 
 
 def _spend(db: Connection, nonce: str) -> None:
-    db.execute(delete(launches).where(launches.c.expires_us < now_us()))
+    db.execute(delete(launches).where(launches.c.expires_us < now_us(db)))
     # Twice its life, since the clocks of our machines may differ.
-    if not bulk.insert(db, launches, [(nonce, now_us() + 2 * LOGIN_LASTS_S * SECOND)], conflict="DO NOTHING"):
+    if not bulk.insert(
+        db, launches, [(nonce, now_us(db) + 2 * LOGIN_LASTS_S * SECOND)], conflict="DO NOTHING"
+    ):
         raise LaunchRefused("this launch was used before")
 
 

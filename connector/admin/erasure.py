@@ -8,13 +8,13 @@ from sqlalchemy import Connection, Integer, delete, select, update
 from lector.adapters.xapi import learner_search
 from lector.adapters.xapi.outgoing.base import is_void, voiding
 from lector.connector.store import bulk, identities, tombstones
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.learners import find_learner, identifiers_of
 from lector.connector.store.schema.base import all_tables
 from lector.connector.store.schema.events import aliases, learners, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, statements
-from lector.connector.store.shared_state import SharedCounter, advance, now_us
+from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.errors import LectorError
 
 
@@ -79,7 +79,7 @@ def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
         db.execute(delete(table).where(table.c.statement.in_(theirs)))
     # Also those still queued: a sink may have taken one without our having noted it.
     targets = [row for row in rows if void and row.id not in voids and (row.live or not row.topic)]
-    now = now_us()
+    now = now_us(db)
     enqueue(
         db, [OutboxRow(*voiding(row.uuid, now), 0, 0, 0, 0, 0, 0, now, now, row.only_sink) for row in targets]
     )

@@ -16,7 +16,6 @@ from lector.connector.pipeline.ingest.stage import IngestCounts, ingest
 from lector.connector.store import checkpoints
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
-from lector.connector.store.shared_state import now_us
 
 _FEED = "replay"
 
@@ -77,9 +76,9 @@ def _between(
     reader = StatementParser(settings.readers)
     for batch in replay.batches_between(settings.kafka, starts, ends):
         position = Checkpoint(_FEED, batch.offsets if advance else {})
-        yield ingest(store, batch.outcomes(reader, now_us()), position)
+        yield ingest(store, batch.outcomes(reader, store.clock()), position)
 
 
 def _ingest(store: Store, settings: Settings, page: list[bytes], position: Checkpoint) -> IngestCounts:
-    read, now = StatementParser(settings.readers).read, now_us()
+    read, now = StatementParser(settings.readers).read, store.clock()
     return ingest(store, [outcome for body in page for outcome in read(body, "lrs-source", now)], position)

@@ -12,14 +12,7 @@ from lector.connector.store.days import event_days
 from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
-from lector.connector.store.shared_state import (
-    SharedCounter,
-    SharedValue,
-    advance,
-    counter,
-    now_us,
-    shared_value,
-)
+from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
 from lector.scoring.reading.events import DAY
 
 Purged = tuple[Literal["events", "rejects", "statements"], int]
@@ -28,7 +21,7 @@ _BATCH = 5000
 
 def purge(store: Store, settings: Settings) -> Iterator[Purged]:
     """Yields how much went after each transaction; stop at will. Does nothing while another worker purges."""
-    periods, now = settings.retention, now_us()
+    periods, now = settings.retention, store.clock()
     if not any(days for _, days in periods):
         return
     with job_lock(store, "retention") as held:

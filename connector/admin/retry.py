@@ -13,7 +13,6 @@ from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import UsageError
 
 _BATCH, _BATCH_BYTES = 2000, 16 * 2**20
@@ -31,7 +30,7 @@ def retry_rejects(store: Store, reader: StatementParser) -> IngestCounts:
         outcomes: list[ParsedRecord] = []
         reasons: dict[int, str] = {}
         for number, old in batch.items():
-            found = reader.read(old.record, old.source, now_us(), old.fallback_us)
+            found = reader.read(old.record, old.source, store.clock(), old.fallback_us)
             outcomes += found
             for again in found:
                 if isinstance(again, Rejected) and again.record == old.record:

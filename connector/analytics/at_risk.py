@@ -12,10 +12,10 @@ from lector.connector.analytics.reading_arrays import ClassReading, Semester, se
 from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
 from lector.connector.analytics.roster import Student, people
 from lector.connector.config.settings import Settings
+from lector.connector.store.database import now_us
 from lector.connector.store.days import day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_scores
-from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import from_us
 from lector.scoring.preferences.topic_shares import Bools
 from lector.scoring.risk.model import RiskModel
@@ -66,7 +66,7 @@ def assess(
     everyone = class_of(people(db, course.number)) if students is None else students
     if (term := semester_of(db, course)) is None:
         return _all_unknown(everyone, None, None, "no_reading")
-    covered = data_quality(db, course, term, settings, now_us(), week)
+    covered = data_quality(db, course, term, settings, now_us(db), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
     asked, week = week, max(term.week_of(day), 1)

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
+from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import dirty, feeds, materials
 from lector.connector.store.schema.times import readings, slide_times
-from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import SECOND
 
@@ -36,10 +36,10 @@ class MaterialsCheck:
 def freshness(db: Connection, course: StoredCourse) -> Freshness:
     last_day = db.scalar(select(func.max(slide_times.c.day)).filter_by(course=course.number))
     last_us = db.scalar(select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=last_day))
-    caught_up_us = _before(db.scalar(select(func.min(feeds.c.caught_up_us))), _SILENT_US)
+    caught_up_us = _before(db, db.scalar(select(func.min(feeds.c.caught_up_us))), _SILENT_US)
     if caught_up_us and (end := course.calendar.last_day) and course.calendar.day_of(caught_up_us) > end:
         caught_up_us = None
-    dirty_us = _before(db.scalar(select(func.min(dirty.c.since_us))), _UNCOUNTED_US)
+    dirty_us = _before(db, db.scalar(select(func.min(dirty.c.since_us))), _UNCOUNTED_US)
     named = select(materials.c.id).where(materials.c.course.in_((course.id, *course.ids)))
     waiting_us = db.scalar(
         select(func.sum(readings.c.time_us)).where(IS_UNMATCHED, readings.c.material.in_(named))
@@ -52,8 +52,8 @@ def materials_check(db: Connection, course: StoredCourse) -> MaterialsCheck:
     return MaterialsCheck(_time(row.seen_us), row.error is not None) if row else MaterialsCheck(None, False)
 
 
-def _before(time_us: int | None, age_us: int) -> int | None:
-    return time_us if time_us and now_us() - time_us > age_us else None
+def _before(db: Connection, time_us: int | None, age_us: int) -> int | None:
+    return time_us if time_us and now_us(db) - time_us > age_us else None
 
 
 def _time(time_us: int | None) -> datetime | None:

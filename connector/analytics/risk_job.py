@@ -8,13 +8,13 @@ from lector.adapters.xapi.outgoing.risk_score import assessed
 from lector.connector.analytics.at_risk import CourseRisk, assess
 from lector.connector.config.settings import Settings
 from lector.connector.store import bulk, surrogate_ids
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.courses import StoredCourse, all_courses
 from lector.connector.store.schema.analytics import risk_scores
-from lector.connector.store.shared_state import SharedValue, now_us, shared_value
+from lector.connector.store.shared_state import SharedValue, shared_value
 from lector.scoring.calendar import to_us
 from lector.scoring.risk.scores import Score
 
@@ -25,7 +25,7 @@ def score_courses(store: Store, settings: Settings) -> Iterator[int]:
     """Yields the statements made, course by course; stop at will. One worker scores at a time."""
     with job_lock(store, "risk") as held:
         with store.read() as db:
-            running = [one for one in all_courses(db) if held and one.calendar.runs_at(now_us())]
+            running = [one for one in all_courses(db) if held and one.calendar.runs_at(now_us(db))]
         for course in running:
             with store.read() as db:
                 found = assess(db, course, settings)
@@ -41,7 +41,7 @@ def score_courses(store: Store, settings: Settings) -> Iterator[int]:
 
 
 def _save(db: Connection, course: StoredCourse, found: CourseRisk, tells: bool) -> int:
-    now, until_us = now_us(), to_us(found.data_until) if found.data_until else None
+    now, until_us = now_us(db), to_us(found.data_until) if found.data_until else None
     stored = {
         row.learner: tuple(row[2:]) for row in db.execute(select(risk_scores).filter_by(course=course.number))
     }

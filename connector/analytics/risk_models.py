@@ -9,9 +9,9 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from lector.connector.store import bulk
+from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_models
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.risk.features import features
 from lector.scoring.risk.model import Prediction, RiskModel, decode_model, predict, weight_in_use
@@ -40,7 +40,7 @@ class ModelUse:
 
 
 def save_model(db: Connection, course: int, model: RiskModel) -> None:
-    bulk.upsert(db, risk_models, [(course, msgspec.json.encode(model), now_us())])
+    bulk.upsert(db, risk_models, [(course, msgspec.json.encode(model), now_us(db))])
 
 
 def read_model(path: Path) -> RiskModel:

@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
 from lector.connector.analytics.roster import Student, people
+from lector.connector.store.database import now_us
 from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.times import changes, slide_times, topic_times
-from lector.connector.store.shared_state import now_us
 
 _MOST_WEEKS = 160
 
@@ -61,7 +61,7 @@ def _weeks(db: Connection, course: StoredCourse) -> tuple[Week, ...]:
     calendar = course.calendar
     if not (first := calendar.first_day or first_read):
         return ()
-    today = calendar.day_of(now_us())
+    today = calendar.day_of(now_us(db))
     last = max(last_read or first, min(calendar.last_day, today) if calendar.last_day else first)
     count = (last - first).days // 7 + 1
     numbers = range(max(count - _MOST_WEEKS, 0), count)

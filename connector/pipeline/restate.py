@@ -10,10 +10,10 @@ from lector.connector.pipeline.refresh.slide_ids import stored_numbers
 from lector.connector.pipeline.refresh.versions import adopt_spellings, save_edition, twin_weights
 from lector.connector.store.bulk import Row
 from lector.connector.store.course_cache import CourseCache
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.schema.courses import courses, decks, editions
 from lector.connector.store.schema.times import slide_times
-from lector.connector.store.shared_state import SharedCounter, advance, counter, now_us
+from lector.connector.store.shared_state import SharedCounter, advance, counter
 
 
 def restate(store: Store, course: int) -> None:
@@ -36,7 +36,7 @@ def restate(store: Store, course: int) -> None:
         with store.write(exclusive=True) as db:
             old = totals.stored(db, slide_times, "course day", [(course, day)])
             cells = totals.replace_slide_times(db, cache.using(db), old, _under(old, version, watermark))
-            totals.announce(db, dict.fromkeys(cells, now_us()))
+            totals.announce(db, dict.fromkeys(cells, now_us(db)))
 
 
 def _follow_renames(db: Connection, course: int, version: int) -> None:

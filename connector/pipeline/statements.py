@@ -11,13 +11,13 @@ from lector.connector.pipeline.derive.claims import lock_learners
 from lector.connector.pipeline.derive.totals import CELL, stored
 from lector.connector.store import bulk, surrogate_ids
 from lector.connector.store.bulk import Row
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.days import day_date, in_class_flag
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.schema.courses import courses, topics
 from lector.connector.store.schema.outbox import series, statements
 from lector.connector.store.schema.times import pending, topic_times
-from lector.connector.store.shared_state import SharedValue, now_us, shared_value
+from lector.connector.store.shared_state import SharedValue, shared_value
 from lector.scoring.reading.allocation import UNASSIGNED
 from lector.scoring.reading.increments import EmittedTotal, NextStatement, next_statement
 
@@ -26,7 +26,11 @@ _CELLS_PER_TRANSACTION = 200
 
 def build_statements(store: Store, *, voiding: bool, everything: bool = False) -> Iterator[int]:
     """Make the statements of each learner who has a change that is due. Yields how many, batch by batch."""
-    due = select(pending.c.learner).where(pending.c.due_us <= (2**62 if everything else now_us())).distinct()
+    due = (
+        select(pending.c.learner)
+        .where(pending.c.due_us <= (2**62 if everything else store.clock()))
+        .distinct()
+    )
     with store.read() as db:
         learners = db.scalars(due.order_by(pending.c.learner)).all()
     for start in range(0, len(learners), _CELLS_PER_TRANSACTION):
@@ -57,7 +61,7 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
     earlier = _retire(db, {key for key, (step, _, _) in steps.items() if step.voids_earlier})
     learners = surrogate_ids.learner_keys(db, {key[2] for key in steps})
     named = named_topics(db, {key[3] for key in steps})
-    now = now_us()
+    now = now_us(db)
     frozen: list[OutboxRow] = []
     for key, (step, end_us, version) in steps.items():
         course, day, learner, topic, in_class = key

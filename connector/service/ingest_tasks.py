@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import structlog
 
-from lector.adapters.kafka.source import Batch, KafkaSource, OffsetGap
+from lector.adapters.kafka.consumer import Batch
+from lector.adapters.kafka.offsets import OffsetGap
+from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.pipeline.ingest import offset_gaps
@@ -14,7 +16,6 @@ from lector.connector.service.context import ServiceContext
 from lector.connector.store import checkpoints
 from lector.connector.store.database import Store
 from lector.connector.store.locks import job_lock
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 
 _POLL_S = 0.5
@@ -65,7 +66,7 @@ class KafkaIngestTask:
     def _store(self, batch: Batch, lag: int) -> None:
         # Before the batch is stored, since its offsets would cover the traces.
         heed(self._worker.store, batch.notices)
-        outcomes = batch.outcomes(self._reader, now_us())
+        outcomes = batch.outcomes(self._reader, self._worker.store.clock())
         position = checkpoints.Checkpoint(self.name, batch.offsets, worker=self._id, lag=lag)
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), lag)
         self._saved_at = time.monotonic()
@@ -122,6 +123,6 @@ class LrsIngestTask:
         self._store([], checkpoints.Checkpoint(self.name, worker=self._id))
 
     def _store(self, page: list[bytes], position: checkpoints.Checkpoint) -> None:
-        now = now_us()
+        now = self._worker.store.clock()
         outcomes = [outcome for body in page for outcome in self._reader.read(body, self.name, now)]
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), 0)

@@ -15,7 +15,6 @@ from lector.connector.store.database import Store, StoreError
 from lector.connector.store.queries import status
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.times import readings
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import SECOND
 
 _DELAYS_S = (1, 2.5, 5, 7.5, 10, 15, 30, 60, 300, 900, 1200, 3600, 86_400)
@@ -25,6 +24,7 @@ class Metrics:
     """Counters are this worker's own; the gauges that come from the store are the same on every worker."""
 
     def __init__(self, store: Store) -> None:
+        self._clock = store.clock
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(_StoreGauges(store))
@@ -53,7 +53,7 @@ class Metrics:
     def delivered(self, sink: str, sent: PublishedBatch) -> None:
         self._sent.labels(sink, "taken").inc(len(sent.batch) - len(sent.refused))
         self._sent.labels(sink, "refused").inc(len(sent.refused))
-        now, delay = now_us(), self._delay.labels(sink)
+        now, delay = self._clock(), self._delay.labels(sink)
         for row in sent.batch:
             if row.statement.id not in sent.refused:
                 delay.observe(max(0, now - row.read_us) / SECOND)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, delete, func, select
 
 from lector.connector.store import bulk
+from lector.connector.store.database import now_us
 from lector.connector.store.schema.events import feeds, offsets, workers
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import SECOND
 
 BACKLOG = 5000
@@ -28,7 +28,7 @@ class Checkpoint:
 
 
 def save_checkpoint(db: Connection, position: Checkpoint, newest_us: int | None) -> None:
-    now = now_us()
+    now = now_us(db)
     # A worker that has lost its partitions without knowing it must not move an offset back.
     forward = '(topic, part) DO UPDATE SET "next" = excluded."next" WHERE excluded."next" > offsets."next"'
     bulk.insert(db, offsets, sorted((*at, to) for at, to in position.offsets.items()), conflict=forward)
@@ -56,7 +56,7 @@ def stored_cursor(db: Connection, feed: str) -> str | None:
 
 def lags(db: Connection) -> list[int]:
     """The records that each living worker has still to read."""
-    return list(db.scalars(select(workers.c.lag).where(workers.c.seen_us > now_us() - _GONE_AFTER_US)))
+    return list(db.scalars(select(workers.c.lag).where(workers.c.seen_us > now_us(db) - _GONE_AFTER_US)))
 
 
 def in_backlog(db: Connection) -> bool:
@@ -64,7 +64,7 @@ def in_backlog(db: Connection) -> bool:
 
 
 def sign_off(db: Connection, worker: str) -> None:
-    gone = workers.c.seen_us < now_us() - _GONE_AFTER_US
+    gone = workers.c.seen_us < now_us(db) - _GONE_AFTER_US
     db.execute(delete(workers).where((workers.c.name == worker) | gone))
 
 

@@ -7,9 +7,12 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Engine, Table, create_engine, event, make_url
+from sqlalchemy import Connection as Connection
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from lector.connector.config.clock import Clock, system_clock
 from lector.scoring.errors import LectorError, UsageError
 
 # PostgreSQL drops a client that holds locks and falls silent for this long, so that others can go on.
@@ -25,11 +28,36 @@ def is_postgres(db: Connection | Engine) -> bool:
     return db.dialect.name == "postgresql"
 
 
+def now_us(db: Connection) -> int:
+    """Return the present by the clock of the store that opened this transaction."""
+    return int(db.get_execution_options()["clock"]())
+
+
+def insert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """Start an INSERT that can take an ON CONFLICT clause on either database."""
+    return postgresql.insert(table) if is_postgres(db) else sqlite.insert(table)
+
+
+def upsert(db: Connection, table: Table, **values: object) -> None:
+    """Insert one row, or update the row that has the same primary key."""
+    db.execute(
+        insert_into(db, table)
+        .values(values)
+        .on_conflict_do_update(index_elements=table.primary_key, set_=values)
+    )
+
+
+def insert_if_absent(db: Connection, table: Table, **values: object) -> bool:
+    """Insert one row unless its key is taken, and return whether it was inserted."""
+    change = insert_into(db, table).values(values).on_conflict_do_nothing()
+    return db.execute(change.returning(*table.primary_key)).first() is not None
+
+
 class Store:
     """A SQLite file or a PostgreSQL database. Threads may share it."""
 
-    def __init__(self, location: str) -> None:
-        self.url = _url(location)
+    def __init__(self, location: str, clock: Clock = system_clock) -> None:
+        self.url, self.clock = _url(location), clock
         self.engine = _sqlite(self.url) if self.path else _postgres(self.url)
         # SQLite's own wait for the write lock polls, which would starve one of our threads.
         self._writer = threading.Lock() if self.path else nullcontext()
@@ -76,7 +104,7 @@ class Store:
         """A bare connection, whose failures are raised as StoreError."""
         try:
             with self.engine.connect() as db:
-                yield db
+                yield db.execution_options(clock=self.clock)
         except (DBAPIError, sqlite3.Error) as error:
             # Only the first line: PostgreSQL's further lines quote the values of a row.
             words = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]

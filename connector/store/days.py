@@ -7,8 +7,8 @@ from functools import lru_cache
 from sqlalchemy import Connection, func, select
 
 from lector.connector.store import bulk
+from lector.connector.store.database import now_us
 from lector.connector.store.schema.events import dirty, events
-from lector.connector.store.shared_state import now_us
 
 _EPOCH = date(1970, 1, 1).toordinal()
 UNKNOWN = -1
@@ -38,7 +38,7 @@ def mark(db: Connection, days: Iterable[tuple[int, int]], closed: Collection[tup
     DO UPDATE waits for a derive that holds the mark, and then marks again, where DO NOTHING would lose
     the event. Key order keeps two workers from waiting for each other.
     """
-    now = now_us()
+    now = now_us(db)
     rows = [(*day, now, now if day in closed else None) for day in sorted(set(days))]
     conflict = "(learner, utc_day) DO UPDATE SET closed_us = coalesce(dirty.closed_us, excluded.closed_us)"
     bulk.insert(db, dirty, rows, conflict=conflict)

@@ -8,9 +8,8 @@ from sqlalchemy import Connection
 
 from lector.connector.store import bulk
 from lector.connector.store.bulk import Row
-from lector.connector.store.database import is_postgres
+from lector.connector.store.database import is_postgres, now_us
 from lector.connector.store.schema.events import events
-from lector.connector.store.shared_state import now_us
 from lector.connector.store.surrogate_ids import learner_keys, materials_by_number
 from lector.scoring.reading.events import DAY, OTHER
 
@@ -20,7 +19,7 @@ _NOBODY = 0
 
 def record(db: Connection, rows: list[Row], voids: Collection[bytes]) -> set[tuple[int, int]]:
     """Store rows of `events` and the voids. Returns the (learner, UTC day) pairs that may have changed."""
-    now = now_us()
+    now = now_us(db)
     # A void writes its target's row, so that the unique id settles a race between the two.
     rows = rows + [(now // DAY, _NOBODY, now, target, OTHER, None, None, None, None, 1) for target in voids]
     # PostgreSQL's workers must take ids in one order. SQLite has one writer, and gains from the table's.

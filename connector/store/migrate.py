@@ -4,15 +4,16 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
+from lector.connector.config.clock import Clock, system_clock
 from lector.connector.store.database import Store
 from lector.scoring.errors import LectorError, UsageError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def open_store(location: str, *, create: bool = False) -> Store:
+def open_store(location: str, *, create: bool = False, clock: Clock = system_clock) -> Store:
     """Raises UsageError for a store that is not there, unless `create` is set."""
-    store = Store(location)
+    store = Store(location, clock)
     if store.path and not store.path.is_file():
         if not create:
             raise UsageError(f"there is no store at {store}; `lector process` and `lector run` make one")

@@ -7,10 +7,9 @@ from sqlalchemy import Connection, func, insert, literal, select
 
 from lector.adapters.sinks.base import OutgoingStatement
 from lector.connector.store import bulk
-from lector.connector.store.database import Store, is_postgres
+from lector.connector.store.database import Store, is_postgres, now_us
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
-from lector.connector.store.shared_state import now_us
 
 
 class OutboxRow(NamedTuple):
@@ -96,4 +95,4 @@ def acknowledge(
     # A reason may quote a learner who was erased while the batch was under way.
     kept = set(bulk.select(db, statements, "id", [(number,) for number, _ in reasons], columns="id"))
     bulk.upsert(db, refusals, [(sink, n, reason.replace("\0", "")) for n, reason in reasons if (n,) in kept])
-    bulk.upsert(db, sinks, [(sink, None, now_us())])
+    bulk.upsert(db, sinks, [(sink, None, now_us(db))])

@@ -3,9 +3,8 @@
 from sqlalchemy import Connection, delete, select
 
 from lector.connector.store import bulk, days
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.schema.times import rules
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import DAY
 from lector.scoring.reading.rule import Rule
 
@@ -22,8 +21,8 @@ def save_rule(store: Store, rule: Rule) -> bool:
         latest = db.scalar(select(rules.c.rule).order_by(rules.c.start_us.desc()).limit(1))
         if latest is not None and Rule.model_validate_json(latest) == rule:
             return False
-        bulk.upsert(db, rules, [(now_us(), rule.model_dump_json())])
-        days.mark_everything(db, from_day=now_us() // DAY - 1)
+        bulk.upsert(db, rules, [(now_us(db), rule.model_dump_json())])
+        days.mark_everything(db, from_day=now_us(db) // DAY - 1)
         return latest is not None
 
 

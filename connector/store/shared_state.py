@@ -1,6 +1,5 @@
 """Counters and facts that all workers share."""
 
-import time
 from enum import StrEnum
 
 from sqlalchemy import Connection, delete, select
@@ -25,10 +24,6 @@ class SharedValue(StrEnum):
     """Why no statement may be made or sent."""
     HOME_PAGES = "home_pages"
     SECRET = "secret"
-
-
-def now_us() -> int:
-    return time.time_ns() // 1000
 
 
 def counter(db: Connection, name: SharedCounter) -> int:

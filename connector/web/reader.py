@@ -14,7 +14,6 @@ from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report
 from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.matrix import stored_decks
-from lector.connector.store.shared_state import now_us
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import TheUser
 from lector.scoring.topics.normalize import is_japanese
@@ -53,7 +52,7 @@ def reader(visitor: TheUser, number: int, page: int = 1) -> Response:
         pictures=has_pictures(deck),
         language_of=lambda slide: "ja" if is_japanese(slide.title + slide.body) else "en",
         ticket="" if visitor.teaches else sign(visitor.secret, ticket_for(visitor, deck)),
-        now_ms=now_us() // 1000,
+        now_ms=visitor.portal.store.clock() // 1000,
     )
 
 
@@ -71,8 +70,8 @@ def picture(visitor: TheUser, number: int, page: int, width: _Width = _Width.SCR
 
 
 @router.get("/clock")
-def clock(_: TheUser) -> int:
-    return now_us() // 1000
+def clock(visitor: TheUser) -> int:
+    return visitor.portal.store.clock() // 1000
 
 
 @router.post("/reading")

@@ -13,8 +13,8 @@ from lector.adapters.lrs.client import LrsClient
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi.parser import MOODLE_FILE_VIEW, NOT_READING, UNREADABLE, StatementParser
 from lector.connector.admin.doctor.findings import Finding, share
+from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import DAY, MOVE, Event
 from lector.scoring.reading.page_convention import Sense, clues, taken_as
 
@@ -33,7 +33,7 @@ class Sample:
 
 def take_sample(settings: Settings, files: Sequence[Path], size: int) -> Sample:
     """From the files if there are any, else from the sources. Raises LectorError."""
-    sample, reader, now = Sample(), StatementParser(settings.readers), now_us()
+    sample, reader, now = Sample(), StatementParser(settings.readers), system_clock()
     for record in _records(settings, files, size):
         names = reader.dialects_of(record)
         sample.dialects.update(names)
@@ -117,7 +117,7 @@ def _records(settings: Settings, files: Sequence[Path], size: int) -> Iterable[b
         return chain.from_iterable(islice(records, size) for records in each)
     records = metadata.sample(settings.kafka, size) if settings.kafka.servers else []
     if settings.lrs_source.url:
-        since_us = now_us() - round(settings.lrs_source.look_back_days * DAY)
+        since_us = system_clock() - round(settings.lrs_source.look_back_days * DAY)
         with closing(LrsClient(settings.lrs_source)) as client:
             records += islice(chain.from_iterable(client.statements(since_us=since_us)), size)
     return records

@@ -12,12 +12,11 @@ from lector.connector.admin.restore.sink_scan import SERIES
 from lector.connector.pipeline.derive.totals import CELL, announce, stored
 from lector.connector.store import bulk
 from lector.connector.store.bulk import Row
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.schema.outbox import deliveries, refusals, series, statements
 from lector.connector.store.schema.recovery import sightings
 from lector.connector.store.schema.times import topic_times
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.increments import EmittedTotal
 
 _CELLS_PER_TRANSACTION = 200
@@ -97,7 +96,7 @@ def _is_at(sink: ColumnElement[str]) -> ColumnElement[bool]:
 
 
 def _adopt(db: Connection, cells: Sequence[Row], voiding: bool) -> int:
-    before, now = stored(db, series, CELL, cells), now_us()
+    before, now = stored(db, series, CELL, cells), now_us(db)
     frozen: list[OutboxRow] = []
     told: list[Row] = []
     totals: list[Row] = []

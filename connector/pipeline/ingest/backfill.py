@@ -10,8 +10,8 @@ from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.settings import LrsSettings
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi.parser import StatementParser
+from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
-from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import UsageError
 
@@ -24,7 +24,7 @@ def records_between(settings: Settings, first: str, last: str | None) -> Iterato
     zone = ZoneInfo(settings.time_zone)
     since_us = to_us(datetime.combine(_day("--from", first), time.min, zone))
     until_us = to_us(datetime.combine(_day("--to", last), time.max, zone)) if last else None
-    if since_us > (until_us or now_us()):
+    if since_us > (until_us or system_clock()):
         raise UsageError("--from must not come after --to, or after today.")
     return _fetched(lrs, StatementParser(settings.readers), since_us, until_us)
 
@@ -41,5 +41,5 @@ def _fetched(
 ) -> Iterator[ParsedRecord]:
     with closing(LrsClient(lrs)) as client:
         for page in client.statements(since_us=since_us, until_us=until_us):
-            now = now_us()
+            now = system_clock()
             yield from (outcome for body in page for outcome in reader.read(body, "lrs-source", now))

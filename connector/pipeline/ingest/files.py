@@ -13,8 +13,8 @@ from lector.adapters.materials.lectures import merged, read_lectures
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.parser import StatementParser
+from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 
 _LECTURES = "lecturetime.csv"
@@ -72,7 +72,7 @@ def records_in(
             yield from read_events(
                 path,
                 reader,
-                now_us=now_us(),
+                now_us=system_clock(),
                 time_zone=time_zone,
                 home_page=settings.home_page,
                 encoding=settings.materials.encoding,

@@ -8,9 +8,9 @@ from lector.adapters.kafka.offsets import OffsetGap
 from lector.adapters.kafka.replay import group_offsets
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.connector.store import bulk, checkpoints
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, now_us
 from lector.connector.store.schema.events import gaps
-from lector.connector.store.shared_state import SharedValue, now_us, set_shared_value
+from lector.connector.store.shared_state import SharedValue, set_shared_value
 
 RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
 
@@ -18,7 +18,7 @@ RESTORED = "the store is behind Kafka's consumer group, as after a restored back
 def note(db: Connection, notices: Sequence[OffsetGap]) -> None:
     for one in notices:
         bulk.upsert(
-            db, gaps, [(one.topic, one.partition, one.kind, one.from_offset, one.to_offset, now_us())]
+            db, gaps, [(one.topic, one.partition, one.kind, one.from_offset, one.to_offset, now_us(db))]
         )
         if one.kind == "behind":
             set_shared_value(db, SharedValue.PUBLISHING_PAUSED, RESTORED)

@@ -22,7 +22,6 @@ from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.store.schema.events import events
 from lector.connector.store.schema.outbox import statements
-from lector.connector.store.shared_state import now_us
 from lector.connector.web.current_user import CurrentUser
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, Event, Material
 
@@ -57,14 +56,14 @@ class Report(BaseModel):
 
 
 def ticket_for(visitor: CurrentUser, deck: StoredDeck) -> Ticket:
-    now, session = now_us(), visitor.session
+    now, session = visitor.portal.store.clock(), visitor.session
     expires_s = now // SECOND + _TICKET_LASTS_S
     return Ticket(session.course, session.learner, expires_s, deck.number, len(deck.edition.slides), now)
 
 
 def record(visitor: CurrentUser, ticket: Ticket, deck: StoredDeck, actions: Sequence[Action]) -> int:
     """Returns how many actions were possible, and are now durable. Recording them again changes nothing."""
-    store, course, now = visitor.portal.store, visitor.course, now_us()
+    store, course, now = visitor.portal.store, visitor.course, visitor.portal.store.clock()
     material = Material(_deck_id(course.id, deck), course.id)
     frozen: dict[str, OutboxRow] = {}
     for action in (action for action in actions if _is_possible(action, ticket, now)):

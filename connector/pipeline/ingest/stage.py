@@ -9,9 +9,9 @@ from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Reject
 from lector.connector.store import bulk, days, surrogate_ids, tombstones
 from lector.connector.store import events as event_log
 from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
-from lector.connector.store.database import Store, is_postgres
+from lector.connector.store.database import Store, is_postgres, now_us
 from lector.connector.store.schema.events import rejects
-from lector.connector.store.shared_state import SharedCounter, advance, counter, now_us
+from lector.connector.store.shared_state import SharedCounter, advance, counter
 from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
 
 BATCH = 20_000
@@ -98,7 +98,7 @@ def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) ->
 
 
 def _store_rejects(db: Connection, rejected: Iterable[Rejected]) -> None:
-    now = now_us()
+    now = now_us(db)
     by_digest = {surrogate_ids.digest((reject.source, reject.record)): reject for reject in rejected}
     rows = [
         (digest, now, reject.source, reject.reason.replace("\0", ""), reject.record, reject.fallback_us)

@@ -11,7 +11,6 @@ from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.store.database import StoreError
 from lector.connector.store.locks import job_lock
 from lector.connector.store.queries.unmatched import unmatched_materials
-from lector.connector.store.shared_state import now_us
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import DAY, SECOND
@@ -73,14 +72,14 @@ class Refresher:
     def _is_due(self, source: CourseSource, was: LastScan, forced: bool) -> bool:
         if not self._updater.live or was.fingerprint is None or was.seen_us is None:
             return True
-        age_us = now_us() - was.seen_us
-        if _has_ended(source):
+        age_us = self._store.clock() - was.seen_us
+        if _has_ended(source, self._store.clock()):
             return age_us > DAY
         # Another worker may just have looked.
         return forced or age_us > self._updater.settings.materials.refresh_s * SECOND / 2
 
     def _look(self, source: CourseSource, was: LastScan) -> Scan:
-        time_us = now_us()
+        time_us = self._store.clock()
         listing = source.listing()
         mark = scans.fingerprint(listing, self._settings, was.teacher_choices)
         return Scan(source.origin, listing, time_us, mark)
@@ -101,7 +100,7 @@ class Refresher:
         def urgency(change: tuple[CourseSource, Scan]) -> tuple[bool, bool, bool]:
             source, look = change
             failed = seen.get(source.origin, LastScan()).error is not None
-            return failed, wanted.isdisjoint(_namings(look.listing)), _has_ended(source)
+            return failed, wanted.isdisjoint(_namings(look.listing)), _has_ended(source, self._store.clock())
 
         return sorted(changed, key=urgency)
 
@@ -140,9 +139,9 @@ def _claim_id(homes: dict[str, str], look: Scan) -> None:
         raise LectorError(f"the course id {course} is that of {home} too; give one of them another `id`")
 
 
-def _has_ended(source: CourseSource) -> bool:
+def _has_ended(source: CourseSource, now_us: int) -> bool:
     last_day = source.last_day
-    return last_day is not None and last_day < from_us(now_us() - DAY).date()
+    return last_day is not None and last_day < from_us(now_us - DAY).date()
 
 
 def _namings(listing: Listing) -> Iterator[tuple[str, str]]:

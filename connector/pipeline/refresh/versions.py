@@ -11,9 +11,9 @@ from lector.connector.pipeline.refresh.slide_ids import SlideIds
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, content
 from lector.connector.store import bulk
 from lector.connector.store.course_cache import read_deck_version
+from lector.connector.store.database import now_us
 from lector.connector.store.deck_texts import DeckText, save_text
 from lector.connector.store.schema.courses import courses, decks, editions, topics, versions
-from lector.connector.store.shared_state import now_us
 from lector.scoring.matrix import Topic, Weights
 from lector.scoring.reading.versions import DeckCapabilities, DeckVersion
 
@@ -46,7 +46,7 @@ def save_version(db: Connection, course: int, draft: DraftVersion, config: Model
             course=course,
             number=number,
             start_us=draft.step.start_us,
-            built_us=now_us(),
+            built_us=now_us(db),
             calendar=msgspec.json.encode(draft.step.calendar),
             holdings=holdings,
             content=content(draft.step),

@@ -7,8 +7,9 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from structlog.testing import capture_logs
 
 from lector.adapters.kafka.metadata import end_offsets
+from lector.adapters.kafka.offsets import OffsetGap
 from lector.adapters.kafka.producer import produce
-from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaSource, OffsetGap
+from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaSource
 from tests.services.server import wait_for
 
 

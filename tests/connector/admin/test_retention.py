@@ -6,15 +6,15 @@ from sqlalchemy import func, select, update
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.sinks.file import FileSink
 from lector.connector.admin.retention import purge
+from lector.connector.config.clock import system_clock
 from lector.connector.store.days import event_days
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import statements
-from lector.connector.store.shared_state import now_us
 from lector.scoring.reading.events import DAY, SECOND
 from tests.connector.site import lector, sitting, told
 
-TODAY = now_us() // DAY
+TODAY = system_clock() // DAY
 
 
 def days_ago(days, seconds=3600):

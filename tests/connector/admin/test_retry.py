@@ -6,8 +6,8 @@ from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.simulated import statement_of
+from lector.connector.config.clock import system_clock
 from lector.connector.store.outbox import register_sinks
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import UsageError
 from tests.connector.running import settings_of
 from tests.connector.site import lector, rows_of, sitting, told
@@ -27,7 +27,7 @@ def test_rejected_records_count_once_the_settings_take_them(site):
     ]
     records += [b"{not json", b" " * 9000 + records[0]]
     read = StatementParser(ReaderSettings(max_nesting=8, max_record_bytes=8000)).read
-    site.process(*(read(record, f"log:{line}", now_us()) for line, record in enumerate(records)))
+    site.process(*(read(record, f"log:{line}", system_clock()) for line, record in enumerate(records)))
     before = exported(site, "rejected")
     assert (len(before), site.slide_times()) == (5, {})
 

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin.erasure import forget
 from lector.connector.analytics.risk_job import score_courses
+from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.ingest.stage import ingest
 from lector.connector.store.checkpoints import Checkpoint
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import DAY
 from tests.connector.classes import TOPICS, grades_of, lay_out, reading_by, write_grades
@@ -30,7 +30,7 @@ def scores(site, *more):
 def running_class(site, days_ago=1):
     """Six students read both decks, and `skipper` the second alone."""
     lay_out(site, first=TODAY - timedelta(20), weeks=10)
-    start = now_us() - days_ago * DAY
+    start = system_clock() - days_ago * DAY
     site.process(
         *(sitting(name, "1.md", start, [60] * 8, course="urn:c") for name in CLASS),
         *(sitting(name, "2.md", start + DAY // 9, [60] * 8, course="urn:c") for name in (*CLASS, "skipper")),
@@ -88,7 +88,9 @@ def test_a_stale_feed_is_not_taken_for_idle_students(sqlite_site):
 
 def test_reading_that_matches_no_deck_makes_its_reader_unknown(sqlite_site):
     running_class(sqlite_site)
-    sqlite_site.process(sitting("skipper", "renamed.pdf", now_us() - DAY // 2, [60] * 8, course="urn:c"))
+    sqlite_site.process(
+        sitting("skipper", "renamed.pdf", system_clock() - DAY // 2, [60] * 8, course="urn:c")
+    )
     rows, _ = scores(sqlite_site)
     assert (rows["skipper"]["status"], rows["s0"]["status"]) == ("unknown", "ok")
 
@@ -102,12 +104,14 @@ def test_scores_go_to_the_sinks_only_on_request_and_when_they_change(site, valid
     assert told() == []
     site.configure(risk={"statements": True})
     assert len(told()) == len(told()) == 7
-    site.process(sitting("skipper", "1.md", now_us() - DAY // 2, [60] * 8, course="urn:c"))
+    site.process(sitting("skipper", "1.md", system_clock() - DAY // 2, [60] * 8, course="urn:c"))
     theirs = [one for one in told() if one["actor"]["account"]["name"] == "skipper"]
     assert [one["result"]["extensions"][f"{EXTENSION}status"] for one in theirs] == ["contact", "ok"]
     assert [one["context"]["extensions"][f"{EXTENSION}revision"] for one in theirs] == [1, 2]
     assert validate(told()) == []
-    assert StatementParser(site.settings.readers).read(json.dumps(theirs[0]).encode(), "", now_us()) == []
+    assert (
+        StatementParser(site.settings.readers).read(json.dumps(theirs[0]).encode(), "", system_clock()) == []
+    )
     forget(site.store, "skipper", void=False)
     assert len(told()) == 6
 

@@ -48,7 +48,9 @@ def test_workers_join_leave_and_freeze(trial):
 def test_a_refresh_slower_than_the_session_timeout_holds_up_nothing(trial):
     def model_process():
         running = children(service.process.pid)
-        return [pid for pid in running if b"refresh.model_worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        return [
+            pid for pid in running if b"refresh.model_worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        ]
 
     with trial.service() as service:
         trial.new_deck()

@@ -8,7 +8,7 @@ import pytest
 from jsonpath_ng import parse
 
 from lector.connector.analytics.risk_job import score_courses
-from lector.connector.store.shared_state import now_us
+from lector.connector.config.clock import system_clock
 from lector.scoring.reading.events import DAY, SECOND
 from tests.connector.site import EXTENSION, Site, sitting
 
@@ -18,7 +18,7 @@ CONCEPTS = {concept["id"]: concept for concept in PROFILE["concepts"]}
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    folder, start = tmp_path_factory.mktemp("profile"), now_us() - DAY
+    folder, start = tmp_path_factory.mktemp("profile"), system_clock() - DAY
     with Site(folder, str(folder / "lector.db"), risk={"statements": True}) as site:
         site.deck("a.md", ["Recursion", "再帰呼び出し"])
         site.describe('[[lectures]]\nstart = "2024-04-08 9:00"\nend = "2024-04-08 10:30"\n')

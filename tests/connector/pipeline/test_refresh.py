@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.refresh.stage import RefreshFailure
 from lector.connector.store.queries.unmatched import unmatched_reading
-from lector.connector.store.shared_state import now_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
 from tests.connector.site import lector, sitting, told
@@ -30,7 +30,7 @@ def waiting(site):
 
 
 def soon():
-    return now_us() + SECOND
+    return system_clock() + SECOND
 
 
 def test_only_changed_content_is_computed_again(site):

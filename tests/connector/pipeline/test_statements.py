@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from lector.adapters.parsed_records import Void
 from lector.adapters.xapi.outgoing.base import NAMESPACE, freeze
 from lector.adapters.xapi.parser import StatementParser
+from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.statements import build_statements
 from lector.connector.store.course_cache import CourseCache
-from lector.connector.store.shared_state import now_us
 from tests.connector.site import EXTENSION, HOME, VOIDED, sitting
 
 LECTURE = '[[lectures]]\nstart = "2024-04-10 09:00"\nend = "2024-04-10 10:30"'
@@ -69,7 +69,9 @@ def test_a_total_that_falls_voids_its_series_and_revisions_go_on(site):
     assert story(site) == [(1, 10, 10), (2, 12, 22), 0, 1, (3, 12, 12), 4, (4, 0, 0), (5, 3, 3)]
 
     reader = StatementParser(site.settings.readers)
-    assert [reader.read(json.dumps(one).encode(), "", now_us()) for one in site.statements()] == [[]] * 8
+    assert [reader.read(json.dumps(one).encode(), "", system_clock()) for one in site.statements()] == [
+        []
+    ] * 8
 
 
 def test_without_voiding_durations_wait_until_the_total_has_caught_up(sqlite_site):
@@ -83,10 +85,10 @@ def test_without_voiding_durations_wait_until_the_total_has_caught_up(sqlite_sit
     assert story(site) == [(1, 10, 10), (2, 0, 0), (3, 0, 6), (4, 2, 12)]
 
 
-def test_changes_go_out_after_a_closing_or_when_they_are_old(site, monkeypatch):
+def test_changes_go_out_after_a_closing_or_when_they_are_old(site):
     def told_after(seconds):
         list(derive(site.store, CourseCache(), site.settings.statements))
-        monkeypatch.setattr("lector.connector.pipeline.statements.now_us", lambda: now_us() + seconds * 10**6)
+        site.store.clock = lambda: system_clock() + seconds * 10**6
         list(build_statements(site.store, voiding=True))
         return {one["actor"]["account"]["name"] for one in site.statements()}
 

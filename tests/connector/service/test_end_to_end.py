@@ -8,7 +8,7 @@ import pytest
 
 from lector.adapters.kafka.producer import produce
 from lector.adapters.xapi.simulated import statement_of
-from lector.connector.store.shared_state import now_us
+from lector.connector.config.clock import system_clock
 from lector.scoring.reading.events import SECOND
 from tests.connector.running import LECTOR, Running, settings_of
 from tests.connector.site import EXTENSION, Site, lector, rows_of, sitting, told
@@ -59,7 +59,7 @@ def test_reading_in_kafka_becomes_topic_time_in_the_lrs(tmp_path, shared, kafka,
             service.wait_for(lambda: any(key[0] == "meanwhile" for key in site.slide_times()))
             assert len(service.logged("New matrix")) == 1, "the consumer waited for the matrix"
             service.wait_for(lambda: len(service.logged("New matrix")) == 2, 600)
-            send(kafka, topic, sitting("later", REPLACED, now_us() + SECOND, [10] * 10))
+            send(kafka, topic, sitting("later", REPLACED, system_clock() + SECOND, [10] * 10))
             service.wait_for(lambda: sum(s for k, s in site.slide_times().items() if k[0] == "later") == 100)
             service.wait_for(lambda: settled(site, lrs))
             assert service.stop() == 0

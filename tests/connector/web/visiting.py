@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from fastapi.testclient import TestClient
 
-from lector.connector.store.shared_state import now_us
+from lector.connector.config.clock import system_clock
 from lector.connector.web.app import build_site
 from lector.scoring.reading.events import DAY
 from tests.connector.site import sitting
@@ -41,7 +41,7 @@ class Tool:
     def read(self, **seconds):
         """Each named student read `a.md` yesterday."""
         self.site.process(
-            *(sitting(name, "a.md", now_us() - DAY, dwells) for name, dwells in seconds.items())
+            *(sitting(name, "a.md", system_clock() - DAY, dwells) for name, dwells in seconds.items())
         )
 
     def browser(self):
