@@ -6,12 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from lector.scoring.arrays import Floats
 from lector.scoring.slides import Slide
-
-_Scores = NDArray[np.float64]
 
 # The cosine from which two slides count as one: anywhere, and in the same place between matched slides.
 _MOVED = 0.5
@@ -44,7 +42,7 @@ def _terms(slide: Slide) -> Counter[str]:
     return Counter(pair or word for pair, word in _TERM.findall(text)) or Counter([""])
 
 
-def _likeness(old: Sequence[Slide], new: Sequence[Slide]) -> _Scores:
+def _likeness(old: Sequence[Slide], new: Sequence[Slide]) -> Floats:
     """New by old: the cosine of TF-IDF vectors, and a little over 1 for slides that are equal."""
     columns: dict[str, int] = {}
     cells = [
@@ -61,7 +59,7 @@ def _likeness(old: Sequence[Slide], new: Sequence[Slide]) -> _Scores:
     return np.where(equal, 1.125, cosines.round(6))
 
 
-def _in_order(scores: _Scores) -> list[tuple[int, int]]:
+def _in_order(scores: Floats) -> list[tuple[int, int]]:
     """The (row, column) pairs of greatest total score that keep both orders (Needleman and Wunsch, 1970)."""
     row, column = scores.shape
     totals = np.zeros((row + 1, column + 1))
@@ -79,7 +77,7 @@ def _in_order(scores: _Scores) -> list[tuple[int, int]]:
     return pairs
 
 
-def _add_moved(matches: dict[int, int], likeness: _Scores) -> None:
+def _add_moved(matches: dict[int, int], likeness: Floats) -> None:
     """Match what is left wherever it stands, the most alike first."""
     free = likeness >= _MOVED
     free[list(matches)] = free[:, list(matches.values())] = False
@@ -92,7 +90,7 @@ def _add_moved(matches: dict[int, int], likeness: _Scores) -> None:
             taken.add(column)
 
 
-def _add_in_place(matches: dict[int, int], in_order: list[tuple[int, int]], likeness: _Scores) -> None:
+def _add_in_place(matches: dict[int, int], in_order: list[tuple[int, int]], likeness: Floats) -> None:
     """Match rewritten slides that stand between the same neighbours as before."""
     taken = set(matches.values())
     height, width = likeness.shape

@@ -9,10 +9,11 @@ from lector.adapters.bookroll.operations import action
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement
+from lector.scoring.arrays import Ints
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import OTHER, SECOND, Material
 from lector.scoring.reading.rule import Rule
-from lector.scoring.reading.rule_vectorized import NO_PAGE, Events, Ints, visit_columns
+from lector.scoring.reading.rule_vectorized import NO_PAGE, Events, visit_columns
 
 _COLUMNS = ("userid", "contentsid", "operationname", "pageno", "eventtime")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lector.adapters.charts.svg import INK, document, text
+from lector.scoring.arrays import Floats
 from lector.scoring.preferences.comparison import TOTAL, Difference
-from lector.scoring.preferences.topic_shares import Floats
 
 _PLOT, _LABELS, _PANEL, _ROW, _LANE, _MARGIN = 320, 96, 450, 200, 48, 16
 _COLOURS = ("#b45309", "#17527d")

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lector.adapters.encoder.download import Location, locate
+from lector.scoring.arrays import Floats
 from lector.scoring.progress import Progress, silent
 from lector.scoring.topics import tagging
 from lector.scoring.topics.cache import Cache, NoCache, remembered
-from lector.scoring.topics.encoding import Encoding, Floats
+from lector.scoring.topics.encoding import EncodedPassage
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tokens import Passage
 
@@ -30,7 +31,7 @@ class PretrainedEncoder:
         self._options = options
         self._progress = progress
 
-    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
+    def encode(self, passages: Sequence[Passage]) -> Iterator[EncodedPassage]:
         by_text = {passage.text: passage for passage in passages}
 
         def compute(texts: list[str]) -> Iterator[bytes]:
@@ -42,7 +43,7 @@ class PretrainedEncoder:
         stored = remembered(self.cache, self._kind(tagging.VERSION), [p.text for p in passages], compute)
         for passage, data in zip(passages, stored, strict=True):
             table = np.frombuffer(data, _STORED).reshape(len(passage.words), -1).astype(np.float32)
-            yield Encoding(table[:, 2:], table[:, 0], table[:, 1])
+            yield EncodedPassage(table[:, 2:], table[:, 0], table[:, 1])
 
     def embed(self, texts: Sequence[str]) -> Floats:
         def compute(missing: list[str]) -> Iterator[bytes]:

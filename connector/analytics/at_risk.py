@@ -16,11 +16,11 @@ from lector.connector.store.database import now_us
 from lector.connector.store.days import day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_scores
+from lector.scoring.arrays import Bools
 from lector.scoring.calendar import from_us
-from lector.scoring.preferences.topic_shares import Bools
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.reasons import Doubt, Reason
-from lector.scoring.risk.scores import Score, Status, score_class
+from lector.scoring.risk.scores import RiskStatus, Score, score_class
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 _MOST_WAITING = 0.1
@@ -33,7 +33,7 @@ class StudentRisk:
     """`since` is when the service first gave this status, if it has."""
 
     student: Student
-    status: Status
+    status: RiskStatus
     probability: float | None
     reasons: tuple[Reason, ...]
     since: datetime | None = None

@@ -14,7 +14,7 @@ from lector.connector.store.days import in_class_flag
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.times import topic_times
 from lector.scoring.errors import LectorError
-from lector.scoring.preferences.comparison import Contrast, Difference, Period, compare, contrasts_of
+from lector.scoring.preferences.comparison import Contrast, Difference, WeekReading, compare, contrasts_of
 from lector.scoring.preferences.grade_groups import Grading
 from lector.scoring.progress import Progress
 from lector.scoring.risk.model import RiskModel
@@ -102,13 +102,13 @@ class FinishedCourse:
         cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
         return term, term.weeks[:_MOST_WEEKS], [cut] * (len(term.weeks) > _MOST_WEEKS)
 
-    def _periods(self, reading: ClassReading, term: Semester, weeks: range) -> Iterator[Period]:
+    def _periods(self, reading: ClassReading, term: Semester, weeks: range) -> Iterator[WeekReading]:
         for week in weeks:
             days = topic_times.c.day.between(*term.days_of(week))
             kinds = select(topic_times.c.in_class).filter_by(course=self.course.number).where(days)
             for in_class in sorted(self.db.scalars(kinds.distinct()), reverse=True):
                 if (seconds := reading.seconds(days, topic_times.c.in_class == in_class)).any():
-                    yield Period(week, in_class_flag(in_class), seconds)
+                    yield WeekReading(week, in_class_flag(in_class), seconds)
 
 
 def _why_untested(contrast: Contrast) -> str:

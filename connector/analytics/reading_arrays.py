@@ -15,7 +15,7 @@ from lector.connector.store.days import day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import slide_times, topic_times
-from lector.scoring.preferences.topic_shares import Floats
+from lector.scoring.arrays import Floats
 from lector.scoring.reading.events import SECOND
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 

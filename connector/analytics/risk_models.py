@@ -13,9 +13,8 @@ from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_models
 from lector.scoring.errors import LectorError
-from lector.scoring.risk.features import features
 from lector.scoring.risk.model import Prediction, RiskModel, decode_model, predict, weight_in_use
-from lector.scoring.risk.snapshot import ClassSnapshot
+from lector.scoring.risk.snapshot import ClassSnapshot, features
 
 FEWEST_STUDENTS = 10
 _LEAST_OVERLAP = 0.5

@@ -23,7 +23,7 @@ from lector.connector.store.queries.matrix import course_matrix
 from lector.connector.store.queries.times import topic_time_rows
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
-from lector.scoring.simulation import simulate
+from lector.scoring.simulation.semester import simulate
 
 _MARK = ".lector-demo"
 _DAYS = 28
@@ -111,7 +111,7 @@ class Demo:
             days=(end_us - start_us) / DAY,
             calendar=course.calendar,
             course=course.id,
-            sittings_per_day=0.6,
+            sessions_per_day=0.6,
             interest=lambda learner, deck, _: _interest(learner, deck),
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)

@@ -18,7 +18,8 @@ from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.errors import UsageError
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY, SECOND, Event
-from lector.scoring.simulation import Behaviour, Pace, Simulation, simulate
+from lector.scoring.simulation.semester import Simulation, simulate
+from lector.scoring.simulation.session import Behaviour, Pace
 from lector.scoring.slides import Deck
 
 _MATERIALS = "https://reader.example.org/materials/"
@@ -68,7 +69,7 @@ def rehearse(
         course=course.id,
         pace=pace,
         # H5P does not tell when a learner comes back from a second deck.
-        habits=Behaviour(two_decks=dialect != "h5p"),
+        behaviour=Behaviour(two_decks=dialect != "h5p"),
     )
 
 

@@ -82,7 +82,10 @@ def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
     bulk.upsert(
         db,
         series,
-        [(*k, s.told.revision, s.told.total_cs, s.told.durations_cs) for k, (s, _, _) in steps.items()],
+        [
+            (*k, s.emitted.revision, s.emitted.total_cs, s.emitted.durations_cs)
+            for k, (s, _, _) in steps.items()
+        ],
     )
     enqueue(db, frozen)
     return len(frozen)

@@ -11,7 +11,7 @@ from lector.connector.store.schema.courses import courses, decks, editions, vers
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
-from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, Version, VersionHistory
+from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, MatrixVersion, VersionHistory
 
 _NO_EDITION = DeckVersion((), {})
 
@@ -56,7 +56,7 @@ class CourseCache:
         columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)
         rows = self._db.execute(columns.where(versions.c.course == course).order_by(versions.c.number))
         found = tuple(
-            Version(
+            MatrixVersion(
                 number,
                 start,
                 read_calendar(calendar),

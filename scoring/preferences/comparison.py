@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import stdtr
 
+from lector.scoring.arrays import Bools, Floats, Ints, shares
 from lector.scoring.preferences.grade_groups import Grading
-from lector.scoring.preferences.topic_shares import Bools, Floats, shares
 from lector.scoring.progress import Progress, silent
 
 TOTAL = -1
@@ -23,7 +23,7 @@ _CONSTANT = 1e-12
 
 
 @dataclass(frozen=True, slots=True)
-class Period:
+class WeekReading:
     """A week's reading in or out of class: learners x topics, with unassigned time as the last column."""
 
     week: int
@@ -51,7 +51,7 @@ class Contrast:
 class Difference:
     """`fdr` is Fisher's discriminant ratio, and `p` that of Welch's t-test."""
 
-    period: Period
+    period: WeekReading
     contrast: Contrast
     column: int
     fdr: float
@@ -73,14 +73,14 @@ def contrasts_of(groups: Sequence[str], grading: Grading) -> list[Contrast]:
 
 
 def compare(
-    periods: Sequence[Period], contrasts: Sequence[Contrast], progress: Progress = silent
+    periods: Sequence[WeekReading], contrasts: Sequence[Contrast], progress: Progress = silent
 ) -> list[Difference]:
     """Every test that can be made: each group needs two learners, and one of them some spread.
 
     The correction covers the whole table. Shares are skewed and groups small, so that Holm's alone finds
     too much: it is raised to the part of shuffled gradings whose best p is as small (Westfall and Young).
     """
-    tests: list[tuple[Period, Contrast, int, float, float]] = []
+    tests: list[tuple[WeekReading, Contrast, int, float, float]] = []
     best = np.full(_SHUFFLES, _ITS_P)
     for done, period in enumerate(periods):
         progress("Weeks", done, len(periods))
@@ -101,7 +101,7 @@ def compare(
     return [Difference(*test, p) for test, p in zip(tests, adjusted.tolist(), strict=True)]
 
 
-def _orders(learners: int) -> np.typing.NDArray[np.int64]:
+def _orders(learners: int) -> Ints:
     """The true order, and then the same shuffles for every period."""
     orders = np.tile(np.arange(learners), (1 + _SHUFFLES, 1))
     orders[1:] = np.random.default_rng(0).permuted(orders[1:], axis=1)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.matrix import Matrix
-from lector.scoring.prerequisites.generality import relatedness
-from lector.scoring.prerequisites.graph import Floats, Graph, Prerequisite, precedence
+from lector.scoring.prerequisites.generality import likeness, relatedness
+from lector.scoring.prerequisites.graph import Graph, Prerequisite, precedence, prune
 from lector.scoring.prerequisites.methods import DEFAULT, METHODS, check_method
-from lector.scoring.prerequisites.name_features import likeness
-from lector.scoring.prerequisites.pruning import prune
 from lector.scoring.slides import Deck
-from lector.scoring.upcoming.occurrences import read_history
+from lector.scoring.upcoming.occurrences import find_occurrences
 
 _WINDOW_SLIDES = 2
 _TAUGHT_WEIGHT = 0.5
@@ -51,7 +50,7 @@ def _weights(matrix: Matrix, count: int) -> list[Floats]:
 
 def _presence(decks: Sequence[Deck], matrix: Matrix, weights: Sequence[Floats]) -> list[Floats]:
     """1 where a topic is written or weighs. A later lecture often uses a topic that no slide is about."""
-    written = read_history(decks, matrix.topics[: weights[0].shape[1]]).slide_counts()
+    written = find_occurrences(decks, matrix.topics[: weights[0].shape[1]]).slide_counts()
     return [np.sign(table + counts) for table, counts in zip(weights, written, strict=True)]
 
 

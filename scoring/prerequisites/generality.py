@@ -3,10 +3,14 @@
 Relatedness is symmetric, so a pair's direction depends on one number per topic and can form no cycle.
 """
 
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 
-from lector.scoring.prerequisites.graph import Floats, Graph, precedence
-from lector.scoring.prerequisites.name_features import familiarity, likeness
+from lector.scoring.arrays import Floats, standardised
+from lector.scoring.prerequisites.graph import Graph, precedence
 
 _FAMILIARITY_WEIGHT = 0.4
 _LIKENESS_WEIGHT = 0.3
@@ -38,7 +42,7 @@ def basicness(counts: Floats) -> Floats:
     smoothed = _smoothed(counts)
     totals = smoothed.sum(axis=1)
     company = smoothed @ np.log(totals) / totals
-    return _standardised((counts > 0).sum(axis=1)) + _standardised(company)
+    return standardised((counts > 0).sum(axis=1)) + standardised(company)
 
 
 def _smoothed(counts: Floats) -> Floats:
@@ -48,6 +52,27 @@ def _smoothed(counts: Floats) -> Floats:
     return np.asarray(scaled + len(scaled) * np.outer(shares, shares))
 
 
-def _standardised(values: Floats) -> Floats:
-    spread = values.std()
-    return (values - values.mean()) / spread if spread > 1e-9 else np.zeros(len(values))
+def likeness(labels: Sequence[str]) -> Floats:
+    """The cosine between every two names, as TF-IDF vectors of their words' character 3- and 4-grams."""
+    holders: dict[str, dict[int, int]] = {}
+    for index, label in enumerate(labels):
+        for gram, count in _grams(label).items():
+            holders.setdefault(gram, {})[index] = count
+    products = np.zeros((len(labels), len(labels)))
+    for counts in holders.values():
+        weights = np.array(list(counts.values())) * (1 + np.log((1 + len(labels)) / (1 + len(counts))))
+        products[np.ix_(list(counts), list(counts))] += np.outer(weights, weights)
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+    return np.asarray(products / np.outer(lengths, lengths))
+
+
+def _grams(label: str) -> Counter[str]:
+    words = [f" {word} " for word in unicodedata.normalize("NFKC", label).casefold().split()]
+    return Counter(word[at : at + n] for word in words for n in (3, 4) for at in range(len(word) - n + 1))
+
+
+def familiarity(labels: Sequence[str]) -> Floats:
+    """How common each name is in everyday English, on the Zipf scale: 0 for unknown, 6 for one in 1,000."""
+    from wordfreq import zipf_frequency  # Slow to import, and a course never needs it.
+
+    return np.array([zipf_frequency(label, "en") for label in labels])

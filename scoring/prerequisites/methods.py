@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.errors import UsageError
 from lector.scoring.prerequisites import generality, poincare
-from lector.scoring.prerequisites.graph import Floats, Graph, Prerequisite
-from lector.scoring.prerequisites.pruning import prune
+from lector.scoring.prerequisites.graph import Graph, Prerequisite, prune
 
 DEFAULT = "breadth"
 METHODS: dict[str, Callable[[Graph], Floats]] = {

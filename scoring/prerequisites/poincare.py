@@ -3,7 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from lector.scoring.prerequisites.graph import Floats, Graph, Indices, precedence
+from lector.scoring.arrays import Floats, Ints
+from lector.scoring.prerequisites.graph import Graph, precedence
 from lector.scoring.settings_base import SettingsGroup
 
 _RIM = 1 - 1e-5
@@ -67,9 +68,7 @@ def embed(counts: Floats, options: PoincareOptions) -> Floats:
     return points
 
 
-def _descend(
-    points: Floats, heads: Indices, tails: Indices, negatives: Indices, rate: float, pull: float
-) -> None:
+def _descend(points: Floats, heads: Ints, tails: Ints, negatives: Ints, rate: float, pull: float) -> None:
     moved, slopes = gradient(points, heads, tails, negatives)
     before = points[moved]
     draws = np.bincount(np.concatenate([heads, tails]), minlength=len(points))[moved]
@@ -81,7 +80,7 @@ def _descend(
     points[moved] = after / np.maximum(np.linalg.norm(after, axis=1, keepdims=True) / _RIM, 1)
 
 
-def gradient(points: Floats, heads: Indices, tails: Indices, negatives: Indices) -> tuple[Indices, Floats]:
+def gradient(points: Floats, heads: Ints, tails: Ints, negatives: Ints) -> tuple[Ints, Floats]:
     """The topics involved, and for each the Euclidean gradient of the batch's loss.
 
     An edge loses -log softmax(-distance) of its tail among the tail and the negatives, the head left out.

@@ -12,19 +12,19 @@ class EmittedTotal(msgspec.Struct, frozen=True, gc=False):
 
 
 class NextStatement(msgspec.Struct, frozen=True, gc=False):
-    told: EmittedTotal
+    emitted: EmittedTotal
     duration_cs: int
     voids_earlier: bool
 
 
-def next_statement(told: EmittedTotal, total_us: int, *, voiding: bool) -> NextStatement | None:
+def next_statement(last: EmittedTotal, total_us: int, *, voiding: bool) -> NextStatement | None:
     """None where the total has been told already."""
     total = (total_us + 5000) // 10_000
-    if total == told.total_cs:
+    if total == last.total_cs:
         return None
-    if voiding and total < told.durations_cs:
-        return NextStatement(EmittedTotal(told.revision + 1, total, total), total, voids_earlier=True)
-    increase = max(0, total - told.durations_cs)
+    if voiding and total < last.durations_cs:
+        return NextStatement(EmittedTotal(last.revision + 1, total, total), total, voids_earlier=True)
+    increase = max(0, total - last.durations_cs)
     return NextStatement(
-        EmittedTotal(told.revision + 1, total, told.durations_cs + increase), increase, voids_earlier=False
+        EmittedTotal(last.revision + 1, total, last.durations_cs + increase), increase, voids_earlier=False
     )

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import Material
-from lector.scoring.reading.versions import NEVER, Version, VersionHistory
+from lector.scoring.reading.versions import NEVER, MatrixVersion, VersionHistory
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Match:
     """`version` maps pages to slides. `named` says that the statement named the deck's course."""
 
     deck: KnownDeck
-    version: Version
+    version: MatrixVersion
     named: bool
 
 

@@ -6,14 +6,14 @@ from typing import Literal
 
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event
 
-Sense = Literal["left", "shown"]
+PageConvention = Literal["left", "shown"]
 
 
-def taken_as(move: Event) -> Sense:
+def taken_as(move: Event) -> PageConvention:
     return "shown" if move.left is None else "left"
 
 
-def clues(events: Sequence[Event], idle_limit_us: int) -> Iterator[tuple[Event, Sense]]:
+def clues(events: Sequence[Event], idle_limit_us: int) -> Iterator[tuple[Event, PageConvention]]:
     """One learner's page turns that have a neighbour whose page is beyond doubt, and what that suggests."""
     timed = sorted((event for event in events if event.material), key=lambda event: event.time_us)
     for a, b in pairwise(timed):

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Ints
 from lector.scoring.reading.events import CLOSE, OPEN, SECOND, Event, Material
 from lector.scoring.reading.ordering import in_order
 from lector.scoring.reading.rule import Rule
 
-Ints = NDArray[np.int64]
 NO_PAGE = 0
 
 

@@ -49,7 +49,7 @@ def unknown_slide(page: int) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class MatrixVersion:
     number: int
     start_us: int
     calendar: Calendar
@@ -60,16 +60,16 @@ class Version:
 class VersionHistory:
     """Versions are numbered from 1. Those before `restated` take its topics and calendar."""
 
-    versions: tuple[Version, ...]
+    versions: tuple[MatrixVersion, ...]
     restated: int = 0
 
-    def in_force(self, time_us: int) -> tuple[Version, int]:
+    def in_force(self, time_us: int) -> tuple[MatrixVersion, int]:
         """The version at this moment, and when the next one starts."""
         following = bisect_right(self.versions, time_us, lo=1, key=lambda version: version.start_us)
         until = self.versions[following].start_us if following < len(self.versions) else NEVER
         return self.versions[following - 1], until
 
-    def holder(self, deck: int, material: Material, since: Version) -> Version | None:
+    def holder(self, deck: int, material: Material, since: MatrixVersion) -> MatrixVersion | None:
         """The first version from `since` on that holds the deck; one that could read it comes first."""
         unreadable = None
         for version in self.versions[since.number - 1 :]:
@@ -80,5 +80,5 @@ class VersionHistory:
                 unreadable = unreadable or version
         return unreadable
 
-    def counted_as(self, version: Version) -> Version:
+    def counted_as(self, version: MatrixVersion) -> MatrixVersion:
         return self.versions[max(version.number, self.restated) - 1]

@@ -6,20 +6,20 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.errors import LectorError
-from lector.scoring.preferences.topic_shares import Floats
-from lector.scoring.risk.features import ACTIVITY, Features
+from lector.scoring.risk.snapshot import ACTIVITY, Features
 
-Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
+Coefficient = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
 
 class WeekModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The log odds of failing, as weights on standardised features. Topics go by normalised phrase."""
 
     week: int
-    intercept: Weight
-    activity: dict[str, Weight]
-    topics: dict[str, Weight]
+    intercept: Coefficient
+    activity: dict[str, Coefficient]
+    topics: dict[str, Coefficient]
     saw_non_readers: bool
 
 

@@ -7,10 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from lector.scoring.preferences.topic_shares import Bools, Floats
-from lector.scoring.risk.features import ACTIVITY, features
+from lector.scoring.arrays import Bools, Floats
 from lector.scoring.risk.model import WeekModel
-from lector.scoring.risk.snapshot import ClassSnapshot
+from lector.scoring.risk.snapshot import ACTIVITY, ClassSnapshot, features
 
 _FOLDS, _REPEATS = 5, 4
 _C = 0.3

@@ -19,7 +19,7 @@ class TrueKey(NamedTuple):
     in_class: bool | None
 
 
-def tally(learner: str, looks: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
+def sum_views(learner: str, looks: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
     """Microseconds for each slide, day and side of the lecture times."""
     zone, lectures = ZoneInfo(calendar.time_zone), calendar.lectures
     totals: Counter[TrueKey] = Counter()

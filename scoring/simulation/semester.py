@@ -10,9 +10,15 @@ from zoneinfo import ZoneInfo
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY, SECOND, Event, Material
-from lector.scoring.simulation.behaviour import MEDIAN_DWELL_SECONDS, Behaviour, Interest, Pace
-from lector.scoring.simulation.ground_truth import TrueKey, next_midnight_us, tally
-from lector.scoring.simulation.session import Book, ReadingSession
+from lector.scoring.simulation.ground_truth import TrueKey, next_midnight_us, sum_views
+from lector.scoring.simulation.session import (
+    MEDIAN_DWELL_SECONDS,
+    Behaviour,
+    Interest,
+    Pace,
+    ReadingSession,
+    SimulatedDeck,
+)
 
 HOME_PAGE = "https://lms.example.org"
 _REST_US = 30 * 60 * SECOND
@@ -23,15 +29,15 @@ _ATTENDANCE = 0.85
 class Simulation:
     """Iterating gives the events in time order, the same each time, holding one sitting per learner."""
 
-    books: tuple[Book, ...]
+    books: tuple[SimulatedDeck, ...]
     learners: tuple[str, ...]
     seed: int
     start_us: int
     end_us: int
     calendar: Calendar
     pace: Pace
-    sittings_per_day: float
-    habits: Behaviour
+    sessions_per_day: float
+    behaviour: Behaviour
     interest: Interest | None
 
     def __iter__(self) -> Iterator[Event]:
@@ -44,10 +50,7 @@ class Simulation:
         """The microseconds really spent, one learner after another."""
         for learner in self.learners:
             looks = (look for sitting in self._sittings(learner) for look in sitting.looks)
-            yield from sorted(tally(learner, looks, self.calendar).items())
-
-    def truth(self) -> dict[TrueKey, int]:
-        return dict(self.true_times())
+            yield from sorted(sum_views(learner, looks, self.calendar).items())
 
     def _sittings(self, learner: str) -> Iterator[ReadingSession]:
         # Runs that differ in decks or dates must not share statement ids.
@@ -56,22 +59,22 @@ class Simulation:
         free_us = self.start_us
         for start_us, book in sorted(self._plans(random), key=lambda plan: plan[0]):
             start_us = -(-max(start_us, free_us) // SECOND) * SECOND
-            sitting = ReadingSession(learner, random, self.habits, dwell_seconds, self.interest, start_us)
+            sitting = ReadingSession(learner, random, self.behaviour, dwell_seconds, self.interest, start_us)
             others = [other for other in self.books if other != book]
             sitting.read(book, others, turns=random.randint(2, min(book.pages, 60) + 2))
-            if sitting.now_us < (self.end_us if self.habits.midnight else self._day_end_us(start_us)):
+            if sitting.now_us < (self.end_us if self.behaviour.midnight else self._day_end_us(start_us)):
                 free_us = sitting.now_us + _REST_US
                 yield sitting
 
-    def _plans(self, random: Random) -> Iterator[tuple[int, Book]]:
+    def _plans(self, random: Random) -> Iterator[tuple[int, SimulatedDeck]]:
         for number, (start_us, _) in enumerate(self.calendar.lectures):
             if self.start_us <= start_us < self.end_us and random.random() < _ATTENDANCE:
                 yield start_us + random.randint(-300, 600) * SECOND, self.books[number % len(self.books)]
         span_us = self.end_us - self.start_us
-        for _ in range(max(1, round(self.sittings_per_day * span_us / DAY * random.uniform(0.5, 1.5)))):
+        for _ in range(max(1, round(self.sessions_per_day * span_us / DAY * random.uniform(0.5, 1.5)))):
             start_us = self.start_us + random.randrange(span_us)
             current = self.books[(start_us - self.start_us) * len(self.books) // span_us]
-            if self.habits.midnight and random.random() < 0.1:
+            if self.behaviour.midnight and random.random() < 0.1:
                 start_us = self._day_end_us(start_us) - random.randint(10, 120) * SECOND
             yield start_us, current if random.random() < 0.6 else random.choice(self.books)
 
@@ -89,8 +92,8 @@ def simulate(
     calendar: Calendar = Calendar(),
     course: str = "",
     pace: Pace = "lecture",
-    sittings_per_day: float = 1,
-    habits: Behaviour = Behaviour(),
+    sessions_per_day: float = 1,
+    behaviour: Behaviour = Behaviour(),
     interest: Interest | None = None,
 ) -> Simulation:
     """Reading of `decks` (material id, pages) that lies within `days` of `start_us`.
@@ -98,12 +101,12 @@ def simulate(
     `learners` are identifiers, or how many of `s001`, `s002`, … to make. A learner reads one thing at a
     time, so two simulations of the same days need different learners for their truths to hold.
     """
-    books = tuple(Book(Material(id, course), pages) for id, pages in decks if pages > 0)
+    books = tuple(SimulatedDeck(Material(id, course), pages) for id, pages in decks if pages > 0)
     if not books or days <= 0:
         raise UsageError("Simulated reading needs a deck with at least one page, and some days.")
     if isinstance(learners, int):
         learners = [f"account {HOME_PAGE} s{number:03}" for number in range(1, learners + 1)]
     end_us = start_us + round(days * DAY)
     return Simulation(
-        books, tuple(learners), seed, start_us, end_us, calendar, pace, sittings_per_day, habits, interest
+        books, tuple(learners), seed, start_us, end_us, calendar, pace, sessions_per_day, behaviour, interest
     )

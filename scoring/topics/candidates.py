@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from lector.scoring.topics.tokens import Passage, Tag, Word
 
-Span = tuple[int, int]
+WordSpan = tuple[int, int]
 """The first word, and the one after the last."""
 
-Candidates = Callable[[Passage], Iterator[Span]]
+Candidates = Callable[[Passage], Iterator[WordSpan]]
 
 _LONGEST = 4
 
 
-def nouns_and_pairs(passage: Passage) -> Iterator[Span]:
+def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
     """The paper's candidates: single nouns and pairs of adjacent nouns."""
     nouns = {index for index, word in enumerate(passage.words) if word.tag == Tag.NOUN}
     for index in sorted(nouns):
@@ -21,12 +21,12 @@ def nouns_and_pairs(passage: Passage) -> Iterator[Span]:
             yield index, index + 2
 
 
-def noun_phrases(passage: Passage) -> Iterator[Span]:
+def noun_phrases(passage: Passage) -> Iterator[WordSpan]:
     """Whole noun phrases of up to four words."""
     return (run for run in noun_runs(passage) if fits(passage.words[run[0] : run[1]]))
 
 
-def noun_runs(passage: Passage) -> Iterator[Span]:
+def noun_runs(passage: Passage) -> Iterator[WordSpan]:
     """Whole runs of modifiers and nouns that end in a noun."""
     first = end = 0
     for index, (_, _, tag, _) in enumerate(passage.words):
@@ -52,5 +52,5 @@ def keys_of(candidates: Candidates) -> Callable[[Sequence[Passage]], list[tuple[
     return find
 
 
-def span_key(passage: Passage, span: Span) -> str:
+def span_key(passage: Passage, span: WordSpan) -> str:
     return "".join([word.key for word in passage.words[span[0] : span[1]]])

@@ -31,7 +31,7 @@ class Scores:
 
 
 @dataclass(frozen=True, slots=True)
-class Method:
+class TopicMethod:
     """`find` gives the keys of a course's terms, in groups that mean the same; `score` scores those terms."""
 
     find: Callable[[Sequence[Passage]], Iterable[Sequence[str]]]

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Floats
 from lector.scoring.errors import UsageError
 from lector.scoring.topics.tokens import Passage
 
-Floats = NDArray[np.floating]
 _NEEDED = "This method needs an encoder. Pass one, or choose titles, tfidf or binary."
 
 
 @dataclass(frozen=True, slots=True)
-class Encoding:
+class EncodedPassage:
     """One row for each word of a passage; zeros for a word that the encoder has no token for.
 
     Attention is the mean over heads, received from every other word: summed over the receiving word's tokens
@@ -28,7 +27,7 @@ class Encoding:
 
 
 class Encoder(Protocol):
-    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
+    def encode(self, passages: Sequence[Passage]) -> Iterator[EncodedPassage]:
         """One encoding for each passage, in order."""
         ...
 
@@ -40,7 +39,7 @@ class Encoder(Protocol):
 class NoEncoder:
     """Stands in where a method needs no model."""
 
-    def encode(self, passages: Sequence[Passage]) -> Iterator[Encoding]:
+    def encode(self, passages: Sequence[Passage]) -> Iterator[EncodedPassage]:
         raise UsageError(_NEEDED)
 
     def embed(self, texts: Sequence[str]) -> Floats:

@@ -9,7 +9,7 @@ from lector.scoring.slides import Deck
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.cache import Cache, NoCache
 from lector.scoring.topics.candidates import keys_of, noun_phrases, nouns_and_pairs
-from lector.scoring.topics.corpus import Corpus, Method
+from lector.scoring.topics.corpus import Corpus, TopicMethod
 from lector.scoring.topics.encoding import Encoder, NoEncoder
 from lector.scoring.topics.methods import attentionrank, baselines, lector_2023
 from lector.scoring.topics.methods.lector.scores import score_terms
@@ -19,13 +19,13 @@ from lector.scoring.topics.tagging import tag_slides
 from lector.scoring.topics.vocabulary import build_vocabulary
 from lector.scoring.topics.weights import to_matrix
 
-METHODS: dict[MethodName, Method] = {
-    "lector": Method(find_terms, score_terms),
-    "paper": Method(keys_of(nouns_and_pairs), lector_2023.score),
-    "attentionrank": Method(keys_of(nouns_and_pairs), attentionrank.score),
-    "titles": Method(keys_of(noun_phrases), baselines.titles),
-    "tfidf": Method(keys_of(nouns_and_pairs), baselines.tfidf),
-    "binary": Method(keys_of(nouns_and_pairs), baselines.binary),
+METHODS: dict[MethodName, TopicMethod] = {
+    "lector": TopicMethod(find_terms, score_terms),
+    "paper": TopicMethod(keys_of(nouns_and_pairs), lector_2023.score),
+    "attentionrank": TopicMethod(keys_of(nouns_and_pairs), attentionrank.score),
+    "titles": TopicMethod(keys_of(noun_phrases), baselines.titles),
+    "tfidf": TopicMethod(keys_of(nouns_and_pairs), baselines.tfidf),
+    "binary": TopicMethod(keys_of(nouns_and_pairs), baselines.binary),
 }
 
 

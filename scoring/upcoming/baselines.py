@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lector.scoring.upcoming.occurrences import Floats
+from lector.scoring.arrays import Floats
 
 
 def recency(counts: Floats) -> Floats:

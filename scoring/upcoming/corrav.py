@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
+from lector.scoring.arrays import Floats
 from lector.scoring.settings_base import SettingsGroup
-from lector.scoring.upcoming.occurrences import Floats, TopicOccurrences
+from lector.scoring.upcoming.occurrences import TopicOccurrences
 from lector.scoring.upcoming.word_model import Contexts, context_probabilities
 
 _NAMING_WORDS = 5
@@ -37,7 +38,7 @@ FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True
 
 
 @dataclass(frozen=True, slots=True)
-class Theme:
+class LdaTopic:
     """An LDA topic, named by its most probable words."""
 
     words: tuple[str, ...]
@@ -61,10 +62,10 @@ class CorrAv:
             [correlation(theme / theme.sum(), contexts, options.theme_words) for theme in self._uses]
         )
 
-    def themes(self) -> list[Theme]:
+    def themes(self) -> list[LdaTopic]:
         """The likeliest to continue first."""
         themes = [
-            Theme(self._name(uses), float(value), bool(value > self._options.threshold))
+            LdaTopic(self._name(uses), float(value), bool(value > self._options.threshold))
             for uses, value in zip(self._uses, self.correlations, strict=True)
         ]
         return sorted(themes, key=lambda theme: -theme.correlation)

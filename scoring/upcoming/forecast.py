@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.errors import UsageError
 from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 from lector.scoring.upcoming import baselines
-from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, Theme
-from lector.scoring.upcoming.occurrences import Floats, TopicOccurrences, read_history
+from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, LdaTopic
+from lector.scoring.upcoming.occurrences import TopicOccurrences, find_occurrences
 
 AMONG = 100
 DEFAULT = "lasting"
@@ -43,7 +44,7 @@ def upcoming_topics(
     Raises UsageError for an unknown method or a lecture that the course does not have.
     """
     check_request(method, after, len(decks))
-    history = history_until(decks, matrix, after, among)
+    history = occurrences_until(decks, matrix, after, among)
     if not history.topics:
         return []
     scores, counts = METHODS[method](history), history.counts()
@@ -54,18 +55,18 @@ def upcoming_topics(
     ]
 
 
-def upcoming_themes(
+def upcoming_lda_topics(
     decks: Sequence[Deck], matrix: Matrix, after: int, options: CorrAvOptions, *, among: int = AMONG
-) -> list[Theme]:
+) -> list[LdaTopic]:
     """CorrAv's own answer: the LDA topics of the first `after` decks, and whether each continues."""
     check_request("corrav", after, len(decks))
-    history = history_until(decks, matrix, after, among)
+    history = occurrences_until(decks, matrix, after, among)
     return CorrAv(history, options).themes() if history.topics else []
 
 
-def history_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int) -> TopicOccurrences:
+def occurrences_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int) -> TopicOccurrences:
     """The first `after` decks' mentions of the `among` best topics that they have."""
-    whole = read_history(decks[:after], matrix.topics)
+    whole = find_occurrences(decks[:after], matrix.topics)
     kept = {int(old): new for new, old in enumerate(np.flatnonzero(whole.counts().any(axis=0))[:among])}
     lectures = tuple(
         tuple(tuple(tuple(kept[t] for t in line if t in kept) for line in lines) for lines in lecture)

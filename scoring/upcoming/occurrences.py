@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Floats
 from lector.scoring.matrix import Topic
 from lector.scoring.slides import Deck
 from lector.scoring.topics.matcher import TopicFinder
 
-Floats = NDArray[np.float64]
-Sentence = tuple[int, ...]
+LineTopics = tuple[int, ...]
 """The topics written in one line, as indices, repeats included."""
 
-Lines = tuple[Sentence, ...]
+SlideLines = tuple[LineTopics, ...]
 """A slide's title, then each line of its body."""
 
 
@@ -24,11 +23,11 @@ class TopicOccurrences:
     """`lectures[n][page - 1]` holds that slide's mentions of `topics`."""
 
     topics: tuple[Topic, ...]
-    lectures: tuple[tuple[Lines, ...], ...]
+    lectures: tuple[tuple[SlideLines, ...], ...]
 
     def slide_counts(self) -> list[Floats]:
         """For each lecture, mentions as slides x topics."""
-        tables = [np.zeros((len(lecture), len(self.topics))) for lecture in self.lectures]
+        tables: list[Floats] = [np.zeros((len(lecture), len(self.topics))) for lecture in self.lectures]
         for table, lecture in zip(tables, self.lectures, strict=True):
             for page, lines in enumerate(lecture):
                 np.add.at(table[page], [topic for line in lines for topic in line], 1)
@@ -39,12 +38,12 @@ class TopicOccurrences:
         return np.array([table.sum(axis=0) for table in self.slide_counts()])
 
 
-def read_history(decks: Sequence[Deck], topics: Sequence[Topic]) -> TopicOccurrences:
+def find_occurrences(decks: Sequence[Deck], topics: Sequence[Topic]) -> TopicOccurrences:
     """Finds the topics in any of their spellings, inside longer topics too."""
     finder = TopicFinder(topics)
 
     @cache
-    def sentence(line: str) -> Sentence:
+    def sentence(line: str) -> LineTopics:
         return tuple(mention.topic for mention in finder.find(line, nested=True))
 
     lectures = tuple(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.errors import LectorError
-from lector.scoring.upcoming.occurrences import Floats
 
 Outcomes = tuple[Floats, Floats]
 """One course's scores, and for each 1 if it continued, else 0."""

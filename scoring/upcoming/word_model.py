@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from lector.scoring.upcoming.occurrences import Floats, Lines, TopicOccurrences
+from lector.scoring.arrays import Floats
+from lector.scoring.upcoming.occurrences import SlideLines, TopicOccurrences
 
 _BM25_K1, _BM25_B = 1.2, 0.75
 _EM_STEPS = 30
@@ -66,7 +67,7 @@ def _fit(squares: Floats, dimensions: int) -> Floats:
     return weights
 
 
-def _company(lecture: Iterable[Lines]) -> dict[int, list[frozenset[int]]]:
+def _company(lecture: Iterable[SlideLines]) -> dict[int, list[frozenset[int]]]:
     """For each word, the other words of each sentence in which it is not alone."""
     company = defaultdict(list)
     for sentence in (sentence for lines in lecture for sentence in _sentences(lines) if len(sentence) > 1):
@@ -75,7 +76,7 @@ def _company(lecture: Iterable[Lines]) -> dict[int, list[frozenset[int]]]:
     return company
 
 
-def _sentences(lines: Lines) -> Iterator[frozenset[int]]:
+def _sentences(lines: SlideLines) -> Iterator[frozenset[int]]:
     """A bullet is seldom a whole sentence: the title is its subject."""
     title, *body = lines
     yield frozenset(title)

@@ -10,7 +10,8 @@ import pandas as pd
 
 from lector.connector.library import slide_times
 from lector.connector.offline.simulation import write_reading
-from lector.scoring.simulation import Behaviour, simulate
+from lector.scoring.simulation.semester import simulate
+from lector.scoring.simulation.session import Behaviour
 from tests.benchmarks.load import verdict
 from tests.connector.site import at
 from tests.services.openla import page_wise
@@ -21,7 +22,7 @@ EVENTS = 1_000_000
 def main(log):
     habits = Behaviour(idle_breaks=False, unclosed=False, two_decks=False, fractions=False)
     decks = [(f"deck-{number}", 40) for number in range(15)]
-    reading = simulate(decks, learners=1000, seed=1, start_us=at("2024-04-08"), days=60, habits=habits)
+    reading = simulate(decks, learners=1000, seed=1, start_us=at("2024-04-08"), days=60, behaviour=habits)
     write_reading(islice(reading, EVENTS), log, "bookroll-csv", "UTC")
     frame, ours = pd.read_csv(log), []
     assert len(frame) == EVENTS

@@ -16,7 +16,7 @@ from lector.adapters.kafka.producer import Producer
 from lector.connector.admin.status import status_of
 from lector.connector.offline.simulation import keyed
 from lector.scoring.reading.events import CLOSE
-from lector.scoring.simulation import Behaviour
+from lector.scoring.simulation.session import Behaviour
 from tests.benchmarks.load import real_site, verdict
 from tests.connector.running import Running, settings_of
 from tests.connector.site import told
@@ -32,7 +32,11 @@ HABITS = Behaviour(unclosed=False, two_decks=False, idle_breaks=False, midnight=
 def events_of(site, pace):
     """One sitting for each learner, a few hundred of them at a time."""
     reading = reading_of(
-        site, learners=RATE * SECONDS // 24, days=0.1 if pace == "lecture" else 0.02, pace=pace, habits=HABITS
+        site,
+        learners=RATE * SECONDS // 24,
+        days=0.1 if pace == "lecture" else 0.02,
+        pace=pace,
+        behaviour=HABITS,
     )
     return list(reading)
 

@@ -21,10 +21,10 @@ def visit(site, learners, others=0):
     if others:
         copy_course(site, SHARED / "courses/en-ai/materials", "other")
         site.refresh()
-    site.runner.ingest(reading_of(site, learners=learners, days=14, sittings_per_day=0.5))
+    site.runner.ingest(reading_of(site, learners=learners, days=14, sessions_per_day=0.5))
     if others:
         names = [f"account {HOME} other{number}" for number in range(others)]
-        site.runner.ingest(reading_of(site, course="other", learners=names, days=14, sittings_per_day=0.5))
+        site.runner.ingest(reading_of(site, course="other", learners=names, days=14, sessions_per_day=0.5))
     site.runner.derive()
     browser = TestClient(build_site(site.store, site.settings))
     browser.base_url = browser.get(

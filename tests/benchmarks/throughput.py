@@ -74,7 +74,7 @@ def main():
     collect_seldom()
     with Kafka() as kafka, Postgres(durable=True) as postgres:
         with real_site() as site:
-            records = list(keyed(reading_of(site, learners=1000, days=7, sittings_per_day=1.5), "ebook"))
+            records = list(keyed(reading_of(site, learners=1000, days=7, sessions_per_day=1.5), "ebook"))
         print(
             f"{len(records):,} simulated statements of {fmean(len(value) for _, value in records):.0f} bytes"
         )

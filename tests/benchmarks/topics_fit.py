@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from lector.connector.offline.evaluation import LabelledCourse
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector import scores
-from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
+from lector.scoring.topics.methods.lector.scores import FITTED, Coefficients
 from lector.scoring.topics.methods.lector.similarity import similarity
 from lector.scoring.topics.metrics import comparable
 from lector.scoring.topics.options import ModelOptions

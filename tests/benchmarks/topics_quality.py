@@ -10,7 +10,7 @@ from statistics import fmean
 from lector.connector.config.loader import load_settings
 from lector.connector.offline import evaluation
 from lector.connector.pipeline.refresh.build_matrix import build_matrix, open_encoder
-from lector.scoring.topics.methods.lector.coefficients import FITTED
+from lector.scoring.topics.methods.lector.scores import FITTED
 from tests.benchmarks import topics_data, topics_fit
 
 COURSE_F15, SLIDE_F3 = 2, 5

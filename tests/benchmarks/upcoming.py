@@ -16,8 +16,8 @@ from lector.connector.offline.course_folder import read_folder
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv
-from lector.scoring.upcoming.forecast import AMONG, DEFAULT, METHODS, history_until
-from lector.scoring.upcoming.occurrences import read_history
+from lector.scoring.upcoming.forecast import AMONG, DEFAULT, METHODS, occurrences_until
+from lector.scoring.upcoming.occurrences import find_occurrences
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds, squared_error
 from tests.conftest import SHARED
 
@@ -29,8 +29,8 @@ def steps(folder, topic_method=None):
     course, decks = read_folder(folder)
     for after in range(3, len(decks)):
         matrix = build_matrix(decks[:after], model, language=course.language, cache_dir=settings.cache_dir)
-        history = history_until(decks, matrix, after, AMONG)
-        yield history, read_history([decks[after]], history.topics).slide_counts()[0]
+        history = occurrences_until(decks, matrix, after, AMONG)
+        yield history, find_occurrences([decks[after]], history.topics).slide_counts()[0]
 
 
 def topic_outcomes(history, following):

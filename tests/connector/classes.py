@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from random import Random
 
 from lector.connector.offline.simulation import material_id
-from lector.scoring.simulation import simulate
+from lector.scoring.simulation.semester import simulate
 from tests.connector.site import HOME, at
 
 TOPICS = [
@@ -51,7 +51,7 @@ def reading_by(grades, seed, course="c", first=date(2024, 4, 8), weeks=3, lean=0
         start_us=at(f"{first}T00:00"),
         days=weeks * 7,
         course=f"urn:{course}",
-        sittings_per_day=0.5,
+        sessions_per_day=0.5,
         interest=interest,
     )
 

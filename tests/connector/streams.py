@@ -12,7 +12,7 @@ from lector.adapters.xapi.simulated import encode
 from lector.connector.offline.simulation import material_id
 from lector.connector.pipeline.refresh.course_sources import folder_source
 from lector.scoring.reading.events import SECOND
-from lector.scoring.simulation import simulate
+from lector.scoring.simulation.semester import simulate
 from tests.connector.site import at
 
 

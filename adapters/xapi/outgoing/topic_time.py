@@ -51,11 +51,11 @@ def studied(
     end_us: int,
 ) -> tuple[str, bytes]:
     """The id and bytes of a series' next statement."""
-    (subject, activities), total = _about(topic), step.told.total_cs
+    (subject, activities), total = _about(topic), step.emitted.total_cs
     # Whole seconds are written without `.0`, as an LRS that runs on JavaScript gives them back.
     seconds = encode(total / 100 if total % 100 else total // 100)
     result = (*divmod(step.duration_cs, 100), seconds)
-    context = (activities, _when(day, in_class), step.told.revision, matrix)
+    context = (activities, _when(day, in_class), step.emitted.revision, matrix)
     return with_id(_FORM % (_actor(learner), _VERB, subject, *result, *context, timestamp(end_us).encode()))
 
 

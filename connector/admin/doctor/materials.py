@@ -9,7 +9,7 @@ from lector.adapters.materials.base import CourseSource, DeckFile, Listing
 from lector.connector.admin.doctor.findings import Finding
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
-from lector.scoring.reading.versions import DeckCapabilities, Version, VersionHistory
+from lector.scoring.reading.versions import DeckCapabilities, MatrixVersion, VersionHistory
 
 # Listing a Moodle course downloads its decks.
 _MOODLE_COURSES = 20
@@ -34,7 +34,7 @@ class Materials:
             self.decks.append(KnownDeck(len(self.files), known, file.name, file.ids))
             self.files.append(file)
         self.listings.append(listing)
-        self._histories.append(VersionHistory((Version(1, 0, course.calendar, holdings),)))
+        self._histories.append(VersionHistory((MatrixVersion(1, 0, course.calendar, holdings),)))
 
     def index(self) -> DeckIndex:
         return DeckIndex(self.decks, self._histories.__getitem__)

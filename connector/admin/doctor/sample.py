@@ -16,7 +16,7 @@ from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
 from lector.scoring.reading.events import DAY, MOVE, Event
-from lector.scoring.reading.page_convention import Sense, clues, taken_as
+from lector.scoring.reading.page_convention import PageConvention, clues, taken_as
 
 _NOT_READING = (MOODLE_FILE_VIEW, NOT_READING, UNREADABLE)
 _FEWEST_CLUES = 10
@@ -66,7 +66,7 @@ def check_dialects(sample: Sample) -> Iterator[Finding]:
 
 def check_sense(sample: Sample, idle_limit_us: int) -> Iterator[Finding]:
     """Jumps are judged apart from other turns, since a reader may number them otherwise."""
-    votes: dict[tuple[str, bool, Sense], Counter[Sense]] = defaultdict(Counter)
+    votes: dict[tuple[str, bool, PageConvention], Counter[PageConvention]] = defaultdict(Counter)
     for events in sample.by_learner.values():
         for move, sense in clues(events, idle_limit_us):
             dialect = sample.dialect_of_move[move]
@@ -78,7 +78,7 @@ def check_sense(sample: Sample, idle_limit_us: int) -> Iterator[Finding]:
         yield Finding("ok", "Pages", "nothing in the sample tells the page left from the page shown")
 
 
-def _verdict(what: str, is_jump: bool, taken: Sense, counts: Counter[Sense]) -> Finding:
+def _verdict(what: str, is_jump: bool, taken: PageConvention, counts: Counter[PageConvention]) -> Finding:
     ((likely, votes),) = counts.most_common(1)
     basis = f"{votes:,} of {counts.total():,} clues"
     if counts.total() < _FEWEST_CLUES or votes < _CLEAR_SHARE * counts.total():

@@ -44,7 +44,7 @@ def upcoming(
     decks = decks[:after]
     matrix = matrix_of(course, decks, settings)
     if themes:
-        found = forecast.upcoming_themes(decks, matrix, after, FORMS[method])
+        found = forecast.upcoming_lda_topics(decks, matrix, after, FORMS[method])
         rows: list[tuple[object, ...]] = [
             (", ".join(t.words), round(t.correlation, 4), t.continues) for t in found
         ]

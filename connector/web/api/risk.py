@@ -15,7 +15,7 @@ from lector.connector.web.api.filters import ByLearner, OfLearner, naming
 from lector.connector.web.api.pagination import Page, page_of
 from lector.scoring.review.advice import Advice
 from lector.scoring.risk.reasons import Kind
-from lector.scoring.risk.scores import Status
+from lector.scoring.risk.scores import RiskStatus
 
 router = APIRouter(tags=["Analyses"], prefix="/courses/{course}")
 
@@ -34,7 +34,7 @@ class Reason(BaseModel):
 
 
 class Risk(OfLearner):
-    status: Status
+    status: RiskStatus
     probability: float | None = Field(description="Of failing; null without a model that can be used.")
     reasons: list[Reason]
     week: int | None

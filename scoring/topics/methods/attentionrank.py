@@ -6,8 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
+from lector.scoring.arrays import Floats
 from lector.scoring.topics.corpus import Corpus, Scores, column_sums
-from lector.scoring.topics.encoding import Encoder, Encoding, Floats, softmax, unit
+from lector.scoring.topics.encoding import EncodedPassage, Encoder, softmax, unit
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tokens import Passage, Tag
 from lector.scoring.topics.vocabulary import Occurrence
@@ -26,7 +27,7 @@ def cross_attention(candidate: Floats, sentences: Sequence[Floats]) -> float:
     return float(unit(document) @ unit(candidate.mean(axis=0)))
 
 
-def _slide(passage: Passage, found: Sequence[Occurrence], encoding: Encoding) -> dict[int, float]:
+def _slide(passage: Passage, found: Sequence[Occurrence], encoding: EncodedPassage) -> dict[int, float]:
     if not found:
         return {}
     attention: dict[int, float] = defaultdict(float)

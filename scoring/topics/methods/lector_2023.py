@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from lector.scoring.arrays import Floats
 from lector.scoring.topics.corpus import Corpus, Scores
-from lector.scoring.topics.encoding import Encoder, Encoding, Floats, slide_vector, unit
+from lector.scoring.topics.encoding import EncodedPassage, Encoder, slide_vector, unit
 from lector.scoring.topics.options import ModelOptions, PaperOptions
 from lector.scoring.topics.tokens import Passage
 
@@ -81,7 +82,7 @@ def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factor
     return Factors(importance, unit(np.array(vectors, dtype=float)), terms)
 
 
-def title_and_body(passage: Passage, encoding: Encoding) -> tuple[Floats, Floats]:
+def title_and_body(passage: Passage, encoding: EncodedPassage) -> tuple[Floats, Floats]:
     """The vectors of the words, without punctuation."""
     words = np.flatnonzero([bool(word.key) for word in passage.words])
     in_title = words < passage.title_length

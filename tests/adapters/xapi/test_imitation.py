@@ -14,7 +14,8 @@ from lector.adapters.xapi.simulated import WRITERS, statement_of
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.rule import Rule, visits
-from lector.scoring.simulation import Behaviour, simulate
+from lector.scoring.simulation.semester import simulate
+from lector.scoring.simulation.session import Behaviour
 from tests.adapters.xapi.statements import ENVELOPES, TIME
 from tests.services import openla
 
@@ -33,7 +34,7 @@ def reading(decks=DECKS, learners=12, **habits):
         days=4,
         calendar=CALENDAR,
         course=f"{HOME}/c",
-        habits=Behaviour(**habits),
+        behaviour=Behaviour(**habits),
     )
 
 
@@ -64,12 +65,12 @@ def test_each_dialect_in_each_envelope(tmp_path, dialect, envelope):
     )
     records = [json.dumps(ENVELOPES[envelope](statement_of(event, dialect))) for event in simulation]
     (tmp_path / "a.jsonl").write_text("\n".join(records))
-    assert slide_times(tmp_path / "a.jsonl") == simulation.truth()
+    assert slide_times(tmp_path / "a.jsonl") == dict(simulation.true_times())
     assert READER.dialects_of(records[0].encode()) == [dialect]
 
 
 def test_bookroll_csv(tmp_path):
-    assert slide_times(logged(reading(), tmp_path / "a.csv")) == reading().truth()
+    assert slide_times(logged(reading(), tmp_path / "a.csv")) == dict(reading().true_times())
 
 
 def test_slide_times_equal_openlas(tmp_path):

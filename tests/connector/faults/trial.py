@@ -24,7 +24,7 @@ class Trial:
         site.deck("a.md", ["Recursion", "Closures", "Monads", "", "Recursion and closures"])
         site.deck("b.md", ["Sorting", "Hashing"])
         site.refresh()
-        reading = reading_of(site, learners=learners, days=3, seed=seed, sittings_per_day=3)
+        reading = reading_of(site, learners=learners, days=3, seed=seed, sessions_per_day=3)
         self._truth, self._unsent, self._random = true_times(reading), jumbled(reading, seed), Random(seed)
         self._events, self.topic = len(self._unsent), kafka.new_topic()
         self.out = site.folder / "out.jsonl"

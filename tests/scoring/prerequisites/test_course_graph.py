@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from lector.scoring.errors import UsageError
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.prerequisites.course import find_prerequisites
-from lector.scoring.prerequisites.pruning import prune
+from lector.scoring.prerequisites.graph import prune
 from lector.scoring.slides import Deck, Slide
 
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lector.scoring.prerequisites import generality, poincare
+from lector.scoring.prerequisites.generality import likeness
 from lector.scoring.prerequisites.graph import Graph
 from lector.scoring.prerequisites.methods import ranked_pairs, small_graph
-from lector.scoring.prerequisites.name_features import likeness
 from lector.scoring.prerequisites.poincare import PoincareOptions
 from tests.benchmarks.prerequisites import load, measure
 

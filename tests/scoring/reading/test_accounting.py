@@ -61,8 +61,8 @@ def test_durations_follow_a_total_that_rises_and_falls(voiding):
         step = next_statement(told, total_cs * 10_000 + random.randrange(5000), voiding=voiding)
         assert (step is None) == (total_cs == told.total_cs)
         if step:
-            assert (step.told.revision, step.told.total_cs) == (told.revision + 1, total_cs)
+            assert (step.emitted.revision, step.emitted.total_cs) == (told.revision + 1, total_cs)
             assert step.duration_cs >= 0
-            live, told = [*([] if step.voids_earlier else live), step.duration_cs], step.told
+            live, told = [*([] if step.voids_earlier else live), step.duration_cs], step.emitted
         highest = max(highest, total_cs)
         assert sum(live) == (total_cs if voiding else highest)

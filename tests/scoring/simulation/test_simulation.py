@@ -8,7 +8,8 @@ from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import CLOSE, DAY, MOVE, OPEN, SECOND, STAY
 from lector.scoring.reading.rule import Rule, visits
-from lector.scoring.simulation import Behaviour, simulate
+from lector.scoring.simulation.semester import simulate
+from lector.scoring.simulation.session import Behaviour
 
 START = 1_711_753_200 * SECOND  # Clocks in Berlin go forward on the second day.
 HOUR = 3600 * SECOND
@@ -40,8 +41,8 @@ def test_the_reading_rule_finds_the_truth(seed, pace):
         for visit in visits(list(simulation.events_of(learner)), Rule()):
             for day, in_class, time_us in CALENDAR.split(visit.start_us, visit.end_us):
                 found[learner, visit.material.id, visit.page, day, in_class] += time_us
-    assert found == simulation.truth()
-    assert {key.in_class for key in simulation.truth()} == {True, False}
+    assert found == dict(simulation.true_times())
+    assert {key.in_class for key in dict(simulation.true_times())} == {True, False}
 
 
 SIGNS = {
@@ -63,7 +64,7 @@ SIGNS = {
 @pytest.mark.parametrize("habit", [field.name for field in fields(Behaviour)])
 def test_each_habit_can_be_switched(habit):
     def shows(on):
-        simulation = reading(habits=Behaviour(**dict.fromkeys(SIGNS, False) | {habit: on}))
+        simulation = reading(behaviour=Behaviour(**dict.fromkeys(SIGNS, False) | {habit: on}))
         pairs = (pair for learner in simulation.learners for pair in pairwise(simulation.events_of(learner)))
         return any(SIGNS[habit](*pair) for pair in pairs)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lector.scoring.slides import Deck, Slide
 from lector.scoring.topic_choices import TopicChoices
-from lector.scoring.topics.encoding import Encoding
+from lector.scoring.topics.encoding import EncodedPassage
 from lector.scoring.topics.normalize import topic_key
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.pipeline import compute_matrix
@@ -37,7 +37,9 @@ class HashEncoder:
     def encode(self, passages):
         for passage in passages:
             attention = np.ones(len(passage.words))
-            yield Encoding(np.array([_vector(word.key) for word in passage.words]), attention, attention)
+            yield EncodedPassage(
+                np.array([_vector(word.key) for word in passage.words]), attention, attention
+            )
 
     def embed(self, texts):
         return np.array([sum(_vector(topic_key(word)) for word in text.split()) for text in texts])

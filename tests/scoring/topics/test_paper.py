@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from lector.scoring.topics.encoding import Encoding, slide_vector
+from lector.scoring.topics.encoding import EncodedPassage, slide_vector
 from lector.scoring.topics.methods import attentionrank, lector_2023
 from lector.scoring.topics.options import ModelOptions, PaperOptions
 from lector.scoring.topics.pipeline import read_corpus
@@ -42,7 +42,7 @@ class TwoWords:
         table = {"heap": [*X, 2, 5], "stack": [*Y, 1, 7], "": [9, 9, 9, 9]}
         for passage in passages:
             rows = np.array([table[word.key] for word in passage.words], dtype=float)
-            yield Encoding(rows[:, :2], rows[:, 2], rows[:, 3])
+            yield EncodedPassage(rows[:, :2], rows[:, 2], rows[:, 3])
 
 
 def two_slides(**parameters):

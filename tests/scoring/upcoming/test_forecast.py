@@ -10,7 +10,7 @@ from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.slides import Deck, Slide
 from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import CorrAvOptions, correlation
-from lector.scoring.upcoming.forecast import METHODS, upcoming_themes, upcoming_topics
+from lector.scoring.upcoming.forecast import METHODS, upcoming_lda_topics, upcoming_topics
 from lector.scoring.upcoming.occurrences import TopicOccurrences
 from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds
 from lector.scoring.upcoming.word_model import bm25, context_probabilities, mixture_weights
@@ -88,7 +88,7 @@ def test_a_themes_word_takes_the_context_most_probable_in_the_theme():
 
 def test_themes_are_the_words_that_go_together():
     course = decks(["stack queue"] * 9, ["heap 再帰"] * 9)
-    first, second = upcoming_themes(course, MATRIX, 2, CorrAvOptions(themes=2, threshold=0))
+    first, second = upcoming_lda_topics(course, MATRIX, 2, CorrAvOptions(themes=2, threshold=0))
     assert (set(first.words[:2]), first.continues) == ({"stack", "queue"}, True)
     assert (set(second.words[:2]), second.continues) == ({"heap", "再帰"}, False)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Ints
 from lector.scoring.topics.methods.lector.outline import Outline
 from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.methods.lector.termhood import Signals
@@ -24,12 +24,12 @@ _REACH = 8
 class Pairs:
     """The (slide, term) pairs worth scoring, by slide, with one value of each signal for each pair."""
 
-    slides: NDArray[np.int_]
-    terms: NDArray[np.int_]
+    slides: Ints
+    terms: Ints
     signals: Signals
 
 
-def prominence(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
+def salience(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
     passages = outline.corpus.passages
     headings = [
         {} if slide in outline.agendas else _heading(passage, usage[slide])

@@ -5,17 +5,53 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Floats, Ints
 from lector.scoring.topics.corpus import Corpus, Scores
-from lector.scoring.topics.encoding import Encoder, Floats
-from lector.scoring.topics.methods.lector.coefficients import FITTED, Coefficients
+from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.methods.lector.outline import Outline, read_outline
-from lector.scoring.topics.methods.lector.salience import Pairs, prominence
+from lector.scoring.topics.methods.lector.salience import Pairs, salience
 from lector.scoring.topics.methods.lector.similarity import similarity
 from lector.scoring.topics.methods.lector.term_usage import Use, read_usage
 from lector.scoring.topics.methods.lector.termhood import Signals, termhood
 from lector.scoring.topics.options import ModelOptions
+
+
+@dataclass(frozen=True, slots=True)
+class Coefficients:
+    """Of two log-linear models: which term a slide is about, and which terms are the course's keywords."""
+
+    slide: Mapping[str, float]
+    course: Mapping[str, float]
+
+
+FITTED = Coefficients(
+    slide={
+        "whole phrase": 0.79,
+        "in the title": 0.64,
+        "near the top": 1.47,
+        "repeated": 0.15,
+        "repeated in prose": 0.94,
+        "defined": 1.06,
+        "inherited": 3.13,
+        "opens the section": 0.75,
+        "technical": 0.35,
+        "everyday word": -0.3,
+        "compound": 0.61,
+        "used once": -0.98,
+        "code": -2.33,
+        "similarity": 1.94,
+    },
+    course={
+        "share of slides": 0.59,
+        "on an agenda": 1.18,
+        "on a cover": 1.39,
+        "in any title": 1.68,
+        "linked": -2.14,
+        "technical": 0.07,
+    },
+)
+
 
 SHORTLIST = 7
 _LEAST_MASS = 0.15
@@ -63,7 +99,7 @@ def weigh_evidence(
 def gather(corpus: Corpus) -> Evidence:
     outline = read_outline(corpus)
     usage = read_usage(outline)
-    terms, pairs = termhood(outline, usage), prominence(outline, usage)
+    terms, pairs = termhood(outline, usage), salience(outline, usage)
     signals = pairs.signals | {name: values[pairs.terms] for name, values in terms.items()}
     return Evidence(outline, usage, terms, Pairs(pairs.slides, pairs.terms, signals))
 
@@ -105,7 +141,7 @@ def weigh(signals: Signals, coefficients: Mapping[str, float]) -> Floats:
     return np.asarray(sum(coefficient * signals[name] for name, coefficient in coefficients.items()))
 
 
-def _shares(terms: NDArray[np.int_], odds: Floats, uses: Mapping[int, Use]) -> dict[int, float]:
+def _shares(terms: Ints, odds: Floats, uses: Mapping[int, Use]) -> dict[int, float]:
     kept: dict[int, float] = {}
     for value, term in sorted(zip(odds.tolist(), terms.tolist(), strict=True), reverse=True):
         use = uses.get(term)

@@ -1,11 +1,11 @@
 """LECTOR's similarity: how near a term's meaning is to its slide's, by the encoder."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lector.scoring.arrays import Floats, Ints
 from lector.scoring.topics.candidates import noun_runs
 from lector.scoring.topics.corpus import Corpus
-from lector.scoring.topics.encoding import Encoder, Floats, unit
+from lector.scoring.topics.encoding import Encoder, unit
 from lector.scoring.topics.methods.lector.word_frequency import zipf
 from lector.scoring.topics.tokens import Passage
 
@@ -13,7 +13,7 @@ _EVERYDAY = 4.7
 """The Zipf value from which a word is common: about the 2,000 most frequent ones."""
 
 
-def similarity(corpus: Corpus, slides: NDArray[np.int_], terms: NDArray[np.int_], encoder: Encoder) -> Floats:
+def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder) -> Floats:
     """The cosine of each slide and term."""
     if not len(slides):
         return np.zeros(0)

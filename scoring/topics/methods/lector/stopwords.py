@@ -10,7 +10,7 @@ def _keys(words: str) -> frozenset[str]:
 AGENDA = _keys("agenda outline contents table-of-contents topics roadmap 目次 アジェンダ アウトライン")
 """Titles of slides that list a deck's sections."""
 
-FURNITURE = AGENDA | _keys(
+STOP_WORDS = AGENDA | _keys(
     """introduction overview summary conclusion recap review example exercise homework assignment quiz
     question answer reference bibliography appendix acknowledgement announcement objective motivation
     definition proof remark note idea detail basics advantage disadvantage pros cons limitation issue

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lector.scoring.topics.candidates import Span, noun_runs
+from lector.scoring.topics.candidates import WordSpan, noun_runs
 from lector.scoring.topics.methods.lector.outline import Outline
-from lector.scoring.topics.methods.lector.stopwords import FURNITURE
+from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
 from lector.scoring.topics.tokens import Passage, Tag
 from lector.scoring.topics.vocabulary import Occurrence
 
@@ -57,7 +57,7 @@ def _uses(
             continue
         linked = end - first > 2 and any(word.tag == Tag.LINK for word in words[first:end])
         free = end > covered
-        if lasting[term] and not linked and words[end - 1].key not in FURNITURE:
+        if lasting[term] and not linked and words[end - 1].key not in STOP_WORDS:
             covered = max(covered, end)
         use = uses.get(term) or uses.setdefault(term, Use(first, end))
         whole = linked or (first, end) in runs or (given[term] and free)
@@ -69,11 +69,11 @@ def _uses(
     return uses
 
 
-def _whole_phrases(passage: Passage) -> Iterator[Span]:
+def _whole_phrases(passage: Passage) -> Iterator[WordSpan]:
     """The noun phrases, and what is left of them without a last word such as "example"."""
     for first, end in noun_runs(passage):
         yield first, end
-        if passage.words[end - 1].key in FURNITURE:
+        if passage.words[end - 1].key in STOP_WORDS:
             yield first, end - 1
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from lector.scoring.topics.encoding import Floats
+from lector.scoring.arrays import Floats
 from lector.scoring.topics.methods.lector.outline import Outline
-from lector.scoring.topics.methods.lector.stopwords import FURNITURE
+from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
 from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.methods.lector.word_frequency import RAREST, zipf
 from lector.scoring.topics.tokens import Passage, Tag
@@ -59,6 +59,6 @@ def _wording(passage: Passage, use: Use, rate: float, language: str | None) -> t
         max(ordinary),
         len(words) > 1,
         len(words) < use.end - use.first,
-        any(word.key in FURNITURE for word in words),
+        any(word.key in STOP_WORDS for word in words),
         _CODE.search(passage.phrase(use.first, use.end)) is not None,
     )

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lector.scoring.topics.candidates import Span, fits, noun_runs, span_key
-from lector.scoring.topics.methods.lector.stopwords import FURNITURE
+from lector.scoring.topics.candidates import WordSpan, fits, noun_runs, span_key
+from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
 from lector.scoring.topics.methods.lector.synonyms import group_synonyms
 from lector.scoring.topics.normalize import is_japanese
 from lector.scoring.topics.tokens import Passage, Tag
@@ -28,17 +28,17 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
         for run in runs:
             whole = span_key(passage, run)
             for part in _parts(passage, run):
-                if part[1] <= passage.title_length and passage.words[part[1] - 1].key in FURNITURE:
+                if part[1] <= passage.title_length and passage.words[part[1] - 1].key in STOP_WORDS:
                     continue  # "Probability recap" is no term; "code review" will be met in a body too.
                 key = span_key(passage, part)
                 contexts[key].add(whole)
                 if key == whole or _is_core(passage, part, run):
                     keys.add(key)
     keys.update(key for key, wholes in contexts.items() if len(wholes) > 1)
-    return group_synonyms(passages, {key for key in keys - FURNITURE if not _NO_TERM.fullmatch(key)})
+    return group_synonyms(passages, {key for key in keys - STOP_WORDS if not _NO_TERM.fullmatch(key)})
 
 
-def _parts(passage: Passage, run: Span) -> Iterator[Span]:
+def _parts(passage: Passage, run: WordSpan) -> Iterator[WordSpan]:
     """The spans of a run that begin and end where a term can."""
     words = passage.words
     for first in range(*run):
@@ -56,19 +56,19 @@ def _is_piece(passage: Passage, left: int, right: int) -> bool:
     return len(pair) == 2 and is_japanese(pair[0])
 
 
-def _is_core(passage: Passage, part: Span, run: Span) -> bool:
+def _is_core(passage: Passage, part: WordSpan, run: WordSpan) -> bool:
     """Whether the part is its run less opening modifiers and furniture: "simple [reflex agent] example"."""
     words = passage.words
-    opening = all(w.tag in (Tag.MODIFIER, Tag.GERUND) or w.key in FURNITURE for w in words[run[0] : part[0]])
-    return opening and all(word.key in FURNITURE for word in words[part[1] : run[1]])
+    opening = all(w.tag in (Tag.MODIFIER, Tag.GERUND) or w.key in STOP_WORDS for w in words[run[0] : part[0]])
+    return opening and all(word.key in STOP_WORDS for word in words[part[1] : run[1]])
 
 
-def _linked(passage: Passage, runs: Sequence[Span]) -> Iterator[Span]:
+def _linked(passage: Passage, runs: Sequence[WordSpan]) -> Iterator[WordSpan]:
     """Two phrases around "of" or "の", in a heading or as the name of a law: "curse of dimensionality"."""
     words = passage.words
     for (first, link), (second, end) in pairwise(runs):
         if second != link + 1 or words[link].tag != Tag.LINK or not fits(words[first:end]):
             continue
         heads = {words[link - 1].key, words[end - 1].key}
-        if (end <= passage.title_length <= _LONGEST_HEADING or heads & _LAWS) and not heads & FURNITURE:
+        if (end <= passage.title_length <= _LONGEST_HEADING or heads & _LAWS) and not heads & STOP_WORDS:
             yield first, end
