@@ -12,8 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from lector.adapters.bookroll.event_log import rows
-from lector.adapters.bookroll.rows import read_row
+from lector.adapters.bookroll.event_log import read_row, rows
 from lector.adapters.parsed_records import ParsedRecord, Rejected
 from lector.adapters.xapi.envelopes import UNDECODABLE
 from lector.adapters.xapi.json_stream import split

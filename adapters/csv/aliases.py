@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.xapi.agents import InvalidAgent, parse
 from lector.scoring.errors import LectorError
 
 _COLUMNS = ("alias", "learner")
-_Links = dict[str, tuple[str, int]]
+_Aliases = dict[str, tuple[str, int]]
 """For each alias: whom it stands for, and the line that says so."""
 
 
@@ -16,7 +16,7 @@ def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[st
 
     Raises LectorError, by line number, for a row that cannot be read, a conflict or a cycle.
     """
-    links: _Links = {}
+    links: _Aliases = {}
     further: list[tuple[str, str, int]] = []
     for row in read_table(path, _COLUMNS, encoding=encoding, synonyms={"learner": ("userid",)}, ids=_COLUMNS):
         alias, learner = _identifiers(path, row, home_page)
@@ -33,7 +33,7 @@ def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[st
     return canonical
 
 
-def _identifiers(path: Path, row: Row, home_page: str) -> tuple[str, str]:
+def _identifiers(path: Path, row: CsvRow, home_page: str) -> tuple[str, str]:
     where = f"{path}, line {row.line}"
     if not (row["alias"] and row["learner"]):
         raise LectorError(f"{where}: {row.problem or 'both alias and learner must be given'}.")
@@ -43,7 +43,7 @@ def _identifiers(path: Path, row: Row, home_page: str) -> tuple[str, str]:
         raise LectorError(f"{where}: {error}.") from None
 
 
-def _resolved(path: Path, links: _Links) -> dict[str, str]:
+def _resolved(path: Path, links: _Aliases) -> dict[str, str]:
     canonical: dict[str, str] = {}
     for alias in links:
         chain: dict[str, int] = {}

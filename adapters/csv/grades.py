@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.materials.base import Enrolment
 from lector.scoring.errors import LectorError
 
@@ -69,7 +69,7 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
 
     Raises LectorError for a row that cannot be read, since a student who is missed is never asked after.
     """
-    by_learner: dict[str, list[Row]] = defaultdict(list)
+    by_learner: dict[str, list[CsvRow]] = defaultdict(list)
     for row in _rows(path, ("name", "role", "group"), encoding):
         if not row["userid"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'userid is empty'}.")
@@ -79,7 +79,7 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
     return tuple(_member(learner, rows) for learner, rows in by_learner.items())
 
 
-def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[Row]:
+def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[CsvRow]:
     rows = read_table(path, ("userid",), columns, encoding=encoding, synonyms=_SYNONYMS, ids=("userid",))
     return [row for row in rows if not _is_nobody(row["userid"])]
 
@@ -89,7 +89,7 @@ def _is_nobody(name: str) -> bool:
     return name.casefold() in _SUMMARY_ROWS or re.fullmatch(r"[\W_]+", name) is not None
 
 
-def _member(learner: str, rows: list[Row]) -> Enrolment:
+def _member(learner: str, rows: list[CsvRow]) -> Enrolment:
     roles = [role for row in rows for role in re.split("[,;、]", row["role"]) if role.strip()]
     return Enrolment(
         learner,
@@ -99,7 +99,7 @@ def _member(learner: str, rows: list[Row]) -> Enrolment:
     )
 
 
-def _grade(row: Row, decimal_comma: bool) -> Grade:
+def _grade(row: CsvRow, decimal_comma: bool) -> Grade:
     if not row["userid"]:
         raise ValueError(row.problem or "userid is empty")
     letter, score = _given(row["grade"]), _given(row["score"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
 from lector.scoring.errors import LectorError
 from lector.scoring.prerequisites.graph import Graph
 
@@ -61,14 +61,14 @@ def _read_labels(path: Path, encoding: str) -> dict[str, str]:
     return names
 
 
-def _rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
+def _rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[CsvRow]:
     for row in read_table(path, columns, encoding=encoding):
         if problem := row.problem or next((f"{name} is empty" for name in columns if not row[name]), None):
             raise LectorError(f"{path}, line {row.line}: {problem}. Mend or remove the row.")
         yield row
 
 
-def _weight(path: Path, row: Row) -> float:
+def _weight(path: Path, row: CsvRow) -> float:
     text = unicodedata.normalize("NFKC", row["weight"])
     where = f"{path}, line {row.line}: the weight {text[:40]!r}"
     # Where semicolons part the cells, a point may group thousands too.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.slides import Deck
 from lector.scoring.topics.metrics import SlideLabels
@@ -59,7 +59,7 @@ def deck_named(name: str, decks: Sequence[Deck]) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _slide(path: Path, row: Row, decks: Sequence[Deck]) -> tuple[int, int]:
+def _slide(path: Path, row: CsvRow, decks: Sequence[Deck]) -> tuple[int, int]:
     where = f"{path}, line {row.line}"
     if row.problem:
         raise LectorError(f"{where}: {row.problem}.")

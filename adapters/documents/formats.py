@@ -19,7 +19,7 @@ _MODULES = {
 SUFFIXES = tuple(_MODULES)
 """In lower case. Files match in any case."""
 
-_Reader = Callable[[Path, DeckLimits], list[Slide]]
+_SlideParser = Callable[[Path, DeckLimits], list[Slide]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
 
 
@@ -31,7 +31,7 @@ def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
     module = _MODULES.get(path.suffix.lower())
     if module is None:
         return unreadable(path, f"is in no format that is read; save it as one of {', '.join(SUFFIXES)}")
-    read_slides: _Reader = import_module(f"{__package__}.{module}").read_slides
+    read_slides: _SlideParser = import_module(f"{__package__}.{module}").read_slides
     try:
         limits.check_bytes(path.stat().st_size)
         slides = tuple(read_slides(path, limits))

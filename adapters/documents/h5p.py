@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from lector.adapters.documents.archive import check_archive
 from lector.adapters.documents.html import blocks, titled_by_heading
-from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
+from lector.adapters.documents.limits import DeckLimits, UnreadableDeck, check_archive
 from lector.adapters.documents.normalize import make_slide
 from lector.scoring.slides import Slide
 

@@ -11,18 +11,18 @@ from lector.adapters.documents.normalize import clean, make_slide
 from lector.scoring.slides import Slide
 
 
-class _Chapter(msgspec.Struct, frozen=True):
+class _StoredChapter(msgspec.Struct, frozen=True):
     title: str
     html: str
 
 
 def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
-    chapters = msgspec.json.decode(path.read_bytes(), type=list[_Chapter])
+    chapters = msgspec.json.decode(path.read_bytes(), type=list[_StoredChapter])
     limits.check_pages(len(chapters))
     return [_slide(chapter) for chapter in chapters]
 
 
-def _slide(chapter: _Chapter) -> Slide:
+def _slide(chapter: _StoredChapter) -> Slide:
     """Moodle obfuscates e-mail addresses with random character references, which parsing undoes."""
     title = clean(html.unescape(chapter.title))
     body = (

@@ -33,7 +33,7 @@ def _read(path: Path, **limits: Any) -> object:
 
 
 def _draw(path: Path, page: int, width_px: int) -> object:
-    from lector.adapters.documents.pdf.render import draw  # Most children never need pdfium.
+    from lector.adapters.documents.pdf.pdfium import draw  # Most children never need pdfium.
 
     try:
         return {"png": base64.b64encode(draw(path, page, width_px)).decode()}

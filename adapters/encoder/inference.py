@@ -12,11 +12,11 @@ from lector.adapters.encoder.loading import Model
 from lector.scoring.progress import Progress
 from lector.scoring.topics.tokens import Passage
 
-Table = NDArray[np.float32]
+WordTable = NDArray[np.float32]
 """One row a word: the attention that it receives in the upper layers and in the last, then its vector."""
 
 
-def encode_passages(model: Model, passages: Sequence[Passage], progress: Progress) -> list[Table]:
+def encode_passages(model: Model, passages: Sequence[Passage], progress: Progress) -> list[WordTable]:
     width = model.network.config.hidden_size
     tables = [np.zeros((len(passage.words), 2 + width), dtype=np.float32) for passage in passages]
     tokens = [np.zeros(len(passage.words)) for passage in passages]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaTimeoutError, OffsetOutOfRangeError
 
 from lector.adapters.kafka.connection import client_options
-from lector.adapters.kafka.offsets import OffsetGap, starting_point
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi.parser import StatementParser
@@ -19,17 +19,48 @@ _GROUP_TIMEOUT_MS = 3000
 
 
 @dataclass(frozen=True, slots=True)
+class OffsetGap:
+    """Reading does not go on where it was expected to, at `from_offset`, but at `to_offset`.
+
+    retention: the records between were deleted unread.
+    behind: the group had read further than our database knows, as after a restored backup.
+    reset: the partition ends before our offset, as in a recreated topic, and is read from its start.
+    """
+
+    kind: Literal["retention", "behind", "reset"]
+    topic: str
+    partition: int
+    from_offset: int
+    to_offset: int
+
+
+def starting_point(
+    partition: tuple[str, int], *, stored: int | None, committed: int | None, earliest: int, end: int
+) -> tuple[int, list[OffsetGap]]:
+    if stored is None:
+        return earliest, []
+    if stored > end:
+        return earliest, [OffsetGap("reset", *partition, stored, earliest)]
+    gaps = []
+    if committed is not None and committed > stored:
+        gaps.append(OffsetGap("behind", *partition, committed, stored))
+    if stored < earliest:
+        gaps.append(OffsetGap("retention", *partition, stored, earliest))
+    return max(stored, earliest), gaps
+
+
+@dataclass(frozen=True, slots=True)
 class Batch:
-    """Store all of it in one transaction, also when it has offsets or notices but no records.
+    """Store all of it in one transaction, also when it has offsets or gaps but no records.
 
     `offsets` are the next to read. They fall only with a "reset" notice. No record's value is None.
     """
 
     records: list[ConsumerRecord] = field(default_factory=list)
     offsets: dict[tuple[str, int], int] = field(default_factory=dict)
-    notices: list[OffsetGap] = field(default_factory=list)
+    gaps: list[OffsetGap] = field(default_factory=list)
 
-    def outcomes(self, reader: StatementParser, now_us: int) -> list[ParsedRecord]:
+    def parse(self, reader: StatementParser, now_us: int) -> list[ParsedRecord]:
         read = reader.read
         outcomes: list[ParsedRecord] = []
         for record in self.records:
@@ -90,10 +121,10 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
             if one not in earliest or one not in ends:
                 raise KafkaTimeoutError
             key = (one.topic, one.partition)
-            batch.offsets[key], notices = starting_point(
+            batch.offsets[key], gaps = starting_point(
                 key, stored=offsets.get(key), committed=committed[one], earliest=earliest[one], end=ends[one]
             )
-            batch.notices.extend(notices)
+            batch.gaps.extend(gaps)
             self._consumer.seek(one, batch.offsets[key])
         self._consumer.resume(*partitions)
         self.must_seek, self._ends = False, ends

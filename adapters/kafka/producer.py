@@ -10,7 +10,7 @@ from lector.adapters.kafka.connection import client_options, explained, missing_
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.scoring.errors import LectorError
 
-Record = tuple[bytes | None, bytes]
+KeyedRecord = tuple[bytes | None, bytes]
 """A key and a value. Records with one key stay in order."""
 
 MAX_RECORD_BYTES = 10**6
@@ -24,7 +24,7 @@ class Producer:
         self._settings = settings
         self._client: KafkaProducer | None = None
 
-    def write(self, topic: str, records: Iterable[Record]) -> None:
+    def write(self, topic: str, records: Iterable[KeyedRecord]) -> None:
         """Returns once all are acknowledged. After a LectorError, some may have been written."""
         waiting = iter(records)
         # The client's buffer has no bound of its own.
@@ -37,7 +37,7 @@ class Producer:
         if client is not None:
             client.close(timeout=0)
 
-    def _write(self, topic: str, records: list[Record]) -> None:
+    def _write(self, topic: str, records: list[KeyedRecord]) -> None:
         client = self._client = self._client or self._connect(topic)
         try:
             receipts = [client.send(topic, key=key, value=value) for key, value in records]
@@ -66,6 +66,6 @@ class Producer:
         )
 
 
-def produce(settings: KafkaSettings, topic: str, values: Iterable[Record]) -> None:
+def produce(settings: KafkaSettings, topic: str, values: Iterable[KeyedRecord]) -> None:
     with closing(Producer(settings)) as producer:
         producer.write(topic, values)

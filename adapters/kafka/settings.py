@@ -32,7 +32,7 @@ def _topic(value: str) -> str:
 
 
 Server = Annotated[str, AfterValidator(_server)]
-Topic = Annotated[str, AfterValidator(_topic)]
+TopicName = Annotated[str, AfterValidator(_topic)]
 
 
 class KafkaSettings(SettingsGroup):
@@ -40,11 +40,11 @@ class KafkaSettings(SettingsGroup):
         [],
         description="Brokers as host:port, in a list or separated by commas; with none, Kafka is not used.",
     )
-    topics: Annotated[list[Topic], NoDecode, BeforeValidator(_split)] = Field(
+    topics: Annotated[list[TopicName], NoDecode, BeforeValidator(_split)] = Field(
         ["xapi"], min_length=1, description="Topics that carry the reading statements."
     )
     group: str = Field("lector", min_length=1, description="The consumer group that all workers share.")
-    output_topic: Topic | None = Field(
+    output_topic: TopicName | None = Field(
         None, description="A topic that also gets our statements, keyed by learner."
     )
     tls: bool = Field(False, description="Encrypt the connection and verify the brokers' certificates.")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from lector.adapters.lrs.connection import Connection
-from lector.adapters.lrs.pagination import Row, microseconds, pages, rows_of, spelt
+from lector.adapters.lrs.connection import LrsConnection
+from lector.adapters.lrs.pagination import FetchedStatement, iso_time, microseconds, pages, rows_of
 from lector.adapters.lrs.settings import LrsSettings
 
 # Ralph compares timestamps as text, so one written in local time is off by its zone's offset.
@@ -14,7 +14,7 @@ WIDEST_OFFSET_US = 14 * 3600 * 10**6
 
 
 @dataclass(frozen=True, slots=True)
-class Clock:
+class LrsClock:
     """The LRS's own time, and whether its `since` means the time of storing, as xAPI demands."""
 
     now_us: int
@@ -25,22 +25,22 @@ class LrsClient:
     """Every call blocks, writes nothing, and raises LectorError with the remedy."""
 
     def __init__(self, settings: LrsSettings) -> None:
-        self._connection = Connection(settings)
+        self._connection = LrsConnection(settings)
         self._page_size = settings.batch_size
 
     def check(self) -> None:
         """Returns if the address is an LRS that lets these credentials read."""
         self.clock()
 
-    def clock(self) -> Clock:
+    def clock(self) -> LrsClock:
         reply = self._connection.request(self._connection.statements_url.copy_set_param("limit", 1))
         rows_of(self._connection, reply)
         # An LRS that keeps to the time of storing must say how far it has got. Ralph does neither.
         if through_us := microseconds(reply.headers.get("X-Experience-API-Consistent-Through", "")):
-            return Clock(through_us, filters_by_stored=True)
+            return LrsClock(through_us, filters_by_stored=True)
         date = reply.headers.get("Date")
         now_s = parsedate_to_datetime(date).timestamp() if date else time.time()
-        return Clock(int(now_s * 10**6), filters_by_stored=False)
+        return LrsClock(int(now_s * 10**6), filters_by_stored=False)
 
     def statements(
         self, *, since_us: int, until_us: int | None = None, verb: str | None = None
@@ -57,12 +57,12 @@ class LrsClient:
 
     def rows(
         self, since_us: int, until_us: int | None = None, verb: str | None = None
-    ) -> Iterator[list[Row]]:
+    ) -> Iterator[list[FetchedStatement]]:
         """Yields pages of a span as the LRS understands it, oldest first."""
         # `since` excludes its own time, and is sent in whole milliseconds.
-        query = {"ascending": "true", "limit": str(self._page_size), "since": spelt(since_us - 1000)}
+        query = {"ascending": "true", "limit": str(self._page_size), "since": iso_time(since_us - 1000)}
         if until_us is not None:
-            query["until"] = spelt(until_us + 999)
+            query["until"] = iso_time(until_us + 999)
         if verb is not None:
             query["verb"] = verb
         return pages(self._connection, self._connection.statements_url.copy_merge_params(query))
@@ -78,6 +78,6 @@ class LrsClient:
         self._connection.close()
 
 
-def _stamped_in(row: Row, since_us: int, until_us: int | None) -> bool:
+def _stamped_in(row: FetchedStatement, since_us: int, until_us: int | None) -> bool:
     time_us = microseconds(row.timestamp)
     return time_us is None or (since_us <= time_us and (until_us is None or time_us <= until_us))

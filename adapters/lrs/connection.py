@@ -25,7 +25,7 @@ _REMEDIES = {
 }
 
 
-class _Passing(SinkUnavailable):
+class _TransientError(SinkUnavailable):
     """A failure that may be over in a moment."""
 
 
@@ -33,7 +33,7 @@ class _Token(msgspec.Struct):
     access_token: str
 
 
-class Connection:
+class LrsConnection:
     """Messages never quote a reply's body, which may name a learner."""
 
     def __init__(self, settings: LrsSettings) -> None:
@@ -48,7 +48,7 @@ class Connection:
         self, url: httpx.URL, body: bytes | None = None, *, expect: Collection[int] = ()
     ) -> httpx.Response:
         """POSTs a body, or else GETs. Raises SinkUnavailable unless the status is a success or expected."""
-        for attempt in stamina.retry_context(on=_Passing, attempts=3, timeout=5, wait_jitter=0.1):
+        for attempt in stamina.retry_context(on=_TransientError, attempts=3, timeout=5, wait_jitter=0.1):
             with attempt:
                 reply = self._authenticated(url, body)
                 if not reply.is_success and reply.status_code not in expect:
@@ -116,7 +116,7 @@ class Connection:
                 ) from error
             # Only a failure to connect is quoted: other errors can hold a header, and so a secret.
             cause = error if isinstance(error, httpx.ConnectError) else type(error).__name__
-            raise _Passing(
+            raise _TransientError(
                 f"No answer from {where} ({cause}). Check the address, and that it is up."
             ) from None
 
@@ -127,7 +127,7 @@ def _failure(server: str, reply: httpx.Response, remedy: str) -> SinkUnavailable
     if reply.is_redirect:
         return SinkUnavailable(f"{answered} Redirects are not followed: set the final address.")
     if reply.is_server_error or reply.status_code == 408:
-        kind = _Passing if wait_s is None else SinkUnavailable
+        kind = _TransientError if wait_s is None else SinkUnavailable
         return kind(f"{answered} If this lasts, see its own log.", wait_s)
     return SinkUnavailable(f"{answered} {remedy}", wait_s)
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import msgspec
 
-from lector.adapters.lrs.connection import Connection
+from lector.adapters.lrs.connection import LrsConnection
 from lector.scoring.errors import LectorError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -15,7 +15,7 @@ MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class FetchedStatement:
     """A statement as the LRS gave it, with its two times as they are spelt there."""
 
     body: bytes
@@ -23,7 +23,7 @@ class Row:
     stored: str
 
 
-class _Result(msgspec.Struct):
+class _StatementResult(msgspec.Struct):
     statements: list[msgspec.Raw]
     more: str | None = None
 
@@ -45,20 +45,20 @@ def microseconds(text: str) -> int | None:
     return None if (parsed := moment(text)) is None else (parsed - EPOCH) // MICROSECOND
 
 
-def spelt(time_us: int) -> str:
+def iso_time(time_us: int) -> str:
     return (EPOCH + time_us * MICROSECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def rows_of(connection: Connection, reply: httpx.Response) -> tuple[list[Row], str | None]:
+def rows_of(connection: LrsConnection, reply: httpx.Response) -> tuple[list[FetchedStatement], str | None]:
     """Returns a reply's statements and its `more` link."""
     try:
-        result = msgspec.json.decode(reply.content, type=_Result)
+        result = msgspec.json.decode(reply.content, type=_StatementResult)
         return [_row(bytes(raw)) for raw in result.statements], result.more
     except (msgspec.DecodeError, RecursionError):
         raise connection.not_xapi() from None
 
 
-def pages(connection: Connection, query: httpx.URL) -> Iterator[list[Row]]:
+def pages(connection: LrsConnection, query: httpx.URL) -> Iterator[list[FetchedStatement]]:
     """Yields all that an ascending query matches, some of it twice."""
     while True:
         rows, more = _page(connection, query)
@@ -77,13 +77,13 @@ def pages(connection: Connection, query: httpx.URL) -> Iterator[list[Row]]:
             query = query.copy_set_param("since", last)
 
 
-def _followed(connection: Connection, url: httpx.URL | None) -> Iterator[list[Row]]:
+def _followed(connection: LrsConnection, url: httpx.URL | None) -> Iterator[list[FetchedStatement]]:
     while url is not None:
         rows, url = _page(connection, url)
         yield rows
 
 
-def _page(connection: Connection, url: httpx.URL) -> tuple[list[Row], httpx.URL | None]:
+def _page(connection: LrsConnection, url: httpx.URL) -> tuple[list[FetchedStatement], httpx.URL | None]:
     rows, more = rows_of(connection, connection.request(url))
     if not more:
         return rows, None
@@ -97,6 +97,6 @@ def _page(connection: Connection, url: httpx.URL) -> tuple[list[Row], httpx.URL 
     return rows, following
 
 
-def _row(body: bytes) -> Row:
+def _row(body: bytes) -> FetchedStatement:
     times = msgspec.json.decode(body, type=_Times)
-    return Row(body, str(times.timestamp), str(times.stored))
+    return FetchedStatement(body, str(times.timestamp), str(times.stored))

@@ -29,16 +29,16 @@ def _endpoint(value: str) -> str:
     return value.rstrip("/").removesuffix("/statements")
 
 
-Address = Annotated[str, AfterValidator(_address)]
+LrsUrl = Annotated[str, AfterValidator(_address)]
 
 
 class LrsSettings(SettingsGroup):
-    url: Annotated[Address, AfterValidator(_endpoint)] | None = Field(
+    url: Annotated[LrsUrl, AfterValidator(_endpoint)] | None = Field(
         None, description="The xAPI endpoint, such as https://lrs.example.org/xapi; without it, none is used."
     )
     username: str | None = Field(None, description="The user name or key, for Basic authentication.")
     password: SecretStr | None = Field(None, description="The password or secret, for Basic authentication.")
-    token_url: Address | None = Field(None, description="The token endpoint, for OAuth2 client credentials.")
+    token_url: LrsUrl | None = Field(None, description="The token endpoint, for OAuth2 client credentials.")
     client_id: str | None = Field(None, description="The OAuth2 client's id.")
     client_secret: SecretStr | None = Field(None, description="The OAuth2 client's secret.")
     scope: str | None = Field(None, description="The OAuth2 scopes to ask for, separated by spaces.")

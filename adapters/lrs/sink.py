@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 import msgspec
 
-from lector.adapters.lrs.connection import Connection
+from lector.adapters.lrs.connection import LrsConnection
 from lector.adapters.lrs.settings import LrsSettings
 from lector.adapters.sinks.base import OutgoingStatement
 
@@ -22,7 +22,7 @@ class LrsSink:
     name = "lrs"
 
     def __init__(self, settings: LrsSettings) -> None:
-        self._connection = Connection(settings)
+        self._connection = LrsConnection(settings)
         self._batch_size = settings.batch_size
 
     def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lector.adapters.lrs.client import WIDEST_OFFSET_US, LrsClient
-from lector.adapters.lrs.pagination import MICROSECOND, Row, microseconds, moment
+from lector.adapters.lrs.pagination import MICROSECOND, FetchedStatement, microseconds, moment
 from lector.adapters.lrs.settings import LrsSourceSettings
 
 _SECOND_US = 10**6
@@ -86,11 +86,11 @@ class LrsSource:
         yield [], replace(cursor, polled_us=now_us, swept_us=now_us).text()
 
 
-def _stored_since(rows: list[Row], since_us: int) -> list[bytes]:
+def _stored_since(rows: list[FetchedStatement], since_us: int) -> list[bytes]:
     return [row.body for row in rows if (microseconds(row.stored) or since_us) >= since_us]
 
 
-def _with_offsets(cursor: _Cursor, rows: list[Row]) -> _Cursor:
+def _with_offsets(cursor: _Cursor, rows: list[FetchedStatement]) -> _Cursor:
     offsets = {stamp.utcoffset() for row in rows if (stamp := moment(row.timestamp))}
     return replace(
         cursor, offsets_us=cursor.offsets_us | {offset // MICROSECOND for offset in offsets if offset}

@@ -6,8 +6,7 @@ from typing import Any
 
 from lector.adapters.lti.settings import LtiSettings
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.context import at
-from lector.adapters.xapi.validation import label
+from lector.adapters.xapi.validation import at, label
 from lector.scoring.errors import LectorError
 
 _CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"

@@ -9,7 +9,7 @@ from jwcrypto.jwk import JWK
 from pylti1p3.registration import Registration
 
 from lector.adapters.lti.claims import LaunchRefused
-from lector.adapters.xapi.context import at
+from lector.adapters.xapi.validation import at
 
 _KEPT_S, _SOONEST_AGAIN_S, _TIMEOUT_S = 3600, 5, 10
 

@@ -50,9 +50,9 @@ class Platform:
     def login(self, fields: Mapping[str, str], launch_url: str, secret: str) -> Login:
         if fields.get("iss", "").rstrip("/") != self._settings.issuer:
             raise LaunchRefused("the login comes from another platform than lti.platform_id")
-        visit = _Visit(fields, {}, secret)
+        visit = _LtiRequest(fields, {}, secret)
         try:
-            url = _Login(visit, self._registry, session_service=visit, cookie_service=visit).redirect_url(
+            url = _OidcLogin(visit, self._registry, session_service=visit, cookie_service=visit).redirect_url(
                 launch_url
             )
         except OIDCException as error:
@@ -61,8 +61,8 @@ class Platform:
 
     def launch(self, fields: Mapping[str, str], cookies: Mapping[str, str], secret: str) -> Launch:
         """May block. The caller must see to it that the launch's nonce is spent once only."""
-        visit = _Visit(fields, cookies, secret)
-        message = _Launch(visit, self._registry, session_service=visit, cookie_service=visit)
+        visit = _LtiRequest(fields, cookies, secret)
+        message = _MessageLaunch(visit, self._registry, session_service=visit, cookie_service=visit)
         message.keys = self._keys
         # A platform's clock that is a second ahead of ours would fail the check of `iat`.
         message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp"]})
@@ -84,7 +84,7 @@ def _refusal(error: Exception) -> LaunchRefused:
     return LaunchRefused(str(error)[:200] if told else "the token is malformed, or from another platform")
 
 
-class _Visit(Request, CookieService, SessionService):
+class _LtiRequest(Request, CookieService, SessionService):
     """One request, in the three shapes in which the library wants it."""
 
     def __init__(self, fields: Mapping[str, str], cookies: Mapping[str, str], secret: str) -> None:
@@ -117,7 +117,7 @@ class _Visit(Request, CookieService, SessionService):
         return None
 
 
-class _Login(OIDCLogin[_Visit, ToolConfDict, _Visit, _Visit, str]):
+class _OidcLogin(OIDCLogin[_LtiRequest, ToolConfDict, _LtiRequest, _LtiRequest, str]):
     def redirect_url(self, launch_url: str) -> str:
         return self._prepare_redirect_url(launch_url)
 
@@ -131,7 +131,7 @@ class _Login(OIDCLogin[_Visit, ToolConfDict, _Visit, _Visit, str]):
         return self._request.signer.dumps(self._request.state)
 
 
-class _Launch(MessageLaunch[_Visit, ToolConfDict, _Visit, _Visit]):
+class _MessageLaunch(MessageLaunch[_LtiRequest, ToolConfDict, _LtiRequest, _LtiRequest]):
     keys: PlatformKeys
 
     def _get_request_param(self, key: str) -> str:

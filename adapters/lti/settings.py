@@ -20,20 +20,20 @@ def _id(value: object) -> object:
     return str(value).strip() if type(value) in (int, str) else value
 
 
-Address = Annotated[str, AfterValidator(_address)]
+WebUrl = Annotated[str, AfterValidator(_address)]
 _Id = Annotated[str, BeforeValidator(_id), Field(min_length=1)]
 
 
 class LtiSettings(SettingsGroup):
     """The platform that launches the pages, as Moodle's "Tool configuration details" give it."""
 
-    platform_id: Address | None = Field(None, description="The platform's id (its issuer): Moodle's address.")
+    platform_id: WebUrl | None = Field(None, description="The platform's id (its issuer): Moodle's address.")
     client_id: _Id | None = Field(None, description="The client id that the platform gave the tool.")
     deployment_id: _Id | None = Field(None, description="The deployment id that the platform gave the tool.")
-    keyset_url: Address | None = Field(
+    keyset_url: WebUrl | None = Field(
         None, description="The platform's public keys; by default Moodle's /mod/lti/certs.php."
     )
-    authentication_url: Address | None = Field(
+    authentication_url: WebUrl | None = Field(
         None, description="The platform's authentication request URL; by default Moodle's /mod/lti/auth.php."
     )
     learner: Literal["id", "username", "email"] = Field(

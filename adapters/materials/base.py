@@ -1,6 +1,6 @@
 """What every source of materials tells about a course."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +10,7 @@ from lector.scoring.topic_choices import TopicChoices
 
 
 @dataclass(frozen=True, slots=True)
-class Course:
+class ListedCourse:
     """One offering, in one term. `id` is an IRI, and `ids` are its further ids."""
 
     id: str
@@ -58,7 +58,7 @@ class Enrolment:
 class Listing:
     """A course as it stands. `roster` is None where it is not known."""
 
-    course: Course
+    course: ListedCourse
     decks: tuple[DeckFile, ...]
     roster: tuple[Enrolment, ...] | None = None
     warnings: tuple[str, ...] = ()
@@ -77,3 +77,25 @@ class CourseSource(Protocol):
 
     def listing(self) -> Listing:
         """Look now. May block. Raises LectorError rather than list too few decks."""
+
+
+@dataclass(frozen=True, slots=True)
+class JoinedSource:
+    """The course, its dates and its roster come from `main`; `further` adds its decks."""
+
+    main: CourseSource
+    further: CourseSource
+
+    @property
+    def origin(self) -> str:
+        return self.main.origin
+
+    @property
+    def last_day(self) -> date | None:
+        return self.main.last_day
+
+    def listing(self) -> Listing:
+        main, further = self.main.listing(), self.further.listing()
+        # Both places may number their decks from 1, and `main` cannot tell who may see the other's.
+        decks = (replace(deck, key=f"+{deck.key}", withheld=True) for deck in further.decks)
+        return replace(main, decks=(*main.decks, *decks), warnings=(*main.warnings, *further.warnings))

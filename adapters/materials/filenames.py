@@ -12,7 +12,7 @@ from lector.adapters.materials.course_config import is_iri
 _NOTES = {"readme.md", "license.md", "licence.md", "changelog.md", "contributing.md"}
 
 
-def shown(name: str) -> str:
+def display_name(name: str) -> str:
     """A file's name as readers send it: macOS keeps `が` as two characters, and old shares keep raw bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 

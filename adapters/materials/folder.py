@@ -4,20 +4,19 @@ import os
 from datetime import date
 from pathlib import Path
 
-from lector.adapters.materials.base import Course, DeckFile, Listing
-from lector.adapters.materials.course_config import CourseDescription
-from lector.adapters.materials.course_file import read_course_file
-from lector.adapters.materials.described import describe_course, describe_decks
+from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
+from lector.adapters.materials.course_config import CourseDescription, read_course_file
 from lector.adapters.materials.filenames import (
     default_course_id,
+    display_name,
     fingerprint,
     is_deck,
     is_hidden,
     natural_order,
-    shown,
     unread_format,
 )
 from lector.adapters.materials.lectures import merged, read_lectures
+from lector.adapters.materials.overrides import describe_course, describe_decks
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 
@@ -37,7 +36,7 @@ class FolderSource:
 
     @property
     def origin(self) -> str:
-        return shown(str(self._path))
+        return display_name(str(self._path))
 
     @property
     def last_day(self) -> date | None:
@@ -74,15 +73,15 @@ class FolderSource:
         warnings = tuple(filter(None, (_left_out(name, names) for name in names)))
         return describe_decks(Listing(course, decks, warnings=warnings), description, str(course_file))
 
-    def _course(self, names: list[str], description: CourseDescription) -> Course:
+    def _course(self, names: list[str], description: CourseDescription) -> ListedCourse:
         zone = description.time_zone or self._time_zone
         tables = [self._path / name for name in names if _is_lecture_table(name)]
         lectures = merged(span for table in tables for span in read_lectures(table, zone, self._encoding))
-        title = shown(self._path.name)
-        return Course(default_course_id(title), title, Calendar(zone, lectures=lectures))
+        title = display_name(self._path.name)
+        return ListedCourse(default_course_id(title), title, Calendar(zone, lectures=lectures))
 
     def _deck(self, name: str, mark: str, modified_us: int) -> DeckFile:
-        return DeckFile(shown(name), shown(name), self._path / name, modified_us, mark)
+        return DeckFile(display_name(name), display_name(name), self._path / name, modified_us, mark)
 
 
 def course_folders(root: Path) -> list[Path]:
@@ -108,13 +107,12 @@ def _is_lecture_table(name: str) -> bool:
 
 def _left_out(name: str, names: list[str]) -> str | None:
     """A Keynote file beside its PDF export needs no warning."""
-    warning = unread_format(shown(name))
+    warning = unread_format(display_name(name))
     if warning and any(is_deck(other) and Path(other).stem == Path(name).stem for other in names):
         return None
     return warning
 
 
 def _unreachable(error: OSError) -> LectorError:
-    return LectorError(
-        f"{shown(str(error.filename))} cannot be read: {error.strerror}. Check the path and its permissions."
-    )
+    path = display_name(str(error.filename))
+    return LectorError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.")

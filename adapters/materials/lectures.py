@@ -1,26 +1,31 @@
 """Lecture times, from tables and from a course's description."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from lector.adapters.csv.datetimes import parse_time
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
+from lector.adapters.materials.base import ListedCourse
+from lector.adapters.materials.cached_file import WatchedFile
 from lector.adapters.materials.course_config import WEEKDAYS, WeeklyLecture
+from lector.adapters.materials.filenames import course_id
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
 
-Span = tuple[int, int]
+LectureSpan = tuple[int, int]
 """A lecture's start and end, in microseconds."""
 
 SYNONYMS = {"start": ("starttime", "starts"), "end": ("endtime", "ends"), "day": ("date",)}
 _LONGEST_LECTURE = 24 * 3600 * SECOND
 
 
-def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Span, ...]:
+def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[LectureSpan, ...]:
     """The lectures of a table such as BookRoll's `lecture,starttime,endtime`, ready for a Calendar.
 
     Raises LectorError for a row that cannot be read: without it, reading in class would count as outside.
@@ -29,7 +34,7 @@ def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Span,
     return merged(span_of_row(path, row, zone) for row in rows)
 
 
-def span_of_row(path: Path, row: Row, zone: str) -> Span:
+def span_of_row(path: Path, row: CsvRow, zone: str) -> LectureSpan:
     """`start` and `end` hold a day and a time, or a time alone beside a `day`."""
     try:
         if row.problem:
@@ -43,7 +48,7 @@ def _dated(day: str, moment: str) -> str:
     return f"{day} {moment}" if day and re.match(r"(午.)?\d\d?[:：時]", moment) else moment
 
 
-def span(start: str, end: str, zone: str) -> Span:
+def span(start: str, end: str, zone: str) -> LectureSpan:
     """Raises ValueError, naming the cause."""
     start_us, end_us = parse_time(start, zone), parse_time(end, zone)
     if not 0 < end_us - start_us <= _LONGEST_LECTURE:
@@ -51,7 +56,7 @@ def span(start: str, end: str, zone: str) -> Span:
     return start_us, end_us
 
 
-def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: str) -> Iterator[Span]:
+def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: str) -> Iterator[LectureSpan]:
     """At the same local time each week, whatever summer time does."""
     day = first_day + timedelta(days=(WEEKDAYS.index(lecture.day) - first_day.weekday()) % 7)
     while day <= last_day:
@@ -61,12 +66,40 @@ def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: 
         day += timedelta(weeks=1)
 
 
-def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+def merged(spans: Iterable[LectureSpan]) -> tuple[LectureSpan, ...]:
     """In order, with those that overlap joined."""
-    joined: list[Span] = []
+    joined: list[LectureSpan] = []
     for start, end in sorted(spans):
         if joined and start < joined[-1][1]:
             joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
         elif start < end:
             joined.append((start, end))
     return tuple(joined)
+
+
+class Timetable:
+    """Columns `course`, `start` and `end`. Times without an offset are in each course's own zone."""
+
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+        self._path = path
+        self._rows = WatchedFile(path, lambda: _rows_by_course(path, encoding))
+
+    def add_lectures(self, course: ListedCourse) -> ListedCourse:
+        """Raises LectorError if the table, or one of this course's rows, cannot be read."""
+        by_course = self._rows.content()
+        names = {course_id(name) for name in (course.id, *course.ids)}
+        zone = course.calendar.time_zone
+        spans = [span_of_row(self._path, row, zone) for name in names for row in by_course.get(name, ())]
+        lectures = merged((*course.calendar.lectures, *spans))
+        return replace(course, calendar=replace(course.calendar, lectures=lectures))
+
+
+def _rows_by_course(path: Path, encoding: str) -> dict[str, list[CsvRow]]:
+    synonyms = {**SYNONYMS, "course": ("course_id", "context_id")}
+    by_course = defaultdict(list)
+    required = ("course", "start", "end")
+    for row in read_table(path, required, ("day",), encoding=encoding, synonyms=synonyms, ids=("course",)):
+        if not row["course"]:
+            raise LectorError(f"{path}, line {row.line}: {row.problem or 'the course is empty'}.")
+        by_course[course_id(row["course"])].append(row)
+    return by_course

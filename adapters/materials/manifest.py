@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from lector.adapters.csv.reader import Row, read_table
+from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.documents.formats import SUFFIXES
-from lector.adapters.materials.base import Course, DeckFile, Listing
+from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
 from lector.adapters.materials.cached_file import WatchedFile
-from lector.adapters.materials.filenames import course_id, fingerprint, is_deck, natural_order, shown
+from lector.adapters.materials.filenames import course_id, display_name, fingerprint, is_deck, natural_order
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 
@@ -34,7 +34,7 @@ class Manifest:
         """Raises LectorError if a row's course cannot be told, as any course might then lack a deck."""
         return [ManifestSource(self, name) for name in self._rows.content()]
 
-    def rows(self, course: str) -> list[Row]:
+    def rows(self, course: str) -> list[CsvRow]:
         if rows := self._rows.content().get(course):
             return rows
         raise LectorError(f"{self.path} no longer lists the course {course}.")
@@ -56,7 +56,7 @@ class ManifestSource:
         return None
 
     def listing(self) -> Listing:
-        versions: dict[str, dict[str, Row]] = defaultdict(dict)
+        versions: dict[str, dict[str, CsvRow]] = defaultdict(dict)
         for row in self.manifest.rows(self.name):
             if empty := [column for column in ("contents_id", "file") if not row[column]]:
                 raise self._fault(row, f"{empty[0]} is empty")
@@ -65,17 +65,17 @@ class ManifestSource:
                 raise self._fault(row, f"line {earlier.line} gives another file for this id and version")
         iri = course_id(self.name)
         ids = () if iri == self.name else (self.name,)
-        course = Course(iri, self.name, Calendar(self.manifest.time_zone), ids=ids)
+        course = ListedCourse(iri, self.name, Calendar(self.manifest.time_zone), ids=ids)
         return Listing(course, tuple(self._deck(key, rows) for key, rows in versions.items()))
 
-    def _deck(self, contents_id: str, versions: dict[str, Row]) -> DeckFile:
+    def _deck(self, contents_id: str, versions: dict[str, CsvRow]) -> DeckFile:
         # Opaque labels have no order but that of their rows.
         numbered = all(_NUMBERED.fullmatch(label) for label in versions)
         labels = sorted(versions, key=natural_order) if numbered else list(versions)
         paths, marks, times = zip(*(self._file(versions[label]) for label in labels), strict=True)
         return DeckFile(
             key=contents_id,
-            name=shown(paths[-1].name),
+            name=display_name(paths[-1].name),
             path=paths[-1],
             modified_us=times[-1],
             fingerprint=" ".join(f"{label}={mark}" for label, mark in zip(labels, marks, strict=True)),
@@ -83,7 +83,7 @@ class ManifestSource:
             revisions=tuple(zip(labels, paths, strict=True)) if any(labels) else (),
         )
 
-    def _file(self, row: Row) -> tuple[Path, str, int]:
+    def _file(self, row: CsvRow) -> tuple[Path, str, int]:
         path = self.manifest.path.parent / row["file"].replace("\\", "/")
         if not is_deck(path.name):
             raise self._fault(row, f"{path.name} is not a deck ({', '.join(SUFFIXES)})")
@@ -93,11 +93,11 @@ class ManifestSource:
             cause = f"{path} cannot be read: {getattr(error, 'strerror', error)}"
             raise self._fault(row, f"{cause}. Paths start from the manifest's folder") from None
 
-    def _fault(self, row: Row, cause: str) -> LectorError:
+    def _fault(self, row: CsvRow, cause: str) -> LectorError:
         return LectorError(f"{self.manifest.path}, line {row.line}: {cause}.")
 
 
-def _rows_by_course(path: Path, encoding: str) -> dict[str, list[Row]]:
+def _rows_by_course(path: Path, encoding: str) -> dict[str, list[CsvRow]]:
     by_course = defaultdict(list)
     ids = ("course", "contents_id")
     for row in read_table(path, (*ids, "file"), ("version",), encoding=encoding, synonyms=_SYNONYMS, ids=ids):

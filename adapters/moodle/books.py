@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import msgspec
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits
-from lector.adapters.materials.filenames import shown
+from lector.adapters.materials.filenames import display_name
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
@@ -20,7 +20,7 @@ _ADDED_TITLES = re.compile(r"\A(?:<h[34]>[^\n]*?</h[34]>){1,2}(?=<div|\Z)")
 _WHOLE_PAGE = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
 
 
-class _Page(msgspec.Struct, frozen=True):
+class _FetchedChapter(msgspec.Struct, frozen=True):
     title: str
     html: str
 
@@ -33,7 +33,7 @@ class BookFetcher:
 
     def fetch(self, module: Module) -> CachedFile:
         """A current copy, for which only changed chapters are fetched. Raises UnreadableDeck past a limit."""
-        name = f"{shown(html.unescape(module.name))}.book"
+        name = f"{display_name(html.unescape(module.name))}.book"
         chapters = _chapters(module, name)
         self.limits.check_pages(len(chapters))
         marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
@@ -42,7 +42,9 @@ class BookFetcher:
             return self.shelf.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
         for mark, (_, title, file) in zip(marks, chapters, strict=True):
-            pages.append(kept.get(mark) or _Page(title, self._download(file, f"a chapter of {name}")))
+            pages.append(
+                kept.get(mark) or _FetchedChapter(title, self._download(file, f"a chapter of {name}"))
+            )
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
@@ -51,10 +53,10 @@ class BookFetcher:
         copy = CachedFile(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
         return self.shelf.record(copy)
 
-    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _Page]:
+    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _FetchedChapter]:
         if known is None:
             return {}
-        pages = msgspec.json.decode((self.shelf.folder / known.file).read_bytes(), type=list[_Page])
+        pages = msgspec.json.decode((self.shelf.folder / known.file).read_bytes(), type=list[_FetchedChapter])
         return dict(zip(known.chapters, pages, strict=True))
 
     def _download(self, file: File, what: str) -> str:
@@ -88,7 +90,7 @@ def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
         yield from _flattened(chapter.subitems)
 
 
-def _digest(ids: list[int], pages: list[_Page]) -> str:
+def _digest(ids: list[int], pages: list[_FetchedChapter]) -> str:
     """Of the text alone: Moodle disguises e-mail addresses afresh, at random, for every fetch."""
     texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
     return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()

@@ -9,7 +9,7 @@ from typing import TypeVar
 import httpx
 import msgspec
 
-from lector.adapters.moodle.errors import MoodleError, bad_status, refusal, web_page
+from lector.adapters.moodle.errors import MoodleError, bad_status, reply_error, web_page
 from lector.adapters.moodle.responses import SiteInfo
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.scoring.errors import UsageError
@@ -51,7 +51,7 @@ class MoodleClient:
         form |= {name: str(value) for name, value in (arguments or {}).items()}
         with self._post(f"{self.url}/webservice/rest/server.php", form, {}, function) as response:
             body = b"".join(self.chunks(response, _MAX_REPLY_BYTES, function))
-        if error := refusal(function, body, self._token):
+        if error := reply_error(function, body, self._token):
             raise error
         try:
             return msgspec.json.decode(body, type=reply, strict=False)
@@ -128,7 +128,7 @@ class MoodleClient:
             raise MoodleError(f"Moodle at {self.url} failed on {what}: {cause}. Check moodle.url.") from None
 
     def _refusal(self, response: httpx.Response, what: str) -> MoodleError | None:
-        return refusal(what, b"".join(self.chunks(response, _MAX_ERROR_BYTES, what)), self._token)
+        return reply_error(what, b"".join(self.chunks(response, _MAX_ERROR_BYTES, what)), self._token)
 
     def _wait_for_turn(self) -> None:
         with self._turn:

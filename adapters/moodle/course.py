@@ -9,13 +9,13 @@ from pathlib import Path
 import msgspec
 
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.materials.base import Course, Listing
+from lector.adapters.materials.base import ListedCourse, Listing
 from lector.adapters.moodle import visibility
 from lector.adapters.moodle.client import CONTENTS, COURSE_STATE, H5P_ACTIVITIES, MoodleClient
 from lector.adapters.moodle.decks import DeckFetcher
 from lector.adapters.moodle.download_cache import DownloadCache
 from lector.adapters.moodle.errors import MoodleError
-from lector.adapters.moodle.responses import CourseInfo, CourseState, H5pActivities, Module, Section
+from lector.adapters.moodle.responses import CourseInfo, EditorState, H5pActivities, Module, Section
 from lector.adapters.moodle.roster import Roster
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.scoring.calendar import Calendar
@@ -26,7 +26,7 @@ _LATEST_S = 7_258_118_400  # The year 2200.
 
 
 @dataclass(frozen=True, slots=True)
-class Connection:
+class SiteContext:
     """What the courses of one site share."""
 
     client: MoodleClient
@@ -40,7 +40,7 @@ class Connection:
 class MoodleSource:
     """`info` is None for a course that the settings name and Moodle does not list."""
 
-    connection: Connection
+    connection: SiteContext
     number: int
     info: CourseInfo | None
     functions: Set[str]
@@ -90,7 +90,7 @@ class MoodleSource:
         """A course's contents never give a section's rules; the course editor's state does."""
         text = self.connection.client.call(COURSE_STATE, str, {"courseid": self.number})
         try:
-            state = msgspec.json.decode(text, type=CourseState, strict=False)
+            state = msgspec.json.decode(text, type=EditorState, strict=False)
             return {int(section.id) for section in state.section if not section.hasrestrictions}
         except (ValueError, RecursionError):
             return set()
@@ -103,12 +103,12 @@ class MoodleSource:
         packages = {activity.coursemodule: activity.package for activity in reply.h5pactivities}
         return [msgspec.structs.replace(m, contents=packages.get(m.id, m.contents)) for m in modules]
 
-    def _course(self, info: CourseInfo) -> Course:
+    def _course(self, info: CourseInfo) -> ListedCourse:
         # Digits alone could be another course's number.
         names = [
             html.unescape(name) for name in (info.shortname, info.idnumber) if name and not name.isdigit()
         ]
-        return Course(
+        return ListedCourse(
             id=self.origin,
             title=html.unescape(info.fullname),
             calendar=Calendar(self.connection.time_zone, self._day(info.startdate), self.last_day),

@@ -32,7 +32,7 @@ class MoodleError(LectorError):
         self.code = code
 
 
-def refusal(what: str, body: bytes, token: str) -> MoodleError | None:
+def reply_error(what: str, body: bytes, token: str) -> MoodleError | None:
     """The error that this body holds, if it is one."""
     try:
         said = msgspec.json.decode(body, type=ErrorReply)

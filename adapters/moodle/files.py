@@ -10,7 +10,7 @@ import httpx
 from msgspec.structs import replace
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
-from lector.adapters.materials.filenames import is_hidden, natural_order, shown, unread_format
+from lector.adapters.materials.filenames import display_name, is_hidden, natural_order, unread_format
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
@@ -53,7 +53,7 @@ class FileFetcher:
         if same and same.mark == mark and self.shelf.holds(same):
             return same
         self.limits.check_bytes(file.filesize)
-        name = shown(file.filename or "")
+        name = display_name(file.filename or "")
         likely = same or next((copy for copy in gone if copy.size == file.filesize), None)
         digest, stored = self._download(file, name, likely if likely and self.shelf.holds(likely) else None)
         earlier = same or next((copy for copy in gone if copy.digest == digest), None)

@@ -72,7 +72,7 @@ class SectionState(Struct, frozen=True):
     hasrestrictions: bool = True
 
 
-class CourseState(Struct, frozen=True):
+class EditorState(Struct, frozen=True):
     section: list[SectionState]
 
 
@@ -92,19 +92,19 @@ class H5pActivities(Struct, frozen=True):
     h5pactivities: list[H5pActivity]
 
 
-class Role(Struct, frozen=True):
+class UserRole(Struct, frozen=True):
     shortname: str
 
 
-class Group(Struct, frozen=True):
+class UserGroup(Struct, frozen=True):
     name: str
 
 
 class User(Struct, frozen=True):
     id: int
     fullname: str = ""
-    roles: list[Role] = []
-    groups: list[Group] = []
+    roles: list[UserRole] = []
+    groups: list[UserGroup] = []
 
 
 class GradeItem(Struct, frozen=True):
@@ -119,7 +119,7 @@ class UserGrades(Struct, frozen=True):
     gradeitems: list[GradeItem]
 
 
-class Grades(Struct, frozen=True):
+class GradeReport(Struct, frozen=True):
     usergrades: list[UserGrades]
 
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from lector.adapters.materials.base import Enrolment
 from lector.adapters.moodle.client import GRADES, USERS, MoodleClient
 from lector.adapters.moodle.errors import MoodleError
-from lector.adapters.moodle.responses import GradeItem, Grades, User
+from lector.adapters.moodle.responses import GradeItem, GradeReport, User
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi.agents import account
 
@@ -60,7 +60,7 @@ class Roster:
         return sorted(self._client.call(USERS, list[User], self._course | _FIELDS), key=lambda user: user.id)
 
     def _fetch_scores(self) -> dict[int, float | None]:
-        users = self._client.call(GRADES, Grades, self._course).usergrades
+        users = self._client.call(GRADES, GradeReport, self._course).usergrades
         return {u.userid: _percent(item) for u in users for item in u.gradeitems if item.itemtype == "course"}
 
     def _member(self, user: User) -> Enrolment:

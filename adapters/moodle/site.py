@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.moodle.client import COURSES, SITE_INFO, MoodleClient
-from lector.adapters.moodle.course import Connection, MoodleSource
+from lector.adapters.moodle.course import MoodleSource, SiteContext
 from lector.adapters.moodle.responses import CourseInfo, Courses, SiteInfo
 from lector.adapters.moodle.roster import Roster
 from lector.adapters.moodle.settings import MoodleSettings
@@ -21,7 +21,7 @@ class MoodleSite:
         self._client = MoodleClient(settings)
         site = re.sub(r"[^\w.-]+", "_", self._client.url.partition("://")[2])
         downloads = data_dir.absolute() / "materials" / site
-        self._connection = Connection(self._client, settings, limits, downloads, time_zone)
+        self._connection = SiteContext(self._client, settings, limits, downloads, time_zone)
         self._rosters: dict[int, Roster] = {}
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lector.adapters.bookroll.rows import ROW_MARK
+from lector.adapters.bookroll.event_log import ROW_MARK
 from lector.adapters.xapi.json_stream import nests_deeper, split
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement, decode, decode_loosely

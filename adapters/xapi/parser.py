@@ -3,16 +3,16 @@
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from lector.adapters.bookroll.rows import read_row
+from lector.adapters.bookroll.event_log import read_row
 from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
 from lector.adapters.xapi import validation
-from lector.adapters.xapi.context import surroundings
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.dialects.base import Action, Dialect
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
 from lector.adapters.xapi.json_stream import nests_deeper
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
+from lector.adapters.xapi.validation import context_activities
 from lector.scoring.reading.events import OTHER, Event
 
 DIALECTS: dict[str, Dialect] = {
@@ -135,7 +135,7 @@ class StatementParser:
 
 
 def _void(statement: Statement) -> Void | None:
-    if any(category.startswith(f"{_OURS}profile") for category in surroundings(statement).categories):
+    if any(category.startswith(f"{_OURS}profile") for category in context_activities(statement).categories):
         return None
     if not (target := validation.uuid_bytes(statement.object.id)):
         raise InvalidStatement("the statement to void is not named by a UUID")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from lector.adapters.kafka import metadata, replay
-from lector.adapters.kafka.offsets import OffsetGap, starting_point
-from lector.adapters.kafka.replay import Offsets
+from lector.adapters.kafka import standalone
+from lector.adapters.kafka.consumer import OffsetGap, starting_point
+from lector.adapters.kafka.standalone import Offsets
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.outgoing import reader_events
@@ -22,13 +22,13 @@ _FEED = "replay"
 
 def since(store: Store, settings: Settings, time_us: int) -> Iterator[IngestCounts]:
     """What Kafka stamped from this time on. The stored offsets stay, as records before it may be unread."""
-    starts, ends = metadata.offsets_at(settings.kafka, time_us), metadata.end_offsets(settings.kafka)
+    starts, ends = standalone.offsets_at(settings.kafka, time_us), standalone.end_offsets(settings.kafka)
     return _between(store, settings, starts, ends, advance=False)
 
 
 def begins_later(settings: Settings, time_us: int) -> list[str]:
     """The partitions of which Kafka may have deleted records from after this time."""
-    starts, firsts = metadata.offsets_at(settings.kafka, time_us), replay.first_offsets(settings.kafka)
+    starts, firsts = standalone.offsets_at(settings.kafka, time_us), standalone.first_offsets(settings.kafka)
     return [f"{topic}/{part}" for (topic, part), at in starts.items() if 0 < at == firsts[topic, part]]
 
 
@@ -56,7 +56,7 @@ def own_reading(store: Store, settings: Settings) -> Iterator[IngestCounts]:
 def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[IngestCounts]:
     with store.read() as db:
         stored = checkpoints.stored_offsets(db)
-    firsts, ends = replay.first_offsets(settings.kafka), metadata.end_offsets(settings.kafka)
+    firsts, ends = standalone.first_offsets(settings.kafka), standalone.end_offsets(settings.kafka)
     starts = {}
     notices: list[OffsetGap] = []
     for one, end in ends.items():
@@ -74,9 +74,9 @@ def _between(
     store: Store, settings: Settings, starts: Offsets, ends: Offsets, *, advance: bool
 ) -> Iterator[IngestCounts]:
     reader = StatementParser(settings.readers)
-    for batch in replay.batches_between(settings.kafka, starts, ends):
+    for batch in standalone.batches_between(settings.kafka, starts, ends):
         position = Checkpoint(_FEED, batch.offsets if advance else {})
-        yield ingest(store, batch.outcomes(reader, store.clock()), position)
+        yield ingest(store, batch.parse(reader, store.clock()), position)
 
 
 def _ingest(store: Store, settings: Settings, page: list[bytes], position: Checkpoint) -> IngestCounts:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from lector.adapters.kafka import metadata
+from lector.adapters.kafka import standalone
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
@@ -41,7 +41,7 @@ class Status:
 def status_of(store: Store, settings: Settings) -> Status:
     ends, error = None, None
     try:
-        ends = metadata.end_offsets(settings.kafka) if settings.kafka.servers else None
+        ends = standalone.end_offsets(settings.kafka) if settings.kafka.servers else None
     except LectorError as failure:
         error = str(failure)
     with store.read() as db:

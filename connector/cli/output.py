@@ -12,7 +12,7 @@ from rich.progress import Progress as Bars
 from rich.table import Table
 from rich.text import Text
 
-from lector.adapters.csv.escaping import cell
+from lector.adapters.csv.cells import cell
 from lector.scoring.progress import Progress
 
 Rows = Iterable[Sequence[object]]

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from lector.adapters.lti.settings import Address
+from lector.adapters.lti.settings import WebUrl
 from lector.scoring.settings_base import SettingsGroup
 
 
 class WebSettings(SettingsGroup):
     """How `lector serve` is reached, and whom it lets in for how long."""
 
-    url: Address | None = Field(
+    url: WebUrl | None = Field(
         None, description="The address that browsers use, such as https://lector.example.org; LTI needs it."
     )
     host: str = Field("127.0.0.1", description="The address on which the pages are served.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.materials.base import Course
+from lector.adapters.materials.base import ListedCourse
 from lector.adapters.materials.filenames import is_deck, is_hidden
 from lector.connector.cli.output import progress_bars, say
 from lector.connector.config.loader import load_settings
@@ -16,7 +16,7 @@ from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
 
 
-def read_folder(folder: Path, config: Path | None = None) -> tuple[Course, list[Deck]]:
+def read_folder(folder: Path, config: Path | None = None) -> tuple[ListedCourse, list[Deck]]:
     """The course and its decks, in order. Warnings go to standard error."""
     settings = load_settings(config)
     listing = folder_source(folder, settings).listing()
@@ -36,7 +36,10 @@ def read_folder(folder: Path, config: Path | None = None) -> tuple[Course, list[
 
 
 def matrix_of(
-    course: Course, decks: Sequence[Deck], settings: Settings, fixed: Sequence[Sequence[str]] | None = None
+    course: ListedCourse,
+    decks: Sequence[Deck],
+    settings: Settings,
+    fixed: Sequence[Sequence[str]] | None = None,
 ) -> Matrix:
     from lector.connector.pipeline.refresh.build_matrix import (
         build_matrix,  # `lector process` leaves the methods to its child.

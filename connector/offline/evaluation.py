@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import get_args
 
 from lector.adapters.csv.topics import read_slide_labels, read_topic_list
-from lector.adapters.materials.base import Course
+from lector.adapters.materials.base import ListedCourse
 from lector.connector.cli.modelling import with_method
 from lector.connector.offline.course_folder import read_folder
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
@@ -30,7 +30,7 @@ Figures = Sequence[float | None]
 @dataclass(frozen=True, slots=True)
 class LabelledCourse:
     name: str
-    course: Course
+    course: ListedCourse
     decks: Sequence[Deck]
     keywords: Labels | None
     labels: SlideLabels | None

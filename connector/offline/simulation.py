@@ -10,8 +10,8 @@ from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.event_log import write_log
-from lector.adapters.csv.escaping import cell
-from lector.adapters.materials.base import Course
+from lector.adapters.csv.cells import cell
+from lector.adapters.materials.base import ListedCourse
 from lector.adapters.xapi.agents import display
 from lector.adapters.xapi.simulated import encode
 from lector.scoring.calendar import Calendar, to_us
@@ -50,7 +50,7 @@ def material_id(deck: str) -> str:
 
 
 def rehearse(
-    course: Course,
+    course: ListedCourse,
     decks: Sequence[Deck],
     span: tuple[int, int],
     *,
@@ -104,7 +104,7 @@ def keyed(events: Iterable[Event], dialect: str) -> Iterator[tuple[bytes, bytes]
     return ((event.learner.encode(), encode(event, dialect)) for event in events)
 
 
-def write_truth(reading: Simulation, course: Course, path: Path, progress: Progress) -> None:
+def write_truth(reading: Simulation, course: ListedCourse, path: Path, progress: Progress) -> None:
     """In the columns of `lector export slide-times`."""
     places = {learner: place for place, learner in enumerate(reading.learners, 1)}
     with path.open("w", encoding="utf-8", newline="") as file:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import structlog
 
-from lector.adapters.kafka.consumer import Batch
-from lector.adapters.kafka.offsets import OffsetGap
+from lector.adapters.kafka.consumer import Batch, OffsetGap
 from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.parser import StatementParser
@@ -65,8 +64,8 @@ class KafkaIngestTask:
 
     def _store(self, batch: Batch, lag: int) -> None:
         # Before the batch is stored, since its offsets would cover the traces.
-        heed(self._worker.store, batch.notices)
-        outcomes = batch.outcomes(self._reader, self._worker.store.clock())
+        heed(self._worker.store, batch.gaps)
+        outcomes = batch.parse(self._reader, self._worker.store.clock())
         position = checkpoints.Checkpoint(self.name, batch.offsets, worker=self._id, lag=lag)
         self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), lag)
         self._saved_at = time.monotonic()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.csv.reader import read_table
+from lector.adapters.csv.table import read_table
 from lector.scoring.errors import LectorError, UsageError
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lector.adapters.csv.graph import read_graph
-from lector.adapters.csv.reader import read_table
+from lector.adapters.csv.table import read_table
 from lector.scoring.prerequisites import generality, poincare
 from lector.scoring.prerequisites.graph import Graph
 from lector.scoring.prerequisites.poincare import PoincareOptions

@@ -28,10 +28,10 @@ class Box:
         return sum(map(str.isalpha, self.text))
 
 
-Page = list[Box]
+PageBoxes = list[Box]
 
 
-def usual_size(boxes: Page) -> float:
+def usual_size(boxes: PageBoxes) -> float:
     """The size of the median letter; 0 if there is none."""
     remaining = sum(box.letters for box in boxes) / 2
     for box in sorted(boxes, key=lambda box: box.size):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from lector.adapters.documents.layout.boxes import PRINT, Box, Page, usual_size
+from lector.adapters.documents.layout.boxes import PRINT, Box, PageBoxes, usual_size
 from lector.adapters.documents.layout.titles import HEAD, find_title
 
 _FINE_PRINT = 0.027  # Beamer's bars are 0.022 to 0.024 of the page's height, and so are PowerPoint's footers.
@@ -18,7 +18,7 @@ _SECTION_NUMBER = re.compile(r"(?i)(?:(?:sub)?section|part) (?:\d+|[ivx]+)")
 _Spot = tuple[str, int]
 
 
-def without_furniture(pages: list[Page]) -> list[Page]:
+def without_headers_footers(pages: list[PageBoxes]) -> list[PageBoxes]:
     """Each page is judged alone as far as it can be, so that editing one slide leaves the others' text."""
     pages = _without_banner(pages)
     titles = [find_title(page) for page in pages]
@@ -26,7 +26,7 @@ def without_furniture(pages: list[Page]) -> list[Page]:
     return [_content(page, title, running) for page, title in zip(pages, titles, strict=True)]
 
 
-def _content(page: Page, title: Box | None, running: set[_Spot]) -> Page:
+def _content(page: PageBoxes, title: Box | None, running: set[_Spot]) -> PageBoxes:
     # On a page that is only a picture, a header passes for the title.
     if title and title.size < _FINE_PRINT and _spot(title) in running:
         title = None
@@ -45,7 +45,7 @@ def _in_margin(box: Box) -> bool:
     return box.bottom < _MARGIN or box.top > 1 - _MARGIN
 
 
-def _is_marginal(box: Box, page: Page, title: Box | None) -> bool:
+def _is_marginal(box: Box, page: PageBoxes, title: Box | None) -> bool:
     """A page number, or fine print above the title or along the bottom edge."""
     if _NUMBER.fullmatch(box.text):
         return box.bottom < HEAD or box.top > 1 - 1.5 * _MARGIN
@@ -55,17 +55,17 @@ def _is_marginal(box: Box, page: Page, title: Box | None) -> bool:
     return above_title or box.bottom < (_MARGIN / 2 if title else 1.5 * _MARGIN) or box.top > 0.955
 
 
-def _body_size(page: Page) -> float:
+def _body_size(page: PageBoxes) -> float:
     """On a sparse slide, the bars hold more letters than the body."""
     legible = usual_size([box for box in page if box.size >= _FINE_PRINT])
     return legible if legible and usual_size(page) > PRINT else usual_size(page)
 
 
-def _is_prose(page: Page) -> bool:
+def _is_prose(page: PageBoxes) -> bool:
     return usual_size(page) < PRINT and sum(box.letters for box in page) > _PROSE_LETTERS
 
 
-def _running(pages: list[Page], titles: list[Box | None]) -> set[_Spot]:
+def _running(pages: list[PageBoxes], titles: list[Box | None]) -> set[_Spot]:
     """Small text that keeps its place while titles change. Overlays share a title, so they count once."""
     seen_under: defaultdict[_Spot, set[str]] = defaultdict(set)
     edge: set[_Spot] = set()
@@ -86,7 +86,7 @@ def _running(pages: list[Page], titles: list[Box | None]) -> set[_Spot]:
     }
 
 
-def _without_banner(pages: list[Page]) -> list[Page]:
+def _without_banner(pages: list[PageBoxes]) -> list[PageBoxes]:
     """Drop a header so large that it passes for nearly every page's title, if true titles lie under it."""
     spots = Counter(_spot(title) for title in map(find_title, pages) if title and not title.declared_title)
     for banner, count in spots.most_common(1):

@@ -2,9 +2,9 @@
 
 import re
 
-from lector.adapters.documents.layout.boxes import Box, Page
-from lector.adapters.documents.layout.headers_footers import without_furniture
-from lector.adapters.documents.layout.title_slide import read_cover
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
+from lector.adapters.documents.layout.headers_footers import without_headers_footers
+from lector.adapters.documents.layout.title_slide import read_title_slide
 from lector.adapters.documents.layout.titles import find_title, with_whole_title
 from lector.adapters.documents.normalize import JAPANESE
 from lector.scoring.slides import Slide
@@ -12,16 +12,16 @@ from lector.scoring.slides import Slide
 _WORD = re.compile(rf"[^\W\d_][^\s\d_,()|=+…]|[{JAPANESE}]")
 
 
-def slides_of(pages: list[Page]) -> list[Slide]:
+def slides_of(pages: list[PageBoxes]) -> list[Slide]:
     """One slide a page. Bodies keep the order of the boxes."""
-    bare = without_furniture([with_whole_title(page) for page in pages])
+    bare = without_headers_footers([with_whole_title(page) for page in pages])
     slides = [_slide(find_title(page), page) for page in bare]
-    if pages and (cover := read_cover(pages[0], slides[1:])):
+    if pages and (cover := read_title_slide(pages[0], slides[1:])):
         slides[0] = _slide(*cover)
     return slides
 
 
-def _slide(title: Box | None, page: Page) -> Slide:
+def _slide(title: Box | None, page: PageBoxes) -> Slide:
     """Boxes without a word are the labels of axes and the remains of formulas."""
     body = (box.text for box in page if box is not title and _WORD.search(box.text))
     return Slide(title.text if title else "", "\n".join(body))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.titles import HEAD, find_title, with_whole_title
 from lector.scoring.slides import Slide
 
@@ -32,7 +32,7 @@ _TERM = re.compile(r"\b([a-zà-ÿ]{5})|([ァ-ー]{3,})|(?=([一-鿿]{2}))", re.A
 _PROSE = re.compile(r"[ぁ-ん]|\b(?!and|to|of)[a-z]{2}")
 
 
-def read_cover(page: Page, later: Sequence[Slide]) -> tuple[Box, Page] | None:
+def read_title_slide(page: PageBoxes, later: Sequence[Slide]) -> tuple[Box, PageBoxes] | None:
     """A first page's title and subtitles, or None if it is an ordinary slide.
 
     Size alone cannot tell the subject from the course or the author, but the `later` slides speak of it.
@@ -41,7 +41,7 @@ def read_cover(page: Page, later: Sequence[Slide]) -> tuple[Box, Page] | None:
     if sum(box.letters for box in worded) > _MOST_LETTERS:
         return None
     worded = [box for box in worded if box.size >= _FINE_PRINT] or worded
-    if len(worded) > _MOST_BOXES or not _is_cover(with_whole_title(worded)):
+    if len(worded) > _MOST_BOXES or not _is_title_slide(with_whole_title(worded)):
         return None
     plain = [part for box in worded if not _is_credit(box) for part in _parts(box)]
     if not plain:
@@ -53,7 +53,7 @@ def read_cover(page: Page, later: Sequence[Slide]) -> tuple[Box, Page] | None:
     return title, [box for box in large if _is_subtitle(box, pages)]
 
 
-def _is_cover(page: Page) -> bool:
+def _is_title_slide(page: PageBoxes) -> bool:
     """No list or prose, and either a credit or a title lower than an ordinary slide's."""
     title = find_title(page)
     credited = any(_CREDIT.search(box.text) for box in page if box is not title)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import reduce
 
-from lector.adapters.documents.layout.boxes import PRINT, Box, Page, usual_size
+from lector.adapters.documents.layout.boxes import PRINT, Box, PageBoxes, usual_size
 from lector.adapters.documents.normalize import join_lines
 
 HEAD = 0.22
@@ -19,7 +19,7 @@ _FORMULA = re.compile(r"^[=+−×<>)]|[=+−(]$")
 _SENTENCE = re.compile(r"[.。]$|[,、].{10}|.{60}")
 
 
-def with_whole_title(page: Page) -> Page:
+def with_whole_title(page: PageBoxes) -> PageBoxes:
     """A title that the file declares may come in pieces. Subtitles and further headings are body."""
     declared = [box for box in page if box.declared_title]
     if not declared:
@@ -36,7 +36,7 @@ def with_whole_title(page: Page) -> Page:
     return [replace(title, declared_title=title.letters <= _LONGEST), *rest]
 
 
-def find_title(page: Page) -> Box | None:
+def find_title(page: PageBoxes) -> Box | None:
     """The large text at the head of the page; else text that stands out elsewhere, as on a section page."""
     if declared := next((box for box in page if box.declared_title), None):
         return declared
@@ -58,20 +58,20 @@ def _may_be_title(box: Box) -> bool:
     return box.upright and not box.bulleted and 2 <= box.letters <= _LONGEST and not _FORMULA.search(box.text)
 
 
-def _heading(boxes: Page) -> Box | None:
+def _heading(boxes: PageBoxes) -> Box | None:
     """The highest of those that are about as large as any."""
     size = max((box.size for box in boxes), default=0)
     return min((box for box in boxes if box.size >= 0.85 * size), key=lambda box: box.top, default=None)
 
 
-def _stands_out(box: Box, page: Page) -> bool:
+def _stands_out(box: Box, page: PageBoxes) -> bool:
     """Fine print is no measure for larger text: any first line would stand out against a navigation bar."""
     others = [other for other in page if other is not box]
     usual = usual_size([other for other in others if other.size >= _SMALLEST]) or usual_size(others)
     return box.size >= usual * (1.3 if PRINT < box.size < _SMALLEST else _STANDS_OUT)
 
 
-def _is_set_apart(box: Box, page: Page) -> bool:
+def _is_set_apart(box: Box, page: PageBoxes) -> bool:
     """Whether a heading stands above everything but fine print."""
     rivals = [other for other in page if other is not box and other.letters and other.size >= _SMALLEST]
     return box.size >= _SMALLEST and all(other.top >= box.bottom - box.size / 2 for other in rivals)

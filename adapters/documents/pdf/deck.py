@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.pdf.glyphs import glyphs
+from lector.adapters.documents.pdf.glyphs import Frame, glyphs
 from lector.adapters.documents.pdf.lines import lines
 from lector.adapters.documents.pdf.outlined_text import outlined_heading, spelled_out
-from lector.adapters.documents.pdf.page_box import Frame
 from lector.adapters.documents.pdf.paragraphs import paragraphs
 from lector.adapters.documents.pdf.pdfium import open_pdf
 from lector.adapters.documents.pdf.tags import tags
@@ -30,7 +29,7 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     return slides_of([[heading, *page] if heading and titles_are_lost else page for page, heading in read])
 
 
-def _read(page: pdfium.PdfPage) -> tuple[Page, Box | None]:
+def _read(page: pdfium.PdfPage) -> tuple[PageBoxes, Box | None]:
     """The page's text, and an outlined heading that no text stands for."""
     with closing(page):
         tagged = tags(page)

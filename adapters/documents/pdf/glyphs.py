@@ -12,8 +12,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from lector.adapters.documents.normalize import is_variable, variable
-from lector.adapters.documents.pdf.page_box import Frame
-from lector.adapters.documents.pdf.tags import Tag
+from lector.adapters.documents.pdf.tags import ParagraphTag
 
 _UNKNOWN = "\ufffd"
 _SYMBOL_FONT = re.compile(
@@ -29,6 +28,26 @@ _LIGATURES = {
 _LINE_END_HYPHENS = "\x02\ufffe"
 
 
+class Frame:
+    """`aspect` is the width in page heights."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._left, self._bottom, self._right, self._top = page.get_bbox()
+        self.rotation: int = page.get_rotation()
+        self.height: float = page.get_height()
+        self.aspect: float = page.get_width() / self.height
+
+    def shows(self, x: float, y: float) -> bool:
+        return bool(self._left - 5 <= x <= self._right and self._bottom - 5 <= y <= self._top + 5)
+
+    def place(self, x: float, y: float, angle: int = 0) -> tuple[float, float]:
+        """In page heights from the top left corner, with the page turned so that text at `angle` is level."""
+        turn = math.radians(angle + self.rotation)
+        cos, sin = math.cos(turn) / self.height, math.sin(turn) / self.height
+        x, y = x - (self._left + self._right) / 2, y - (self._bottom + self._top) / 2
+        return self.aspect / 2 + x * cos + y * sin, 0.5 + x * sin - y * cos
+
+
 class Font(NamedTuple):
     """`angle` is the direction of writing on the screen, in degrees. One object serves a run of text."""
 
@@ -37,7 +56,7 @@ class Font(NamedTuple):
     symbols: bool
     mathematics: bool
     code: bool
-    tag: Tag | None
+    tag: ParagraphTag | None
 
 
 class Glyph(NamedTuple):
@@ -50,7 +69,7 @@ class Glyph(NamedTuple):
     font: Font
 
 
-def glyphs(page: pdfium.PdfPage, tags: dict[int, Tag]) -> Iterator[Glyph]:
+def glyphs(page: pdfium.PdfPage, tags: dict[int, ParagraphTag]) -> Iterator[Glyph]:
     """In the order of drawing. A space that pdfium inferred is a tab; its inferred line ends are left out."""
     frame = Frame(page)
     fonts: dict[bytes, Font] = {}
@@ -79,7 +98,7 @@ def glyphs(page: pdfium.PdfPage, tags: dict[int, Tag]) -> Iterator[Glyph]:
             yield last
 
 
-def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[int, Tag]) -> Font:
+def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[int, ParagraphTag]) -> Font:
     matrix, buffer = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)

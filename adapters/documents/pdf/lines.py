@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lector.adapters.documents.normalize import JAPANESE, has_bullet
 from lector.adapters.documents.pdf.glyphs import Glyph
-from lector.adapters.documents.pdf.tags import Tag
+from lector.adapters.documents.pdf.tags import ParagraphTag
 
 _COLUMN_GAP = 1.3  # In ems, as are all distances here.
 _BULLET_GAP = 4
@@ -31,7 +31,7 @@ class Line:
     size: float
     angle: int
     code: bool
-    tag: Tag | None
+    tag: ParagraphTag | None
 
     @property
     def is_item(self) -> bool:

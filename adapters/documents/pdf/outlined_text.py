@@ -8,20 +8,22 @@ from collections.abc import Collection
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.titles import HEAD
 from lector.adapters.documents.normalize import clean
-from lector.adapters.documents.pdf.page_box import Frame
-from lector.adapters.documents.pdf.tags import Tag
+from lector.adapters.documents.pdf.glyphs import Frame
+from lector.adapters.documents.pdf.tags import ParagraphTag
 
 _FEWEST_SEGMENTS = 60  # Two or three letters; a rounded rectangle has about 20.
 _Rectangle = tuple[float, float, float, float]
 
 
-def spelled_out(page: pdfium.PdfPage, tags: dict[int, Tag], typeset: Collection[Tag | None]) -> Page:
+def spelled_out(
+    page: pdfium.PdfPage, tags: dict[int, ParagraphTag], typeset: Collection[ParagraphTag | None]
+) -> PageBoxes:
     """The paragraphs whose tags give their wording although none of it is `typeset`."""
     missing = {mark: tag for mark, tag in tags.items() if tag not in typeset and clean(tag.text)}
-    pieces: defaultdict[Tag, list[_Rectangle]] = defaultdict(list)
+    pieces: defaultdict[ParagraphTag, list[_Rectangle]] = defaultdict(list)
     frame = Frame(page)
     for drawn in page.get_objects(max_depth=1) if missing else ():
         if tag := missing.get(raw.FPDFPageObj_GetMarkedContentID(drawn)):
@@ -34,14 +36,14 @@ def outlined_heading(page: pdfium.PdfPage) -> Box | None:
     frame = Frame(page)
     for drawn in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1):
         if raw.FPDFPath_CountSegments(drawn) >= _FEWEST_SEGMENTS:
-            box = _box(Tag(0, True, ""), [drawn.get_bounds()], frame)
+            box = _box(ParagraphTag(0, True, ""), [drawn.get_bounds()], frame)
             height, width = box.bottom - box.top, (box.right - box.left) * frame.aspect
             if box.bottom < HEAD and 0.03 < height < width / 1.5:
                 return box
     return None
 
 
-def _box(tag: Tag, rectangles: list[_Rectangle], frame: Frame) -> Box:
+def _box(tag: ParagraphTag, rectangles: list[_Rectangle], frame: Frame) -> Box:
     """The font's size is that at which the wording would fill the area."""
     corners = [frame.place(*corner) for bounds in rectangles for corner in (bounds[:2], bounds[2:])]
     (left, *_, right), (top, *_, bottom) = map(sorted, zip(*corners, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
-from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.titles import HEAD
 from lector.adapters.documents.line_breaks import is_finished, is_unfinished, join_hyphenated, splits_word
 from lector.adapters.documents.normalize import JAPANESE, clean, has_bullet, join_lines
@@ -21,7 +21,7 @@ _FALSE_COMPOUND = re.compile("[一-鿿][一-鿿ァ-ヺ0-9]|[ァ-ー][一-鿿0-9]
 _HYPHENATED = re.compile(r"[^\W\d_][-‐\u00ad]\s*$")
 
 
-def paragraphs(lines: list[Line], page_width: float) -> Page:
+def paragraphs(lines: list[Line], page_width: float) -> PageBoxes:
     """Boxes in the order of drawing, which keeps columns and cells apart."""
     stacks = list(_stacks(lines))
     heading = _heading(stacks)

@@ -12,7 +12,7 @@ _HEADINGS = frozenset({"Title", "H", "H1", "H2"})
 _PARAGRAPHS = _HEADINGS | {"H3", "H4", "H5", "H6", "P", "LI", "TD", "TH", "Caption"}
 
 
-class Tag(NamedTuple):
+class ParagraphTag(NamedTuple):
     """A paragraph. `number` is unique on its page; `text` is its wording, where the file spells that out."""
 
     number: int
@@ -20,7 +20,7 @@ class Tag(NamedTuple):
     text: str
 
 
-def tags(page: pdfium.PdfPage) -> dict[int, Tag]:
+def tags(page: pdfium.PdfPage) -> dict[int, ParagraphTag]:
     """The paragraph of each piece of marked content, by its id; empty for a file without tags."""
     tree = raw.FPDF_StructTree_GetForPage(page)
     if not tree:
@@ -28,9 +28,9 @@ def tags(page: pdfium.PdfPage) -> dict[int, Tag]:
     try:
         count = raw.FPDF_StructTree_CountChildren(tree)
         roots = filter(None, (raw.FPDF_StructTree_GetChildAtIndex(tree, at) for at in range(count)))
-        found: dict[int, Tag] = {}
+        found: dict[int, ParagraphTag] = {}
         for number, parts in enumerate(parts for root in roots for parts in _paragraphs(root)):
-            tag = Tag(number, _kind(parts[0]) in _HEADINGS, _wording(parts))
+            tag = ParagraphTag(number, _kind(parts[0]) in _HEADINGS, _wording(parts))
             found.update((mark, tag) for part in parts for mark in _marks(part))
         return found
     finally:

@@ -7,17 +7,16 @@ from pptx import Presentation
 from pptx.oxml import parse_xml
 from pptx.slide import Slide as Source
 
-from lector.adapters.documents.archive import check_archive
-from lector.adapters.documents.layout.boxes import Box, Page
+from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.slides import slides_of
-from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.limits import DeckLimits, check_archive
 from lector.adapters.documents.normalize import clean, has_bullet
 from lector.adapters.documents.powerpoint import text
 from lector.adapters.documents.powerpoint.shapes import Shape, Transform, shapes
 from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all
 from lector.scoring.slides import Slide
 
-_FURNITURE = ("sldNum", "ftr", "hdr", "dt")
+_HEADERS_FOOTERS = ("sldNum", "ftr", "hdr", "dt")
 _LINE_PITCH = 1.2
 
 
@@ -29,14 +28,14 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     return slides_of([_page(slide, width, height) for slide in presentation.slides])
 
 
-def _page(slide: Source, width: int, height: int) -> Page:
+def _page(slide: Source, width: int, height: int) -> PageBoxes:
     layout = slide.slide_layout
     tree = find(slide.element, "p:cSld/p:spTree")
     found = shapes(tree, layout.element, layout.slide_master.element, Transform())
     return [
         box
         for shape in found
-        if shape.role not in _FURNITURE
+        if shape.role not in _HEADERS_FOOTERS
         for box in _boxes(shape, _paragraphs(shape.lineage[0], slide), width, height)
         if box.text
     ]

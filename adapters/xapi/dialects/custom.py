@@ -4,11 +4,10 @@ import re
 
 import msgspec
 
-from lector.adapters.xapi.context import at, surroundings
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import CustomDialect, ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.validation import label, material, page
+from lector.adapters.xapi.validation import at, context_activities, label, material, page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, STAY
 
 _OPERATIONS = {"open": OPEN, "move": MOVE, "stay": STAY, "close": CLOSE, None: OTHER}
@@ -23,7 +22,9 @@ def read(reader: CustomDialect, statement: Statement, raw: bytes, settings: Read
     id = _cut(at(fields, *reader.material), reader.material_pattern)
     if not id and reader.material_pattern:
         return None
-    course = label(at(fields, *reader.course)) if reader.course else surroundings(statement).likely_course
+    course = (
+        label(at(fields, *reader.course)) if reader.course else context_activities(statement).likely_course
+    )
     deck = material(id, course, "", closes)
     if operation == OTHER:
         return OTHER, deck, None, None, None

@@ -2,11 +2,10 @@
 
 import re
 
-from lector.adapters.xapi.context import surroundings
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.validation import by_last_segment, duration_us, material, page
+from lector.adapters.xapi.validation import by_last_segment, context_activities, duration_us, material, page
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, STAY
 
 EXTENSIONS = "https://w3id.org/xapi/ebook/extensions/"
@@ -34,7 +33,7 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     start, end, on = told.get("startposition"), told.get("endposition"), told.get("pagenumber")
     if start is None and end is None and on is None and not _is_about_a_book(statement, operation, told):
         return None
-    book = material(statement.object.id, surroundings(statement).likely_course)
+    book = material(statement.object.id, context_activities(statement).likely_course)
     if operation == MOVE:
         return MOVE, book, _optional(start, "startPosition"), page(end, "endPosition"), None
     if operation == OPEN:

@@ -2,11 +2,10 @@
 
 import re
 
-from lector.adapters.xapi.context import surroundings
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.validation import by_last_segment, material, page
+from lector.adapters.xapi.validation import by_last_segment, context_activities, material, page
 from lector.scoring.reading.events import MOVE, OTHER
 
 PROGRESSED = "http://adlnet.gov/expapi/verbs/progressed"
@@ -21,7 +20,7 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     content_id = _SUB_CONTENT.sub("", activity.id)
     if content_id == activity.id and "endingpoint" not in told and "h5plocalcontentid" not in told:
         return None
-    around = surroundings(statement)
+    around = context_activities(statement)
     content = material(content_id, around.course, "", False)
     # Question sets and videos progress too, also inside a presentation.
     libraries = [category for category in around.categories if "/H5P." in category]

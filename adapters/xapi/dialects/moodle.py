@@ -3,11 +3,10 @@
 import re
 from urllib.parse import parse_qsl
 
-from lector.adapters.xapi.context import surroundings
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
-from lector.adapters.xapi.validation import material, page
+from lector.adapters.xapi.validation import context_activities, material, page
 from lector.scoring.reading.events import MOVE, OTHER
 
 VIEWED = "http://id.tincanapi.com/verb/viewed"
@@ -22,7 +21,7 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     if "id" not in query:
         return None
     book_id = f"{address[: script.start()]}/mod/book/view.php?id={query['id']}"
-    book = material(book_id, surroundings(statement).course, "", False, True)
+    book = material(book_id, context_activities(statement).course, "", False, True)
     if statement.verb.id == VIEWED and script[1] == "view" and "chapterid" in query:
         return MOVE, book, None, page(query["chapterid"], "chapterid"), None
     return OTHER, book, None, None, None

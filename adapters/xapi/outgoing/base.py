@@ -19,7 +19,7 @@ _CONNECTOR = {"objectType": "Agent", "account": {"homePage": "https://lector.inv
 _NAMESPACE_BYTES = NAMESPACE.bytes
 
 
-def freeze(content: dict[str, Any]) -> tuple[str, bytes]:
+def serialise(content: dict[str, Any]) -> tuple[str, bytes]:
     """A statement's id, which is the UUIDv5 of its content, and its bytes."""
     return with_id(msgspec.json.encode(content))
 
@@ -39,7 +39,7 @@ def timestamp(time_us: int) -> str:
 
 def voiding(target: str, time_us: int) -> tuple[str, bytes]:
     """The connector voids in its own name, so that erasing a learner need not name them again."""
-    return freeze(
+    return serialise(
         {
             "actor": _CONNECTOR,
             "verb": {"id": VOIDED, "display": {"en": "voided"}},

@@ -4,7 +4,7 @@ from typing import Any
 
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.dialects import ebook
-from lector.adapters.xapi.outgoing.base import freeze, timestamp
+from lector.adapters.xapi.outgoing.base import serialise, timestamp
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, Event
 
 _VERBS = {operation: verb for verb, operation in ebook.VERBS.items()}
@@ -34,7 +34,7 @@ def reading(event: Event, deck_name: str) -> tuple[str, bytes]:
         content["context"]["extensions"] = {f"{ebook.EXTENSIONS}startPosition": event.left}
     if event.operation in (MOVE, CLOSE):
         content["result"] = {"extensions": {f"{ebook.EXTENSIONS}endPosition": event.shown or event.left}}
-    return freeze(content)
+    return serialise(content)
 
 
 def _activity(id: str, kind: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lector.adapters.xapi.agents import to_agent
-from lector.adapters.xapi.outgoing.base import CATEGORY, EXTENSION, freeze, timestamp
+from lector.adapters.xapi.outgoing.base import CATEGORY, EXTENSION, serialise, timestamp
 from lector.scoring.risk.scores import Score
 
 ASSESSED = "urn:lector:verb:was-assessed"
@@ -28,7 +28,7 @@ def assessed(
         "reasons": list(map(str, score.reasons)),
     }
     context = {"revision": revision, "week": week, "data-until": until_us and timestamp(until_us)}
-    return freeze(
+    return serialise(
         {
             "actor": to_agent(learner),
             "verb": _VERB,

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from lector.adapters.encoder.download import locate
-from lector.adapters.kafka import metadata
+from lector.adapters.kafka import standalone
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.settings import LrsSettings
 from lector.adapters.moodle.client import MoodleClient
@@ -58,7 +58,7 @@ def _store(database: str) -> str:
 
 
 def _kafka(settings: Settings) -> str:
-    metadata.check(settings.kafka)
+    standalone.check(settings.kafka)
     return f"{', '.join(settings.kafka.servers)} has {', '.join(settings.kafka.topics)}"
 
 

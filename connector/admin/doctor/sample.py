@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lector.adapters.event_files import raw_records
-from lector.adapters.kafka import metadata
+from lector.adapters.kafka import standalone
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi.parser import MOODLE_FILE_VIEW, NOT_READING, UNREADABLE, StatementParser
@@ -115,7 +115,7 @@ def _records(settings: Settings, files: Sequence[Path], size: int) -> Iterable[b
             for f in files
         )
         return chain.from_iterable(islice(records, size) for records in each)
-    records = metadata.sample(settings.kafka, size) if settings.kafka.servers else []
+    records = standalone.sample(settings.kafka, size) if settings.kafka.servers else []
     if settings.lrs_source.url:
         since_us = system_clock() - round(settings.lrs_source.look_back_days * DAY)
         with closing(LrsClient(settings.lrs_source)) as client:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, exists, select, update
 
-from lector.adapters.kafka import metadata, replay
+from lector.adapters.kafka import standalone
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.lrs.client import LrsClient
@@ -105,7 +105,9 @@ class SinkScan:
 
 def _in_topic(settings: KafkaSettings) -> Iterator[list[bytes]]:
     output = settings.model_copy(update={"topics": [settings.output_topic]})
-    for batch in replay.batches_between(output, replay.first_offsets(output), metadata.end_offsets(output)):
+    for batch in standalone.batches_between(
+        output, standalone.first_offsets(output), standalone.end_offsets(output)
+    ):
         yield [record.value for record in batch.records]
 
 

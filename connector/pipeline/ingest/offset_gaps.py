@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete
 
-from lector.adapters.kafka.offsets import OffsetGap
-from lector.adapters.kafka.replay import group_offsets
+from lector.adapters.kafka.consumer import OffsetGap
 from lector.adapters.kafka.settings import KafkaSettings
+from lector.adapters.kafka.standalone import group_offsets
 from lector.connector.store import bulk, checkpoints
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.schema.events import gaps

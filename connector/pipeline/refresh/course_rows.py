@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import msgspec
 from sqlalchemy import Connection, insert, select, update
 
-from lector.adapters.materials.base import Course, Listing
+from lector.adapters.materials.base import ListedCourse, Listing
 from lector.connector.pipeline.refresh.snapshot import ParsedDeck
 from lector.connector.store import bulk, days
 from lector.connector.store.bulk import Row
@@ -31,7 +31,7 @@ def names_of(db: Connection, course: int) -> Names:
     return frozenset(found)
 
 
-def save_course(db: Connection, number: int | None, course: Course) -> int:
+def save_course(db: Connection, number: int | None, course: ListedCourse) -> int:
     values = {
         "title": course.title,
         "language": course.language,

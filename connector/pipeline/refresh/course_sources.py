@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from lector.adapters.materials.base import CourseSource
-from lector.adapters.materials.composite import JoinedSource
+from lector.adapters.materials.base import CourseSource, JoinedSource
 from lector.adapters.materials.folder import FolderSource, course_folders
 from lector.adapters.materials.manifest import Manifest, ManifestSource
 from lector.adapters.materials.overrides import SiteOverrides, SourceWithOverrides

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, select, union
 
-from lector.adapters.csv.ids import identifier
+from lector.adapters.csv.cells import identifier
 from lector.adapters.xapi import agents, learner_search
 from lector.connector.store.identities import canonical_keys
 from lector.connector.store.schema.events import aliases, learners, rejects

@@ -10,7 +10,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
-from lector.adapters.csv.escaping import cell
+from lector.adapters.csv.cells import cell
 from lector.connector.analytics.scope import Scope, scope_of
 from lector.connector.analytics.scope_times import topic_seconds
 from lector.connector.store.queries.matrix import course_matrix, topic_phrases

@@ -7,11 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lector.adapters.documents import page_images
+from lector.adapters.documents import sandbox
 from lector.adapters.documents.formats import read_deck
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.page_images import page_picture
-from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.documents.sandbox import page_picture, read_decks
 from lector.scoring.errors import LectorError, UsageError
 from tests.adapters.documents.files import slide, write_pdf
 
@@ -59,7 +58,7 @@ def test_a_crashed_parser_costs_one_deck(stuck, good, children):
 
 def test_the_child_dies_with_its_parent(stuck):
     script = (
-        "import pathlib, sys; from lector.adapters.documents.isolated import read_decks;"
+        "import pathlib, sys; from lector.adapters.documents.sandbox import read_decks;"
         "read_decks([pathlib.Path(sys.argv[1])])"
     )
     with subprocess.Popen([sys.executable, "-c", script, stuck]) as parent, stuck.open("wb", 0) as pipe:
@@ -82,7 +81,7 @@ def test_decks_and_pictures_from_many_threads(good):
 
 def test_a_hung_picture_holds_up_no_later_one(stuck, good, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(LectorError, match="took over"):
-        patch.setattr(page_images, "_MAX_SECONDS", 0.2)
+        patch.setattr(sandbox, "_MAX_SECONDS", 0.2)
         page_picture(stuck, 1, 100)
     assert page_picture(good, 1, 100).startswith(b"\x89PNG")
 

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from lector.adapters.kafka.metadata import check, end_offsets, offsets_at, sample
 from lector.adapters.kafka.producer import produce
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.kafka.source import KafkaSource
+from lector.adapters.kafka.standalone import check, end_offsets, offsets_at, sample
 from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 from tests.services.server import wait_for

@@ -6,10 +6,10 @@ import pytest
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from structlog.testing import capture_logs
 
-from lector.adapters.kafka.metadata import end_offsets
-from lector.adapters.kafka.offsets import OffsetGap
+from lector.adapters.kafka.consumer import OffsetGap
 from lector.adapters.kafka.producer import produce
 from lector.adapters.kafka.source import MAX_BATCH_BYTES, KafkaSource
+from lector.adapters.kafka.standalone import end_offsets
 from tests.services.server import wait_for
 
 
@@ -19,7 +19,7 @@ class Worker:
     def __init__(self, settings, offsets=None):
         self.offsets = {} if offsets is None else offsets
         self.feed = KafkaSource(settings, lambda: self.offsets)
-        self.values, self.notices = [], []
+        self.values, self.gaps = [], []
 
     def __enter__(self):
         return self
@@ -30,7 +30,7 @@ class Worker:
     def step(self, max_records=5000, timeout_s=0.1):
         batch = self.feed.poll(max_records, timeout_s)
         self.values += [record.value for record in batch.records]
-        self.notices += batch.notices
+        self.gaps += batch.gaps
         self.offsets.update(batch.offsets)
         self.feed.commit(batch)
         return batch
@@ -80,7 +80,7 @@ def test_a_backlog_comes_in_full_batches_and_the_rest_at_once(settings):
         started = time.monotonic()
         assert [len(worker.step(timeout_s=60).records) for _ in range(2)] == [5000, 2000]
         assert time.monotonic() - started < 30
-        assert (sorted(worker.values), worker.notices) == (numbered(0, 12_000), [])
+        assert (sorted(worker.values), worker.gaps) == (numbered(0, 12_000), [])
         assert worker.offsets == end_offsets(settings)
 
 
@@ -131,9 +131,9 @@ def test_a_restored_backup_is_noticed_once(single):
     offsets = {(topic, 0): 4}
     with Worker(single, offsets) as restored:
         assert restored.read(6) == numbered(4, 10)
-        assert restored.notices == [OffsetGap("behind", topic, 0, 10, 4)]
+        assert restored.gaps == [OffsetGap("behind", topic, 0, 10, 4)]
     with Worker(single, offsets) as restarted:
-        assert (restarted.read(0), restarted.notices) == ([], [])
+        assert (restarted.read(0), restarted.gaps) == ([], [])
 
 
 def test_deleted_records_are_reported(kafka, single):
@@ -143,7 +143,7 @@ def test_deleted_records_are_reported(kafka, single):
         admin.delete_records({TopicPartition(topic, 0): 6})
     with Worker(single, {(topic, 0): 2}) as worker:
         assert worker.read(4) == numbered(6, 10)
-        assert worker.notices == [OffsetGap("retention", topic, 0, 2, 6)]
+        assert worker.gaps == [OffsetGap("retention", topic, 0, 2, 6)]
 
 
 def test_records_deleted_and_a_topic_recreated_while_running(kafka, single):
@@ -158,7 +158,7 @@ def test_records_deleted_and_a_topic_recreated_while_running(kafka, single):
         kafka.new_topic(1, topic)
         write(single, numbered(10, 13))
         assert worker.read(7) == numbered(6, 13)
-        assert worker.notices == [OffsetGap("retention", topic, 0, 0, 6), OffsetGap("reset", topic, 0, 10, 0)]
+        assert worker.gaps == [OffsetGap("retention", topic, 0, 0, 6), OffsetGap("reset", topic, 0, 10, 0)]
 
 
 def test_workers_share_the_partitions_and_take_over_from_one_that_leaves(settings):
@@ -181,7 +181,7 @@ def test_workers_share_the_partitions_and_take_over_from_one_that_leaves(setting
         second.feed.close()
         write(settings, numbered(600, 900))
         assert sorted(first.read(900 - len(second.values)) + second.values) == numbered(0, 900)
-        assert first.notices + second.notices == []
+        assert first.gaps + second.gaps == []
 
 
 def test_a_missing_topic_is_named_and_read_once_it_exists(kafka):

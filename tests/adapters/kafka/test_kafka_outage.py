@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from lector.adapters.kafka.metadata import check
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.kafka.source import KafkaSource
+from lector.adapters.kafka.standalone import check
 from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import LectorError
 from tests.services.server import wait_for

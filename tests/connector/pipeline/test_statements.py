@@ -7,7 +7,7 @@ import tincan
 from msgspec.structs import replace
 
 from lector.adapters.parsed_records import Void
-from lector.adapters.xapi.outgoing.base import NAMESPACE, freeze
+from lector.adapters.xapi.outgoing.base import NAMESPACE, serialise
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.derive.stage import derive
@@ -105,5 +105,5 @@ def test_changes_go_out_after_a_closing_or_when_they_are_old(site):
 
 def test_an_id_is_the_uuid5_of_the_content():
     for number in range(50):
-        statement_id, _ = freeze({"n": number})
+        statement_id, _ = serialise({"n": number})
         assert statement_id == str(uuid.uuid5(NAMESPACE, f'{{"n":{number}}}'))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from lector.adapters.csv.ids import identifier
+from lector.adapters.csv.cells import identifier
 from lector.scoring.errors import LectorError, UsageError
 
 _SEPARATORS = ",;\t"
@@ -22,7 +22,7 @@ _Line = tuple[int, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class CsvRow:
     """A row's cells without surrounding space, under the names asked for; an absent column's are empty.
 
     A row that cannot be read has a `problem`, which quotes no cell, and only empty values.
@@ -55,7 +55,7 @@ def read_table(
     encoding: str = "utf-8",
     synonyms: Mapping[str, Sequence[str]] | None = None,
     ids: Sequence[str] = (),
-) -> Iterator[Row]:
+) -> Iterator[CsvRow]:
     """Stream the rows below the first line that names every required column.
 
     Names match in any letter case, with or without spaces and underscores; `synonyms` gives a column
@@ -69,7 +69,7 @@ def read_table(
     header = _find_header(path, lines, required, names)
     for number, text, cells in _records(lines, header.separator, len(header.cells)):
         if cells is None:
-            yield Row(number, header.blank, text, "a quotation mark is not closed")
+            yield CsvRow(number, header.blank, text, "a quotation mark is not closed")
         elif cells != header.cells and "".join(cells).strip():
             yield _row(number, text, cells, header, ids)
 
@@ -183,11 +183,11 @@ def _spanning(text: str, ahead: list[_Line], separator: str) -> tuple[list[str] 
         return None, 0
 
 
-def _row(number: int, text: str, cells: list[str], header: _Header, ids: Sequence[str]) -> Row:
+def _row(number: int, text: str, cells: list[str], header: _Header, ids: Sequence[str]) -> CsvRow:
     count, width = len(cells), len(header.cells)
     if count != width:
         if count < header.least_cells or "".join(cells[width:]).strip():
-            return Row(number, header.blank, text, f"the header has {width} cells, and this row {count}")
+            return CsvRow(number, header.blank, text, f"the header has {width} cells, and this row {count}")
         cells += [""] * (width - count)
     values = header.blank.copy()
     for column, position in header.positions.items():
@@ -196,5 +196,5 @@ def _row(number: int, text: str, cells: list[str], header: _Header, ids: Sequenc
         try:
             values[column] = identifier(values[column])
         except ValueError as error:
-            return Row(number, header.blank, text, f"{column} {error}")
-    return Row(number, values, text)
+            return CsvRow(number, header.blank, text, f"{column} {error}")
+    return CsvRow(number, values, text)
