@@ -5,8 +5,8 @@ from sqlalchemy import Connection, delete
 from lector.adapters.lti.claims import Launch, LaunchRefused
 from lector.adapters.lti.oidc import LOGIN_LASTS_S
 from lector.connector.access.signed_tokens import Link
-from lector.connector.store import bulk, surrogate_ids
-from lector.connector.store.database import now_us
+from lector.connector.store import surrogate_ids
+from lector.connector.store.database import insert_if_absent, now_us
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema.access import launches
 from lector.connector.store.schema.courses import courses
@@ -32,9 +32,8 @@ def grant(portal: AppContext, launch: Launch, expires_s: int) -> Link:
 def _spend(db: Connection, nonce: str) -> None:
     db.execute(delete(launches).where(launches.c.expires_us < now_us(db)))
     # Twice its life, since the clocks of our machines may differ.
-    if not bulk.insert(
-        db, launches, [(nonce, now_us(db) + 2 * LOGIN_LASTS_S * SECOND)], conflict="DO NOTHING"
-    ):
+    expires_us = now_us(db) + 2 * LOGIN_LASTS_S * SECOND
+    if not insert_if_absent(db, launches, nonce=nonce, expires_us=expires_us):
         raise LaunchRefused("this launch was used before")
 
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection, select, update
 
-from lector.connector.store import bulk
-from lector.connector.store.database import Store
+from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.schema.access import web_keys
 
 _SIGNING = "signing"
@@ -19,7 +18,7 @@ def stored_key(store: Store, name: str, make: Callable[[], str]) -> str:
             return str(key)
     made = make()
     with store.write() as db:
-        bulk.insert(db, web_keys, [(name, made)], conflict="DO NOTHING")
+        insert_if_absent(db, web_keys, name=name, value=made)
         return str(db.scalar(query))
 
 

@@ -8,8 +8,7 @@ from typing import Literal
 import msgspec
 from sqlalchemy import Connection, select
 
-from lector.connector.store import bulk
-from lector.connector.store.database import now_us
+from lector.connector.store.database import now_us, upsert
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_models
 from lector.scoring.errors import LectorError
@@ -39,7 +38,7 @@ class ModelUse:
 
 
 def save_model(db: Connection, course: int, model: RiskModel) -> None:
-    bulk.upsert(db, risk_models, [(course, msgspec.json.encode(model), now_us(db))])
+    upsert(db, risk_models, course=course, model=msgspec.json.encode(model), trained_us=now_us(db))
 
 
 def read_model(path: Path) -> RiskModel:

@@ -7,8 +7,7 @@ from sqlalchemy import Connection, delete, select
 from lector.connector.pipeline.refresh.scans import save_teacher_choices
 from lector.connector.pipeline.refresh.update import joined
 from lector.connector.pipeline.restate import restate
-from lector.connector.store import bulk
-from lector.connector.store.database import Store, now_us
+from lector.connector.store.database import Store, now_us, upsert
 from lector.connector.store.schema.access import recounts
 from lector.connector.store.schema.courses import courses, versions
 from lector.scoring.topic_choices import TopicChoices
@@ -38,7 +37,7 @@ def stored_choices(db: Connection, course: int) -> Choices:
 def save_choices(db: Connection, course: int, choices: TopicChoices, *, recount: bool) -> None:
     save_teacher_choices(db, course, choices)
     if recount:
-        bulk.upsert(db, recounts, [(course, now_us(db))])
+        upsert(db, recounts, course=course, asked_us=now_us(db))
 
 
 class RestateTask:

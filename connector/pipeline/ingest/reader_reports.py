@@ -6,7 +6,7 @@ from urllib.parse import quote
 from uuid import UUID, uuid5
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.materials.course_config import is_iri
@@ -15,7 +15,6 @@ from lector.adapters.xapi.outgoing.reader_events import reading
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.access.signed_tokens import SignedToken
 from lector.connector.pipeline.ingest.stage import ingest
-from lector.connector.store import bulk
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.outbox import OutboxRow, enqueue
@@ -96,7 +95,12 @@ def _deck_id(course: str, deck: StoredDeck) -> str:
 
 def _untold(db: Connection, frozen: Sequence[OutboxRow]) -> list[OutboxRow]:
     """Those that ingest kept, and that an earlier copy of the report has not put in the outbox."""
-    kept = set(bulk.select(db, events, "id", [(UUID(row.uuid).bytes,) for row in frozen], columns="id"))
-    cells = {(row.course, row.day, row.learner, 0) for row in frozen}
-    told = set(bulk.select(db, statements, "course day learner topic", cells, columns="uuid"))
-    return [row for row in frozen if (UUID(row.uuid).bytes,) in kept and (row.uuid,) not in told]
+    kept = set(db.scalars(select(events.c.id).where(events.c.id.in_(UUID(row.uuid).bytes for row in frozen))))
+    earlier = select(statements.c.uuid).where(
+        statements.c.course.in_({row.course for row in frozen}),
+        statements.c.day.in_({row.day for row in frozen}),
+        statements.c.learner.in_({row.learner for row in frozen}),
+        statements.c.topic == 0,
+    )
+    queued = set(db.scalars(earlier))
+    return [row for row in frozen if UUID(row.uuid).bytes in kept and row.uuid not in queued]

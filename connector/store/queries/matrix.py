@@ -5,7 +5,6 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
-from lector.connector.store import bulk
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
@@ -62,7 +61,8 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
 
 def topic_phrases(db: Connection, course: int) -> dict[int, str]:
     """Every topic that the course ever had."""
-    return dict(bulk.select(db, topics, "course", [(course,)], columns="id phrase"))
+    rows = db.execute(select(topics.c.id, topics.c.phrase).filter_by(course=course))
+    return {row.id: row.phrase for row in rows}
 
 
 def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:

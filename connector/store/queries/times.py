@@ -1,8 +1,10 @@
 """Slide times and topic times as people see them, read one day at a time so that any amount fits."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, func, select
@@ -14,6 +16,9 @@ from lector.connector.store.queries.matrix import stored_decks, topic_phrases
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.times import slide_times, topic_times
 from lector.scoring.reading.events import SECOND
+
+_SERIES = (topic_times.c.day, topic_times.c.learner, topic_times.c.topic, topic_times.c.in_class)
+_TOTALS = select(*_SERIES, topic_times.c.time_us).where(topic_times.c.time_us > 0)
 
 
 class SlideTime(NamedTuple):
@@ -59,6 +64,26 @@ def topic_time_rows(db: Connection, course: StoredCourse) -> Iterator[TopicTime]
             yield TopicTime(
                 course.id, display(learner), phrase, day, in_class_flag(in_class), time_us / SECOND
             )
+
+
+class SeriesTotal(NamedTuple):
+    """A row of `topic_times`, with the store's own numbers. Topic 0 is unassigned time."""
+
+    day: int
+    learner: int
+    topic: int
+    in_class: int
+    time_us: int
+
+
+def topic_times_of_days(
+    db: Connection, course: int, days: Iterable[tuple[int, int]]
+) -> Iterator[SeriesTotal]:
+    """Yield the totals above zero of each (day, learner), with one query for each day."""
+    for day, pairs in groupby(sorted(days), key=itemgetter(0)):
+        theirs = topic_times.c.learner.in_(learner for _, learner in pairs)
+        query = _TOTALS.filter_by(course=course, day=day).where(theirs).order_by(*_SERIES)
+        yield from map(SeriesTotal._make, db.execute(query))
 
 
 def _by_day(db: Connection, table: Table, course: int, *more: str) -> Iterator[tuple[date, Sequence[Any]]]:

@@ -12,9 +12,9 @@ from lector.adapters.xapi.outgoing.topic_time import topic_iri
 from lector.connector.analytics.preferences import week_preferences, weeks_read
 from lector.connector.analytics.reading_arrays import semester_of
 from lector.connector.analytics.roster import Student
-from lector.connector.store import bulk
 from lector.connector.store.days import day_date, in_class_flag
 from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.queries.times import topic_times_of_days
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import changes, topic_times
 from lector.connector.web.api.auth import TheClient, TheCourse
@@ -88,13 +88,13 @@ def list_changes(caller: TheClient, course: TheCourse, asked: Asked) -> Changes:
         rows = db.execute(_next_rows(changes, ("change", "day", "learner"), course, asked, students)).all()
         taken = rows[: asked.limit]
         days = {
-            (course.number, day, who): ChangedDay(**naming(students[who]), day=day_date(day), times=[])
+            (day, who): ChangedDay(**naming(students[who]), day=day_date(day), times=[])
             for _, day, who in taken
         }
-        for row in sorted(bulk.select(db, topic_times, "course day learner", days)):
-            topic, in_class, time_us = row[3:6]
-            if time_us:
-                days[row[:3]].times.append(Time(**_time(named[topic], in_class, time_us)))
+        for row in topic_times_of_days(db, course.number, days):
+            days[row.day, row.learner].times.append(
+                Time(**_time(named[row.topic], row.in_class, row.time_us))
+            )
     last = tuple(taken[-1]) if taken else asked.key(3) or (0, 0, 0)
     return Changes(items=list(days.values()), next=cursor_of(last), more=len(rows) > asked.limit)
 
