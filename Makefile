@@ -12,7 +12,7 @@ BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py
 # Without cached bytecode, every process that a test starts would compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install lint test test-lowest bench
+.PHONY: demo install lint test test-fast test-lowest bench
 .NOTPARALLEL:
 
 demo: install
@@ -29,6 +29,11 @@ lint: $(VENV)/installed-test
 test: lint
 	"$(BIN)/python" -m tests.services.install
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" $(IN_PARALLEL) $(PYTEST_ARGS)
+
+# No servers and no pretrained model. The model is hidden, so that a test which needs it fails on every machine.
+test-fast: $(VENV)/installed-test
+	OMP_NUM_THREADS=1 HF_HUB_OFFLINE=1 HF_HUB_CACHE="$(VENV)/no-models" \
+		"$(BIN)/pytest" $(IN_PARALLEL) -m "not server and not slow" $(PYTEST_ARGS)
 
 # The oldest versions that pyproject.toml allows, in an environment of their own.
 test-lowest: $(VENV)/installed-test

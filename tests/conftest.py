@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.services.fixtures"]
+pytest_plugins = ["tests.services.fixtures", "tests.services.marking"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -42,6 +42,14 @@ class Missing(Exception):
     """A server cannot run on this machine. The message names what it needs."""
 
 
+# The test that is running, if it lacks the `server` marker.
+unmarked_test = None
+
+
+def require_marker():
+    assert not unmarked_test, f"{unmarked_test} needs a server or a tool: mark it with `pytest.mark.server`"
+
+
 def program(name, description):
     if not (path := shutil.which(name)):
         raise Missing(f"needs {description} (`{name}` is not on PATH)")
@@ -50,6 +58,7 @@ def program(name, description):
 
 def installed(name):
     """Returns the folder that a server was installed in, or raises Missing."""
+    require_marker()
     folder = _folder(name)
     if not (folder / "installed").exists():
         raise Missing(

@@ -7,7 +7,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from tests.services.install import CACHE
+from tests.services.install import CACHE, require_marker
 
 VERSION = "0.3.0"
 
@@ -25,6 +25,7 @@ json.dump([json.loads(rows), seconds], sys.stdout)
 
 def python():
     """OpenLA's interpreter, installed on first use. Skips the test where that cannot be done."""
+    require_marker()
     folder = CACHE / f"openla-{VERSION}"
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):

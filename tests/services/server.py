@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from tests.services.install import program
+from tests.services.install import program, require_marker
 
 LOOPBACK = "127.0.0.1"
 _given_ports = set()
@@ -61,6 +61,7 @@ class Server:
     stop_signal = signal.SIGTERM
 
     def __init__(self):
+        require_marker()
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix=f"lector-{type(self).__name__.lower()}-"))
         self.log = self.folder / "server.log"

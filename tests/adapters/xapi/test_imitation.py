@@ -73,6 +73,7 @@ def test_bookroll_csv(tmp_path):
     assert slide_times(logged(reading(), tmp_path / "a.csv")) == dict(reading().true_times())
 
 
+@pytest.mark.server
 def test_slide_times_equal_openlas(tmp_path):
     simulation = reading(learners=40, idle_breaks=False, unclosed=False, two_decks=False, fractions=False)
     log, ours = logged(simulation, tmp_path / "a.csv"), Counter()
