@@ -1,11 +1,10 @@
-"""A long, seeded run of SIGKILLs in every stage. `kills [COUNT [SEED]]`; a wrong total fails an assertion."""
+"""A long, seeded run of SIGKILLs at random moments. `kills [COUNT [SEED]]`; a wrong total fails it."""
 
 import sys
 import tempfile
-from itertools import cycle, islice
 from pathlib import Path
 
-from tests.connector.faults.trial import STAGES, Trial
+from tests.connector.faults.trial import Trial
 from tests.connector.site import Site
 from tests.services.broker import Kafka
 from tests.services.lrs import LearningLocker, Ralph
@@ -23,8 +22,8 @@ def main(kills=104, seed=1):
                 Site(Path(folder), database or f"{folder}/lector.db") as site,
             ):
                 trial = Trial(site, kafka, lrs, proxy, learners=20, seed=seed)
-                for stage in islice(cycle(STAGES), kills // 2):
-                    trial.kill_in(stage, 1.9 / kills)
+                for _ in range(kills // 2):
+                    trial.kill_at_random(1.9 / kills)
                 with trial.service() as service:
                     trial.finish(service)
                 where = f"{'PostgreSQL' if database else 'SQLite'} and {server.__name__}"

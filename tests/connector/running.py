@@ -90,5 +90,6 @@ class Running:
         return self.process.wait(30)
 
     def kill(self):
+        """Sends SIGKILL, and returns the exit status."""
         self.process.kill()
-        self.process.wait()
+        return self.process.wait()

@@ -9,35 +9,62 @@ from random import Random
 import pytest
 
 from lector.connector.offline.simulation import write_reading
-from tests.connector.faults.trial import STAGES, freeze
+from tests.connector.faults.trial import freeze
 from tests.connector.running import LECTOR
 from tests.connector.site import told
 from tests.connector.streams import reading_of, true_times
+from tests.services.gates import PostgresGate
 from tests.services.server import children, wait_for
+
+# Spares the test most of the 30 seconds. A session without a timeout would still have none.
+SHORTEN_TIMEOUT = """PERFORM set_config(name, (setting::int / 10)::text, true) FROM pg_settings
+    WHERE name = 'idle_in_transaction_session_timeout'"""
 
 
 def test_a_kill_in_any_stage_loses_nothing(trial):
-    for stage in STAGES:
-        trial.kill_in(stage, 0.2)
+    """Each service does the work in which the one before it was killed, and is killed in the next stage."""
+    trial.feed(0.6)
+    trial.kill_in("ingest")
+    trial.kill_in("derive")
+    assert trial.rows("SELECT * FROM dirty")
+    trial.kill_in("statements")
+    assert trial.rows("SELECT * FROM pending")
+    trial.kill_in_publish()
+    trial.new_deck()
+    trial.kill_in("refresh")
+    assert trial.rows("SELECT number FROM versions") == {(1,)}
     with trial.service() as service:
+        service.wait_for(lambda: service.logged("New matrix"))
         trial.finish(service)
+    assert trial.rows("SELECT number FROM versions") == {(1,), (2,)}
 
 
 @pytest.mark.parametrize("trial", ["postgres-learning_locker"], indirect=True)
 def test_workers_join_leave_and_freeze(trial):
-    with trial.service() as first:
+    with trial.service(name="first") as first:
         trial.progress(first, 0.2)
-        with trial.service() as second:
+        with trial.service(name="second") as second:
             second.wait_for(lambda: second.logged("Started"))
             trial.new_deck()
             trial.progress(second, 0.2)
             second.wait_for(lambda: first.logged("New matrix") + second.logged("New matrix"))
-            trial.feed(0.1)
-            thaw = freeze(first.process.pid)
-            time.sleep(3)
-            trial.progress(second, 0.2)
+
+            with PostgresGate(trial.site.database, "topic_times", then=SHORTEN_TIMEOUT) as gate:
+                trial.feed(0.1)
+                session, name = wait_for(gate.held)
+                frozen, other = (first, second) if name == "first" else (second, first)
+                thaw = freeze(frozen.process.pid)
+                locks = f"SELECT relation::regclass::text FROM pg_locks WHERE pid = {session} AND granted"
+                assert {("dirty",), ("topic_times",)} <= trial.rows(locks)
+                days = trial.rows(f"""SELECT learner, utc_day FROM dirty JOIN pg_stat_activity
+                    ON dirty.xmax = backend_xid WHERE pid = {session}""")
+                assert days
+            other.wait_for(lambda: not trial.rows(locks))
+            other.wait_for(lambda: days.isdisjoint(trial.rows("SELECT learner, utc_day FROM dirty")))
+            trial.progress(other, 0.2)
             thaw()
-            trial.progress(first, 0.1)
+            frozen.wait_for(lambda: "the store" in frozen.output())
+            trial.progress(frozen, 0.1)
             assert second.stop() == 0
             assert len(first.logged("New matrix") + second.logged("New matrix")) == 1
         assert first.stop() == 0
@@ -67,6 +94,7 @@ def test_a_refresh_slower_than_the_session_timeout_holds_up_nothing(trial):
         assert len(service.logged("New matrix")) == 1
 
 
+@pytest.mark.slow
 def test_a_killed_process_run_again_writes_each_statement_once(site):
     site.deck("a.md", [f"Topic{letter}" for letter in "abcdefghijklmnop"])
     site.refresh()
@@ -96,6 +124,6 @@ def test_a_killed_process_run_again_writes_each_statement_once(site):
             process.kill()
     subprocess.run(call, check=True, capture_output=True)
     sent = [json.loads(line) for line in out.read_text().splitlines()]
-    assert sent == site.statements()
+    assert sent and sent == site.statements()
     assert site.slide_times() == true_times(reading)
     assert told(sent) == (site.to_tell(), site.to_tell())

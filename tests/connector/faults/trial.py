@@ -1,19 +1,26 @@
 """A service between the real broker and a real LRS, whose every run must end with the truth."""
 
+import json
 import os
 import signal
+import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
+from sqlalchemy import text
+
 from lector.connector.store.database import StoreError
-from lector.connector.store.queries.status import backlog, sink_states
+from lector.connector.store.queries.status import sink_states
 from tests.connector.running import Running, settings_of
 from tests.connector.site import VOIDED, told
 from tests.connector.streams import jumbled, reading_of, send, true_times
-from tests.services.server import children
+from tests.services.gates import gate
+from tests.services.server import wait_for
 
-STAGES = ("ingest", "derive", "publish", "refresh")
+# A table that the stage alone writes, and that is not the last of its transaction.
+WRITTEN_BY = {"ingest": "events", "derive": "topic_times", "statements": "statements", "refresh": "editions"}
 
 
 class Trial:
@@ -37,8 +44,9 @@ class Trial:
             statements={"file": self.out},
         )
 
-    def service(self, *arguments):
-        return Running(self.config, *arguments)
+    def service(self, *arguments, name="lector"):
+        """PostgreSQL shows `name` as the application name of the service's sessions."""
+        return Running(self.config, *arguments, env=os.environ | {"PGAPPNAME": name})
 
     def feed(self, part):
         count = max(1, round(part * self._events))
@@ -59,39 +67,64 @@ class Trial:
         """Nobody reads it, so the truth stays."""
         self.site.deck(f"extra-{self._random.getrandbits(32)}.md", ["Parsing"])
 
-    def kill_in(self, stage, part):
-        """Starts a service, and kills it at a random moment soon after that stage is seen to have work."""
-        before = len(self.proxy.requests)
+    def rows(self, query):
+        with self.site.store.read() as db:
+            return set(map(tuple, db.execute(text(query))))
+
+    def kill_in(self, stage):
+        """Start a service, and kill it while the stage has written to its table and not yet committed."""
+        everything = f"SELECT * FROM {WRITTEN_BY[stage]}"
+        before = self.rows(everything)
+        with gate(self.site.database, WRITTEN_BY[stage]) as trigger, self.service() as service:
+            service.wait_for(trigger.held)
+            assert service.kill() == -signal.SIGKILL
+        assert self.rows(everything) == before
+
+    def kill_in_publish(self):
+        """Start a service, and kill it when the LRS has stored a batch and its reply is still on the way."""
+        stored, killed = [], threading.Event()
+
+        def withhold_reply(request):
+            reply = self.proxy.forward(request)
+            if request.method == "POST":
+                stored.append((reply.status, {(one["id"],) for one in json.loads(request.body)}))
+                killed.wait()
+            return reply
+
+        self.proxy.intercept = withhold_reply
+        try:
+            with self.service() as service:
+                status, ids = service.wait_for(lambda: stored)[0]
+                assert service.kill() == -signal.SIGKILL
+        finally:
+            killed.set()
+            self.proxy.heal()
+        queued = self.rows("SELECT uuid FROM statements JOIN deliveries ON statement = id WHERE sink = 'lrs'")
+        assert status == 200
+        assert ids and ids <= queued
+
+    def kill_at_random(self, part):
+        """Start a service, give it work, and kill it wherever it is up to 2.5 seconds later."""
         with self.service() as service:
             service.wait_for(lambda: service.logged("Started"))
-            if stage == "refresh":
+            if self._random.random() < 0.25:
                 self.new_deck()
             self.feed(part)
-            busy = {
-                "ingest": lambda: True,
-                "derive": lambda: self._backlog().days_to_derive or len(self.proxy.requests) > before,
-                "publish": lambda: len(self.proxy.requests) > before,
-                "refresh": lambda: children(service.process.pid),
-            }[stage]
-            with suppress(TimeoutError):  # The part may hold only repeats.
-                service.wait_for(busy, 10)
-            time.sleep(self._random.uniform(0, {"derive": 0.5, "publish": 0.03}.get(stage, 2.5)))
+            time.sleep(self._random.uniform(0, 2.5))
+            assert service.kill() == -signal.SIGKILL
 
     def finish(self, service):
         self.feed(1)
         service.wait_for(self._settled)
         assert service.stop() == 0
         made, held = self.site.statements(), self.lrs.statements()
+        assert made
         hidden = {
             one["object"]["id"] for one in made if one["verb"]["id"] == VOIDED and self.lrs.honours_voiding
         }
         assert sorted(one["id"] for one in held) == sorted({one["id"] for one in made} - hidden)
         assert told(held) == (self.site.to_tell(), self.site.to_tell())
         assert [line[7:43] for line in self.out.read_text().splitlines()] == [one["id"] for one in made]
-
-    def _backlog(self):
-        with self.site.store.read() as db:
-            return backlog(db)
 
     def _settled(self):
         with suppress(StoreError):
@@ -104,6 +137,7 @@ class Trial:
 
 
 def freeze(pid):
-    """Returns the function that thaws it."""
+    """Stop a process, and return the function that lets it go on."""
     os.kill(pid, signal.SIGSTOP)
+    wait_for(lambda: "T (stopped)" in Path(f"/proc/{pid}/status").read_text())
     return lambda: os.kill(pid, signal.SIGCONT)
