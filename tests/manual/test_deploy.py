@@ -33,6 +33,7 @@ def compose(secrets):
     return tool("docker-compose", *files, "--profile", "scale", "config", "--format", "json", env=secrets)
 
 
+@pytest.mark.server
 def test_compose_gives_valid_settings_and_commands(monkeypatch):
     services = json.loads(compose(SECRETS).stdout)["services"]
     assert {port["host_ip"] for one in services.values() for port in one.get("ports", ())} == {"127.0.0.1"}
@@ -47,6 +48,7 @@ def test_compose_gives_valid_settings_and_commands(monkeypatch):
         assert list(ROOT.joinpath(course["source"]).glob("*.md"))
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("secret", SECRETS)
 def test_there_is_no_default_password(secret):
     done = compose({name: value for name, value in SECRETS.items() if name != secret})
@@ -58,14 +60,18 @@ def test_every_variable_that_is_named_exists():
     assert named and named <= variables()
 
 
+@pytest.mark.server
 def test_the_alert_rules_are_valid_and_name_what_exists(tmp_path):
     assert "SUCCESS" in tool("promtool", "check", "rules", DEPLOY / "alerts.yaml", check=True).stdout
     text = (DEPLOY / "alerts.yaml").read_text()
     with open_store(str(tmp_path / "lector.db"), create=True) as store:
-        assert set(re.findall(r"lector_\w+", text)) <= metrics(store)
-    assert [word for call in re.findall("`lector (.*?)`", text) for word in unknown_in(call.split())] == []
+        assert set() < set(re.findall(r"lector_\w+", text)) <= metrics(store)
+    calls = re.findall("`lector (.*?)`", text)
+    assert calls
+    assert [word for call in calls for word in unknown_in(call.split())] == []
 
 
+@pytest.mark.server
 def test_the_unit_is_valid_and_hardened(tmp_path):
     if not shutil.which("systemd-analyze"):
         pytest.skip("needs systemd-analyze")
@@ -78,6 +84,7 @@ def test_the_unit_is_valid_and_hardened(tmp_path):
     subprocess.run(["systemd-analyze", "security", "--offline=yes", "--threshold=20", unit], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "serve"])
 def test_the_image_s_health_check_tells_a_living_service(tmp_path, command):
     text, port = (DEPLOY / "Dockerfile").read_text(), free_port()

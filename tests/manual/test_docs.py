@@ -22,16 +22,38 @@ from tests.services.server import free_port
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))
 }
-every_page = pytest.mark.parametrize("page", sorted(PAGES))
 
 
 def blocks(page, kinds):
     return re.findall(rf"^```({kinds})\n(.*?)^```", PAGES[page], re.M | re.S)
 
 
+def code_of(page):
+    """Return a page's code spans and the lines of its shell examples."""
+    lines = (line for _, block in blocks(page, "sh|console") for line in block.splitlines())
+    return [*re.findall("`([^`\n]+)`", PAGES[page]), *lines]
+
+
+def in_code(pattern):
+    return lambda page: [found[1] for code in code_of(page) if (found := re.search(pattern, code))]
+
+
+def in_text(pattern):
+    return lambda page: re.findall(pattern, PAGES[page])
+
+
+def each(name, find):
+    """Run a test on each thing that `find` gives for a page."""
+    cases = [(page, one) for page in sorted(PAGES) for one in dict.fromkeys(find(page))]
+    assert cases, f"the manual has no {name}"
+    ids = [f"{page}: {one.partition(chr(10))[0][:60]}" for page, one in cases]
+    return pytest.mark.parametrize(("page", name), cases, ids=ids)
+
+
 def test_every_setting_command_metric_and_public_name_is_documented(tmp_path):
     assert re.findall(r"^\| `([\w.]+)` \|", PAGES["docs/settings.md"], re.M) == list(names.settings())
     commands = [f"`lector {' '.join(words)}" for words in COMMANDS if words]
+    assert commands and library.__all__
     assert [command for command in commands if command not in PAGES["docs/commands.md"]] == []
     with open_store(str(tmp_path / "lector.db"), create=True) as store:
         assert set(re.findall(r"`(lector_\w+)`", PAGES["docs/operations.md"])) == names.metrics(store)
@@ -40,51 +62,61 @@ def test_every_setting_command_metric_and_public_name_is_documented(tmp_path):
 
 def test_the_documented_defaults_are_the_real_ones():
     settings = names.settings()
-    for name, default in re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", PAGES["docs/settings.md"], re.M):
+    defaults = re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", PAGES["docs/settings.md"], re.M)
+    assert defaults
+    for name, default in defaults:
         real = settings[name].default
         real = getattr(real, "get_secret_value", lambda: real)()  # noqa: B023
         assert json.loads(default) == json.loads(json.dumps(real, default=str)), name
 
 
-@every_page
-def test_a_page_names_only_commands_settings_and_files_that_exist(page):
-    text = PAGES[page]
-    code = [
-        *re.findall("`([^`\n]+)`", text),
-        *(line for _, b in blocks(page, "sh|console") for line in b.splitlines()),
-    ]
-    calls = [
-        found[1] for one in code if (found := re.search(r"(?:^|\$ |\$\(|bin/)lector ([a-z][^#|>)]*)", one))
-    ]
-    assert [word for call in calls for word in unknown_in(re.sub(r"[][]", "", call).split())] == []
-    groups = "|".join(Settings.model_fields)
-    settings = {found[0] for one in code if (found := re.match(rf"({groups})\.(?!jsonl|toml)[a-z_.]+", one))}
-    assert settings <= {*names.settings(), "model.paper", "decks."}
-    assert set(re.findall(r"LECTOR_[A-Z_]+", text)) <= names.variables()
-    paths = [one for one in code if re.fullmatch(r"(scoring|adapters|connector|deploy|tests)/\S*", one)]
-    paths += [f"tests/benchmarks/{name}.py" for name in re.findall(r"tests\.benchmarks\.(\w+)", text)]
-    assert [path for path in paths if not (ROOT / path).exists()] == []
+@each("call", in_code(r"(?:^|\$ |\$\(|bin/)lector ([a-z][^#|>)]*)"))
+def test_a_call_has_real_commands_and_flags(page, call):
+    assert unknown_in(re.sub(r"[][]", "", call).split()) == []
 
 
-@every_page
-def test_its_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
-        path = (ROOT / page).parent / target if target else ROOT / page
-        assert path.is_file(), target
-        if anchor:
-            headings = re.findall("^#+ (.*)", path.read_text(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
-    assert page == "README.md" or f"({page})" in PAGES["README.md"]
+@each("setting", in_code(rf"^((?:{'|'.join(Settings.model_fields)})\.(?!jsonl|toml)[a-z_.]+)"))
+def test_a_setting_exists(page, setting):
+    assert setting in {*names.settings(), "model.paper", "decks."}
 
 
-@every_page
-def test_its_settings_are_valid(page):
-    for _, block in blocks(page, "toml"):
-        given = tomllib.loads(block)
-        if given.keys() <= Settings.model_fields.keys():
-            Settings(**given | _with_token(given))
-        else:
-            CourseDescription.model_validate(given)
+@each("variable", in_text(r"LECTOR_[A-Z_]+"))
+def test_a_variable_exists(page, variable):
+    assert variable in names.variables()
+
+
+@each("path", in_code(r"^((?:scoring|adapters|connector|deploy|tests)/\S*)$"))
+def test_a_path_exists(page, path):
+    assert (ROOT / path).exists()
+
+
+@each("benchmark", in_text(r"tests\.benchmarks\.(\w+)"))
+def test_a_benchmark_exists(page, benchmark):
+    assert (ROOT / f"tests/benchmarks/{benchmark}.py").is_file()
+
+
+@each("link", in_text(r"\]\((?!http)([^)]*)\)"))
+def test_a_link_leads_somewhere(page, link):
+    target, _, anchor = link.partition("#")
+    path = (ROOT / page).parent / target if target else ROOT / page
+    assert path.is_file()
+    if anchor:
+        headings = re.findall("^#+ (.*)", path.read_text(), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+
+
+def test_the_readme_links_to_every_page():
+    assert {page for page in PAGES if f"({page})" not in PAGES["README.md"]} == {"README.md"}
+
+
+@each("block", lambda page: [block for _, block in blocks(page, "toml")])
+def test_a_toml_example_is_valid(page, block):
+    given = tomllib.loads(block)
+    assert given
+    if given.keys() <= Settings.model_fields.keys():
+        Settings(**given | _with_token(given))
+    else:
+        CourseDescription.model_validate(given)
 
 
 def _with_token(given):
@@ -113,6 +145,7 @@ def run_examples(page, folder, **variables):
 NEED_A_SERVER = {"docs/api.md", "docs/statements.md"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", sorted({page for page in PAGES if blocks(page, "sh|python")} - NEED_A_SERVER)
 )
@@ -121,6 +154,7 @@ def test_its_examples_run(page, demo, tmp_path):
     assert all(run_examples(page, tmp_path))
 
 
+@pytest.mark.slow
 def test_the_api_s_examples_run(demo, tmp_path):
     port, store = free_port(), shutil.copytree(demo, tmp_path / demo.name) / "lector.db"
     with Running(
@@ -144,4 +178,5 @@ def test_the_lrs_queries_run(demo, tmp_path, learning_locker, validate):
     )
     assert json.loads(of_course)["statements"]
     assert re.match("[1-9][0-9]* minutes", totals)
-    assert validate([code for _, code in blocks("docs/statements.md", "json")]) == []
+    examples = [code for _, code in blocks("docs/statements.md", "json")]
+    assert examples and validate(examples) == []

@@ -15,6 +15,8 @@ import pytest
 from tests.manual.names import ROOT
 from tests.services.server import free_port
 
+pytestmark = pytest.mark.slow
+
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
@@ -54,6 +56,7 @@ def test_an_installed_package_runs_the_demo_and_serves_it(source, tmp_path, kind
         for top in ("scoring", "adapters", "connector")
         for path in (source / top).rglob("*")
     }
+    assert ours
     assert [path for path in ours if not (packages / "lector" / path).exists()] == []
 
     shown = run(lector, "demo", "--method", method, cwd=tmp_path)
