@@ -37,6 +37,7 @@ def running_class(site, days_ago=1):
     )
 
 
+@pytest.mark.slow
 def test_a_model_carries_over_to_the_next_offering(sqlite_site):
     site, first = sqlite_site, TODAY - timedelta(21)
     old, new = grades_of(80, 1), grades_of(40, 2, "n")
@@ -116,6 +117,7 @@ def test_scores_go_to_the_sinks_only_on_request_and_when_they_change(site, valid
     assert len(told()) == 6
 
 
+@pytest.mark.slow
 def test_the_service_scores_on_its_schedule(sqlite_site):
     running_class(sqlite_site)
     out = sqlite_site.folder / "out.jsonl"

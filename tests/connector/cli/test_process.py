@@ -131,6 +131,7 @@ def test_backfill_takes_a_past_term_from_an_lrs(site, lrs):
     assert told(lrs.statements()) == (site.to_tell(), site.to_tell())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

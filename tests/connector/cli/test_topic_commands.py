@@ -48,6 +48,7 @@ def test_topics_as_json_and_csv(lector):
     assert rows(lector("topics course --method tfidf --top 2")) == as_text
 
 
+@pytest.mark.slow
 def test_the_matrix_has_decks_in_natural_order_and_no_row_for_a_picture(lector):
     totals = Counter()
     for row in rows(lector("matrix course")):
@@ -56,6 +57,7 @@ def test_the_matrix_has_decks_in_natural_order_and_no_row_for_a_picture(lector):
     assert list(totals.values()) == pytest.approx([1, 1, 1])
 
 
+@pytest.mark.slow
 def test_a_file_fixes_the_topics_and_a_formula_stays_text(lector, tmp_path):
     (tmp_path / "topics.txt").write_text("=LIFO | stacks\nqueue\n")
     assert (
@@ -72,6 +74,7 @@ def test_the_teacher_pins_hides_and_merges_in_the_course_file(lector, tmp_path):
     assert [row["topic"] for row in rows(lector("topics course --method titles"))] == ["top", "Heaps"]
 
 
+@pytest.mark.slow
 def test_explain_gives_the_rows_of_the_matrix_with_reasons(lector):
     explained = rows(lector("explain course 10-heaps 2"))
     in_matrix = [row for row in rows(lector("matrix course")) if row["page"] == "2"]
@@ -79,6 +82,7 @@ def test_explain_gives_the_rows_of_the_matrix_with_reasons(lector):
     assert ["in the title +" in row["reasons"] for row in explained if row["topic"] == "Heapsort"] == [True]
 
 
+@pytest.mark.slow
 def test_evaluate_on_a_teachers_own_keywords_and_labels(lector, tmp_path):
     (tmp_path / "syllabus.txt").write_text("stacks\nheapsort\ngraph\n")
     (tmp_path / "labels.csv").write_text("material,page,topic\n2-stacks.md,1,stack\n")
@@ -104,6 +108,7 @@ def test_a_wrong_call_gets_its_cause(lector, line, code, cause):
     assert cause in lector(line, code=code)
 
 
+@pytest.mark.slow
 def test_counting_methods_and_a_warm_cache_need_no_torch(lector):
     lector("topics course")
     script = """
@@ -117,6 +122,7 @@ for method in ("titles", "tfidf", "binary", "lector"):
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 def test_a_fine_tuned_folder_serves_as_the_model(lector, monkeypatch):
     before = rows(lector("topics course"))
     assert [row["epoch"] for row in rows(lector("finetune course --out tuned --epochs 2"))] == ["1", "2"]
@@ -125,6 +131,7 @@ def test_a_fine_tuned_folder_serves_as_the_model(lector, monkeypatch):
     assert after != before and after[0]["topic"] == before[0]["topic"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["en-data-mining-pptx", "ja-git-pptx"])
 def test_the_default_beats_the_count_of_titles_on_a_real_course(lector, shared, name):
     ours, titles = rows(lector("evaluate --method lector,titles", shared / "courses" / name))

@@ -95,6 +95,7 @@ def test_the_measures_on_a_worked_example():
     assert measure(scores, truth, np.ones(4, dtype=bool)) == pytest.approx(((1 + 2 / 3) / 2, 0.5))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("shared")
 @pytest.mark.parametrize(("method", "least"), [(generality, (0.21, 0.65)), (poincare, (0.17, 0.60))])
 def test_accuracy_on_lecturebank(method, least):
