@@ -46,6 +46,7 @@ def test_bodies(shared, name, page, words):
 @pytest.mark.parametrize("name", [OBSERVABLE, UNCERTAINTY, GIT, MINING, BEAMER])
 def test_no_debris_or_credits_are_left(shared, name):
     wording = "\n".join(f"{slide.title}\n{slide.body}" for slide in read(shared / name).slides)
+    assert wording.strip()
     assert not re.findall(
         "[\x0b\u0900-\u0dff\u2e80-\u2fdf\ue000-\uf8ff\ufffd\ufffe\U0001d400-\U0001d7ff]", wording
     )

@@ -36,7 +36,7 @@ def test_an_error_is_never_a_deletion(moodle, look, what, recording, remedy):
     moodle.fail(what, recording)
     with pytest.raises(LectorError, match=remedy):
         look()
-    assert all(deck.path.exists() for deck in before.decks)
+    assert before.decks and all(deck.path.exists() for deck in before.decks)
     moodle.faults.clear()
     assert [deck.key for deck in look().decks] == [deck.key for deck in before.decks]
 

@@ -57,7 +57,7 @@ def test_a_lost_copy_is_fetched_again(look):
     for deck in first.decks:
         deck.path.unlink()
     assert look() == first
-    assert all(deck.path.exists() for deck in first.decks)
+    assert first.decks and all(deck.path.exists() for deck in first.decks)
 
 
 def test_renaming_a_module_changes_and_downloads_nothing(moodle, look):
@@ -107,7 +107,7 @@ def test_a_deleted_deck_goes_and_its_file_a_week_later(moodle, look):
     assert deleted.path.exists()
     os.utime(deleted.path, (0, 0))
     moodle.put_file(4, "c.pdf", small_pdf("Filters"))
-    assert all(deck.path.exists() for deck in look().decks)
+    assert {deck.path.exists() for deck in look().decks} == {True}
     assert not deleted.path.exists()
 
 
@@ -151,6 +151,7 @@ def test_a_file_over_the_limit_is_named_and_not_fetched(moodle, connect):
     listing = connect(DeckLimits(max_megabytes=0.0007)).courses()[0].listing()
     assert "b.pdf" in listing.warnings[0] and "max_megabytes" in listing.warnings[0]
     assert len(listing.decks) == 3
+    assert moodle.downloads
     assert not any("b.pdf" in address for address in moodle.downloads)
 
 
@@ -176,4 +177,5 @@ def test_the_roster(moodle, look):
     ]
     moodle.requests.clear()
     look()
+    assert moodle.requests
     assert not any("enrol" in request.what or "grade" in request.what for request in moodle.requests)

@@ -85,4 +85,5 @@ def test_slide_times_equal_openlas(tmp_path):
 
 @pytest.mark.parametrize("dialect", ["ebook", "bookroll", "moodle-book", "h5p"])
 def test_simulated_statements_are_valid_xapi(validate, dialect):
-    assert validate([statement_of(event, dialect) for event in reading(learners=2)]) == []
+    statements = [statement_of(event, dialect) for event in reading(learners=2)]
+    assert statements and validate(statements) == []

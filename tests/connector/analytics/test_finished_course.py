@@ -36,11 +36,13 @@ def test_the_figures_are_those_of_the_exported_preferences(taught):
         if row["week"] == "2":
             shares[row["learner"]][row["topic"]] = float(row["share"])
             totals[row["learner"]] += float(row["seconds"])
-    assert all(sum(own.values()) == pytest.approx(1) for own in shares.values())
+    assert shares and all(sum(own.values()) == pytest.approx(1) for own in shares.values())
     rows = rows_of(run(taught, "compare", GRADES).stdout)
     assert list(rows[0]) == ["week", "in_class", "groups", "topic", "fdr", "p", "p_adjusted"]
     assert {row["groups"] for row in rows} == {"A-B", "B-C", "C-F", "F-rest"}
-    for row in (row for row in rows if (row["week"], row["groups"]) == ("2", "A-B")):
+    compared = [row for row in rows if (row["week"], row["groups"]) == ("2", "A-B")]
+    assert compared
+    for row in compared:
         a, b = (
             [shares[who].get(row["topic"], 0) for who in shares if GRADES[who] == grade]
             if row["topic"]

@@ -58,6 +58,7 @@ def test_every_statement_follows_one_template_and_every_template_is_used(written
 
 
 def test_every_extension_is_defined_and_fits_its_schema(written):
+    assert any(statement.get("result", {}).get("extensions") for statement in written)
     for statement in written:
         for place in ("result", "context"):
             for key, value in statement.get(place, {}).get("extensions", {}).items():

@@ -78,6 +78,7 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
         assert [seconds[2], seconds[3]] == pytest.approx(
             [moments[1] - moments[0], moments[2] - moments[1]], abs=0.7
         )
+        assert asked
         assert [url for url in asked if not url.startswith((platform.url, platform.tool))] == []
 
         teacher = context.new_page()

@@ -51,7 +51,7 @@ def test_every_page_tells_its_freshness_and_loads_nothing_from_elsewhere(sqlite_
             page = visitor.get(f"{name}?lang={language}")
             root = tree(page)
             assert (root.get("lang"), len(root.find_class("fresh"))) == (language, 1)
-            assert all(address[0] in "/?#" for address in root.xpath("//@src | //@href"))
+            assert set() < {address[0] for address in root.xpath("//@src | //@href")} <= set("/?#")
             assert "default-src 'none'" in page.headers["content-security-policy"]
             if name in ("", "contact"):
                 assert empty <= bool(root.find_class("empty"))

@@ -119,5 +119,5 @@ def test_visits_never_overlap_and_do_not_depend_on_arrival():
         random = Random(seed)
         told, rule = random_events(random, 40, 60), Rule(idle_limit=5, credit_idle=seed % 2 == 0)
         found = visits(told, rule)
-        assert all(a.end_us <= b.start_us for a, b in pairwise(found))
+        assert found and all(a.end_us <= b.start_us for a, b in pairwise(found))
         assert visits(random.sample(told, len(told)) + told[:9], rule) == found

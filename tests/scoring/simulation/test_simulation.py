@@ -29,7 +29,7 @@ def test_a_seed_gives_the_same_reading_in_order_and_within_its_days():
     events = list(reading())
     assert events == list(reading()) != list(reading(seed=2))
     assert all(START <= a.time_us <= b.time_us < START + 5 * DAY for a, b in pairwise(events))
-    assert len({event.id for event in events}) == len(events)
+    assert len({event.id for event in events}) == len(events) > 1
     assert all(1 <= page <= dict(DECKS)[e.material.id] for e in events for page in {e.left, e.shown} - {None})
 
 

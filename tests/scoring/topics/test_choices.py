@@ -20,7 +20,7 @@ def test_a_pinned_topic_comes_first_and_has_a_place_where_it_is_written(method):
 def test_a_pinned_topic_that_no_slide_has_is_listed_and_gets_no_time(method):
     matrix = matrix_of(STRUCTURES, method, pin=["skip list"])
     assert phrases(matrix)[0] == "skip list"
-    assert all(topic != 0 for slides in matrix.weights for row in slides for topic, _ in row)
+    assert min(topic for slides in matrix.weights for row in slides for topic, _ in row) > 0
 
 
 @every_method
@@ -66,7 +66,7 @@ def test_a_fixed_list_gives_those_topics_and_no_other(method):
 def test_a_fixed_list_that_no_slide_has_leaves_all_time_unassigned(method):
     matrix = matrix_of(STRUCTURES, method, fixed=[["graph"]])
     assert phrases(matrix) == ["graph"]
-    assert not any(row for slides in matrix.weights for row in slides)
+    assert {len(row) for slides in matrix.weights for row in slides} == {0}
 
 
 @pytest.mark.parametrize(
