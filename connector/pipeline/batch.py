@@ -46,7 +46,7 @@ class BatchRunner:
         try:
             return list(filter(None, Refresher(updater).refresh(sources, forced=True)))
         finally:
-            model.rest()
+            model.stop()
 
     def ingest(self, outcomes: Iterable[ParsedRecord], feed: str = "files") -> IngestCounts:
         counts = IngestCounts()

@@ -53,7 +53,7 @@ class RefreshJob:
                     if time.monotonic() - building_since > _BUILDING_S:
                         return
         finally:
-            self.model.rest()
+            self.model.stop()
         self._unfinished = False
         if problems:
             raise LectorError(" ".join(problems))

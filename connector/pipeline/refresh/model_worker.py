@@ -1,44 +1,36 @@
-"""The process that `ModelProcess` starts."""
+"""The child process in which `ModelProcess` builds matrices."""
 
 import os
-import pickle
-import sys
-from contextlib import suppress
+from collections.abc import Sequence
+from pathlib import Path
 
-from lector.adapters.subprocess_worker import become_child
+from lector.adapters.child_process import serve
+from lector.connector.pipeline.refresh.model_process import ModelConfig
 from lector.scoring.errors import LectorError
+from lector.scoring.matrix import Matrix
+from lector.scoring.progress import Progress
+from lector.scoring.slides import Deck
 
 
-def serve() -> None:
-    """Answer each request with reports of progress, then a matrix or an error."""
-    replies = os.fdopen(become_child(), "wb")
-    os.nice(10)  # The consumer comes first.
-
-    def reply(message: object) -> None:
-        pickle.dump(message, replies)
-        replies.flush()
-
+def _build(progress: Progress, decks: Sequence[Deck], config: ModelConfig, cache_dir: Path) -> Matrix:
+    # This import is slow, so it waits until the process is tied to its parent.
     from lector.connector.pipeline.refresh.build_matrix import build_matrix
 
-    while True:
-        decks, config, cache_dir = pickle.load(sys.stdin.buffer)
-        try:
-            reply(
-                build_matrix(
-                    decks,
-                    config.options,
-                    choices=config.choices,
-                    language=config.language,
-                    cache_dir=cache_dir,
-                    progress=lambda *report: reply(report),
-                )
-            )
-        except LectorError as error:
-            reply(error)
-        except Exception as error:  # One course's failure must not keep the others from their matrices.
-            reply(LectorError(f"the model failed: {type(error).__name__}: {error}"))
+    try:
+        return build_matrix(
+            decks,
+            config.options,
+            choices=config.choices,
+            language=config.language,
+            cache_dir=cache_dir,
+            progress=progress,
+        )
+    except LectorError:
+        raise
+    except Exception as error:  # One course's failure must not keep the others from their matrices.
+        raise LectorError(f"the model failed: {type(error).__name__}: {error}") from error
 
 
 if __name__ == "__main__":
-    with suppress(EOFError):
-        serve()
+    os.nice(10)  # The consumer comes first.
+    serve({"build": _build})
