@@ -1,4 +1,4 @@
-"""Files of reading: JSON, JSON Lines and BookRoll CSV, gzipped or not, streamed at any size."""
+"""Streams files of reading events at any size: JSON, JSON Lines and BookRoll CSV, gzipped or not."""
 
 import codecs
 import gzip
@@ -29,22 +29,22 @@ _SAMPLED_LINES = 100
 
 def read_events(
     path: Path,
-    reader: StatementParser,
+    parser: StatementParser,
     *,
     now_us: int,
     time_zone: str,
     home_page: str,
     encoding: str = "utf-8",
 ) -> Iterator[ParsedRecord]:
-    """`time_zone`, `home_page` and `encoding` apply to CSV. Raises LectorError for an unreadable file."""
+    """Parse a file; `time_zone`, `home_page` and `encoding` are for CSV. Raises LectorError on failure."""
     name = str(path).encode(errors="replace").decode()  # No database takes a name that is not UTF-8.
     if not is_table(path):
-        for line, record in _json_records(path, reader.settings.max_record_bytes):
-            yield from reader.read(record, f"{name}:{line}", now_us)
+        for line, record in _json_records(path, parser.settings.max_record_bytes):
+            yield from parser.read(record, f"{name}:{line}", now_us)
         return
     for line, row in rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding):
         try:
-            yield read_row(row, reader.settings, now_us)
+            yield read_row(row, parser.settings, now_us)
         except InvalidStatement as error:
             yield Rejected(f"{name}:{line}", str(error), msgspec.json.encode(row))
 
@@ -56,7 +56,7 @@ def raw_records(
     home_page: str = "https://bookroll.invalid",
     encoding: str = "utf-8",
 ) -> Iterator[bytes]:
-    """The file's records, each as StatementReader takes it."""
+    """Yield the file's records, each as StatementParser takes it."""
     if is_table(path):
         table = rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding)
         return (msgspec.json.encode(row) for _, row in table)
@@ -86,7 +86,7 @@ def _records(path: Path, file: io.BufferedIOBase, max_bytes: int) -> Iterator[tu
 
 
 def _spans_lines(head: bytes) -> bool:
-    """Tells an indented document from JSON Lines, whose first lines may well be broken."""
+    """Tell an indented document from JSON Lines, whose first lines may well be broken."""
     lines = [line.rstrip() for line in head.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES] if line.strip()]
     if not lines or not lines[0].lstrip().startswith((b"[", b"{")) or _is_json(lines[0]):
         return False
@@ -106,7 +106,7 @@ def _is_json(line: bytes) -> bool:
 
 
 def _lines(parts: Iterator[bytes], max_bytes: int) -> Iterator[tuple[int, bytes]]:
-    """`parts` are lines, of which the long ones come in pieces."""
+    """Yield the records of JSON Lines. `parts` are lines, of which the long ones come in pieces."""
     for number, part in enumerate(parts, 1):
         if len(part) < _CHUNK_BYTES:
             yield number, part.rstrip(b"\r\n")

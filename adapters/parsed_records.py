@@ -1,4 +1,4 @@
-"""What every source of reading yields."""
+"""The records that parsing an event source yields."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from lector.scoring.reading.events import Event
 
 @dataclass(frozen=True, slots=True)
 class Void:
-    """The statement with this id (16 bytes) counts as never sent."""
+    """An instruction that the statement with this id (16 bytes) counts as never sent."""
 
     target: bytes
 
@@ -25,10 +25,10 @@ class Rejected:
 
 @dataclass(frozen=True, slots=True)
 class MaterialChanged:
-    """A reader says that a material was added, edited or deleted."""
+    """A reader's notice that a material was added, edited or deleted."""
 
     material: str
 
 
 ParsedRecord = Event | Void | Rejected | MaterialChanged
-"""A record that tells us nothing, such as one of our own statements, has no outcome."""
+"""Input that is of no use to us, such as one of our own statements, gives no parsed record."""

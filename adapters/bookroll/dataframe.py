@@ -1,4 +1,4 @@
-"""Slide times from BookRoll's event log as a DataFrame."""
+"""Computes slide times from BookRoll's event log in a DataFrame."""
 
 from typing import Any, Literal
 
@@ -21,7 +21,7 @@ _COLUMNS = ("userid", "contentsid", "operationname", "pageno", "eventtime")
 def slide_times(
     log: pd.DataFrame, *, rule: Rule = Rule(), jump_page: Literal["left", "shown"] = "left"
 ) -> pd.DataFrame:
-    """Seconds for each learner, material and page, from rows in any order. Raises UsageError for a bad row.
+    """Compute seconds per learner, material and page, from rows in any order. A bad row is a UsageError.
 
     `log` has the columns userid, contentsid, operationname, pageno and eventtime.
     """
@@ -50,7 +50,7 @@ def _numbered(log: pd.DataFrame, column: str) -> tuple[Ints, Any]:
 
 
 def _actions(log: pd.DataFrame, settings: ReaderSettings) -> list[Ints]:
-    """The operation, the page left and the page shown, worked out once for each name and page."""
+    """Return the operation, the page left and the page shown, worked out once for each name and page."""
     (name, names), (page, pages) = _numbered(log, "operationname"), _numbered(log, "pageno")
     pair, pairs = pd.factorize(name * len(pages) + page)
     table, numbers = np.full((3, len(pairs)), OTHER), pages.tolist()
@@ -65,7 +65,7 @@ def _actions(log: pd.DataFrame, settings: ReaderSettings) -> list[Ints]:
 
 
 def _times_us(column: "pd.Series[Any]") -> Ints:
-    """Text must start with the year: pandas would guess at 4/8/2024, and take a number for nanoseconds."""
+    """Parse times. Text must start with the year, or pandas would guess at 4/8/2024 and at bare numbers."""
     times = column
     if not pd.api.types.is_datetime64_any_dtype(column):
         times = pd.to_datetime(column.astype(str), format="ISO8601", utc=True, errors="coerce", cache=False)

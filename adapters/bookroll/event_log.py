@@ -1,4 +1,4 @@
-"""BookRoll's event log as a CSV file, in the layout of the data challenges and of OpenLA."""
+"""Parses and writes BookRoll's event log as CSV, in the layout of the data challenges and of OpenLA."""
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +29,7 @@ _LAYOUT = (*_REQUIRED[:4], "marker", "memo_length", "devicecode", "eventtime")
 def rows(
     path: Path, *, time_zone: str, home_page: str, encoding: str
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each line number, and all that `read_row` needs. Memo and marker columns are never read."""
+    """Yield each line number with all that `read_row` needs. Memo and marker columns are never read."""
     setting = {ROW_MARK: time_zone, "home_page": home_page}
     for row in read_table(path, _REQUIRED, _OPTIONAL, encoding=encoding, ids=("userid",)):
         yield row.line, {"problem": row.problem, **setting} if row.problem else {**row.values, **setting}
@@ -53,7 +53,7 @@ ROW_MARK = "bookroll_time_zone"
 
 
 def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -> Event | MaterialChanged:
-    """`row` holds the columns, the zone, `home_page` and perhaps a `problem`. Raises Unusable."""
+    """Parse a row: its columns, the zone, `home_page` and perhaps a `problem`. Raises InvalidStatement."""
 
     def cell(column: str) -> str:
         return validation.label(row.get(column))

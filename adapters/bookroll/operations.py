@@ -1,4 +1,4 @@
-"""What BookRoll's operations do to the page on display."""
+"""Translates between BookRoll's operations and what they do to the page on display."""
 
 import re
 
@@ -16,7 +16,7 @@ _CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
 def action(
     name: str, contents: Material, number: object, settings: ReaderSettings
 ) -> Action | MaterialChanged:
-    """`number` is the page on which the operation was done. Raises Unusable."""
+    """Translate an operation that was done on the page `number`. Raises InvalidStatement."""
     name = "_".join(_WORD.findall(name.upper()))
     if not name:
         raise InvalidStatement("no operation name")
@@ -41,7 +41,7 @@ def _pages(name: str, on: int, settings: ReaderSettings) -> tuple[int, int | Non
 
 
 def operation_of(event: Event) -> tuple[str, int | None]:
-    """The name and page under which BookRoll would log this event."""
+    """Return the name and page under which BookRoll would log this event."""
     if event.operation == OPEN:
         return "OPEN", event.shown
     if event.operation == CLOSE:

@@ -1,4 +1,4 @@
-"""Two grade groups' reading as SVG: total time beside a topic's share, with a dot for each learner."""
+"""Draws two grade groups' reading as SVG: total time beside a topic's share, with a dot for each learner."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ _LEGEND = "A dot is a learner, and the bar a group's median. Only those who read
 def draw_distributions(
     drawn: Sequence[Difference], everything: Sequence[Difference], topics: Sequence[str]
 ) -> str:
-    """A row for each of `drawn`. Its total time is looked up in `everything`."""
+    """Draw a row for each of `drawn`. Its total time is looked up in `everything`."""
     parts, described = [_label(_MARGIN, 26, _LEGEND)], []
     for row, one in enumerate(drawn):
         top = 62 + row * _ROW
@@ -63,10 +63,10 @@ def _dots(places: Floats, middle: int, colour: str) -> Iterator[str]:
 
 
 def _step(highest: float) -> float:
-    """A round quarter of the axis."""
+    """Return a round step between ticks, four of which cover `highest`."""
     power = 10 ** np.floor(np.log10(highest / 4))
     return float(next(n * power for n in (1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15) if 4 * n * power >= highest))
 
 
-def _label(x: int, y: int, words: str, more: str = "") -> str:
-    return f'<text x="{x}" y="{y}" {more}>{text(words)}</text>'
+def _label(x: int, y: int, content: str, more: str = "") -> str:
+    return f'<text x="{x}" y="{y}" {more}>{text(content)}</text>'

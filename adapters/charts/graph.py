@@ -1,4 +1,4 @@
-"""A prerequisite graph as SVG, to be read from left to right."""
+"""Draws a prerequisite graph as SVG, to be read from left to right."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ _LEGEND = "An arrow leads to a topic that builds on it."
 
 
 def draw_graph(edges: Sequence[Prerequisite], title: str = "Prerequisites", legend: str = _LEGEND) -> str:
-    """One `<svg>` element, fit for a file or a page.
+    """Draw the graph as one `<svg>` element, fit for a file or a page.
 
     Its description lists every edge in words. Raises ValueError if the edges have a cycle.
     """
@@ -66,7 +66,7 @@ def _box(name: str, lines: Mapping[str, Sequence[str]], layout: Layout) -> str:
 
 
 def _wrap(name: str) -> list[str]:
-    """Lines that fit a box, broken at spaces where there are some. The box's title has the whole name."""
+    """Break a name into lines that fit a box, at spaces if it has any. The box's title has the whole name."""
     lines = [""]
     for word in svg.NOT_XML.sub(" ", name[:200]).split():
         if lines[-1] and _ems(f"{lines[-1]} {word}") > _TEXT_EMS:
@@ -81,7 +81,7 @@ def _wrap(name: str) -> list[str]:
 
 
 def _ems(text: str) -> float:
-    """An estimate of the width: the reader's font is unknown."""
+    """Estimate the text's width, since the browser's font is unknown."""
     wide = sum(unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@" for letter in text)
     capitals = sum(letter.isupper() for letter in text)
     return wide + 0.56 * (len(text) - wide) + 0.14 * capitals

@@ -1,4 +1,4 @@
-"""A layered layout of a graph without cycles (Sugiyama, Tagawa and Toda 1981)."""
+"""Lays out a graph without cycles in layers (Sugiyama, Tagawa and Toda 1981)."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ class Layout:
 
 
 def lay_out(edges: Sequence[tuple[str, str]], sizes: Mapping[str, float], lane: float) -> Layout:
-    """Nodes take `sizes` along their layer from 0 on, passing edges `lane`. Raises ValueError on a cycle."""
+    """Place nodes of these `sizes`, giving a passing edge the width `lane`. Raises ValueError on a cycle."""
     layer = _layers(edges)
     routes: list[list[Node]] = []
     for number, (start, end) in enumerate(edges):
@@ -48,7 +48,7 @@ def lay_out(edges: Sequence[tuple[str, str]], sizes: Mapping[str, float], lane: 
 
 
 def _layers(edges: Sequence[tuple[str, str]]) -> dict[Node, int]:
-    """By the longest path; then a node with more edges out than in moves up to its nearest successor."""
+    """Assign layers by the longest path; a node with more edges out than in moves up to its successor."""
     before: dict[str, list[str]] = defaultdict(list)
     after: dict[str, list[str]] = defaultdict(list)
     for start, end in edges:
@@ -68,18 +68,18 @@ def _components(neighbours: _Neighbours) -> list[list[Node]]:
     parts: list[list[Node]] = []
     seen: set[Node] = set()
     for first in neighbours:
-        part, waiting = [], [first]
-        while waiting:
-            if (node := waiting.pop()) not in seen:
+        part, stack = [], [first]
+        while stack:
+            if (node := stack.pop()) not in seen:
                 seen.add(node)
                 part.append(node)
-                waiting += neighbours[node]
+                stack += neighbours[node]
         parts.append(part)
     return sorted(filter(None, parts), key=len, reverse=True)
 
 
 def _order(part: Sequence[Node], layer: Mapping[Node, int], neighbours: _Neighbours) -> list[list[Node]]:
-    """Barycentre sweeps, forwards and backwards in turn; the order with the fewest crossings wins."""
+    """Order each layer by barycentre sweeps in both directions, and keep the order with fewest crossings."""
     columns = [[node for node in part if layer[node] == n] for n in sorted({layer[node] for node in part})]
     tried = []
     for sweep in range(_SWEEPS):
@@ -103,7 +103,7 @@ def _crossings(left: Sequence[Node], right: Sequence[Node], neighbours: _Neighbo
 def _place(
     columns: list[list[Node]], neighbours: _Neighbours, size: Mapping[Node, float]
 ) -> dict[Node, float]:
-    """Each node as near its neighbours' mean as order and sizes allow."""
+    """Put each node as near its neighbours' mean as order and sizes allow."""
     middle = {node: 0.0 for column in columns for node in column}
     for column in columns * _SETTLING_SWEEPS:
         wanted = [fmean(middle[other] for other in neighbours[node]) for node in column]
@@ -112,7 +112,7 @@ def _place(
 
 
 def _spaced(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
-    """The nearest middles without overlap, by pooling adjacent violators."""
+    """Return the nearest middles without overlap, by pooling adjacent violators."""
     offsets = [sum(sizes[:n]) + size / 2 for n, size in enumerate(sizes)]
     pools: list[list[float]] = []
     for target, offset in zip(wanted, offsets, strict=True):

@@ -1,4 +1,4 @@
-"""What our pictures share: plain SVG with no script, style sheet, id or outside resource."""
+"""Writes plain SVG, with no script, style sheet, id or outside resource."""
 
 import re
 from collections.abc import Iterable
@@ -21,5 +21,5 @@ def document(width: int, height: int, title: str, described: str, parts: Iterabl
     )
 
 
-def text(words: str) -> str:
-    return escape(NOT_XML.sub(" ", words))
+def text(content: str) -> str:
+    return escape(NOT_XML.sub(" ", content))

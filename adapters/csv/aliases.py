@@ -1,4 +1,4 @@
-"""The table that gives one learner's several identifiers."""
+"""Parses the table that gives one learner's several identifiers."""
 
 from pathlib import Path
 
@@ -12,23 +12,23 @@ _Aliases = dict[str, tuple[str, int]]
 
 
 def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[str, str]:
-    """Each alias's canonical identifier, from the columns `alias` and `learner`. No value is also a key.
+    """Map each `alias` to its canonical identifier, by the column `learner`. No value is a key.
 
     Raises LectorError, by line number, for a row that cannot be read, a conflict or a cycle.
     """
-    links: _Aliases = {}
+    aliases: _Aliases = {}
     further: list[tuple[str, str, int]] = []
     for row in read_table(path, _COLUMNS, encoding=encoding, synonyms={"learner": ("userid",)}, ids=_COLUMNS):
         alias, learner = _identifiers(path, row, home_page)
-        if alias in links:
+        if alias in aliases:
             further.append((alias, learner, row.line))
         elif alias != learner:
-            links[alias] = learner, row.line
-    canonical = _resolved(path, links)
+            aliases[alias] = learner, row.line
+    canonical = _resolved(path, aliases)
     for alias, learner, line in further:
         if learner != alias and canonical[alias] != canonical.get(learner, learner):
             raise LectorError(
-                f"{path}, lines {links[alias][1]} and {line}: one alias stands for two learners. Remove one."
+                f"{path}, lines {aliases[alias][1]} and {line}: one alias stands for two learners. Remove one."
             )
     return canonical
 
@@ -43,16 +43,16 @@ def _identifiers(path: Path, row: CsvRow, home_page: str) -> tuple[str, str]:
         raise LectorError(f"{where}: {error}.") from None
 
 
-def _resolved(path: Path, links: _Aliases) -> dict[str, str]:
+def _resolved(path: Path, aliases: _Aliases) -> dict[str, str]:
     canonical: dict[str, str] = {}
-    for alias in links:
+    for alias in aliases:
         chain: dict[str, int] = {}
         name = alias
-        while name in links and name not in canonical:
+        while name in aliases and name not in canonical:
             if name in chain:
                 lines = ", ".join(map(str, sorted(list(chain.values())[list(chain).index(name) :])))
                 raise LectorError(f"{path}, lines {lines}: the aliases lead in a circle. Remove one.")
-            chain[name] = links[name][1]
-            name = links[name][0]
+            chain[name] = aliases[name][1]
+            name = aliases[name][0]
         canonical |= dict.fromkeys(chain, canonical.get(name, name))
     return canonical

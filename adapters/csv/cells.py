@@ -1,4 +1,4 @@
-"""Values as the cells of a CSV file that a spreadsheet will open."""
+"""Guards cells against spreadsheets: escapes formulas on the way out, and repairs ids on the way in."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def cell(value: object, *, guard: bool = True) -> str:
-    """With `guard`, text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Format a value. With `guard`, text that a spreadsheet would run as a formula gets an apostrophe."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -24,7 +24,7 @@ _WHOLE = re.compile(r"(\d+)(\.0+)?")
 
 
 def identifier(cell: str) -> str:
-    """The id that a cell stands for: `1001.0` and `１００１` are `1001`.
+    """Return the id that a cell stands for: `1001.0` and `１００１` are `1001`.
 
     Raises ValueError, without quoting the cell, where the spreadsheet has destroyed the id.
     """

@@ -1,4 +1,4 @@
-"""Days and times as people and spreadsheets write them."""
+"""Parses days and times as people and spreadsheets write them."""
 
 import re
 import unicodedata
@@ -34,7 +34,7 @@ _YEARS = range(1970, 2200)
 
 
 def parse_time(text: str, zone: str) -> int:
-    """Microseconds since 1970. A time without an offset is in `zone`, and a day alone is its midnight.
+    """Parse text as microseconds since 1970. Without an offset it is in `zone`; a day alone is its midnight.
 
     An hour that clocks repeat is taken the first time round. Raises ValueError, naming the cause.
     """
@@ -45,7 +45,7 @@ def parse_time(text: str, zone: str) -> int:
 
 
 def parse_day(text: str) -> date:
-    """The day as written, whatever time follows it. Raises ValueError, naming the cause."""
+    """Return the day as written, whatever time follows it. Raises ValueError, naming the cause."""
     day, rest = _day_and_rest(_plain(text))
     if rest:
         _clock(rest)
@@ -53,7 +53,7 @@ def parse_day(text: str) -> date:
 
 
 def parse_clock(text: str) -> time:
-    """A time of day without a zone, such as `9:05` or `1:30 PM`. Raises ValueError, naming the cause."""
+    """Parse a time of day without a zone, such as `9:05` or `1:30 PM`. Raises ValueError with the cause."""
     since_midnight, zone = _clock(_plain(text))
     if zone or since_midnight.days:
         raise ValueError("a time of day lies between 0:00 and 23:59 and has no offset")

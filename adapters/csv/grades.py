@@ -1,4 +1,4 @@
-"""Grades and rosters from CSV files. Learners come as the file names them; messages give line numbers."""
+"""Parses grades and rosters from CSV. Learners come as the file names them; messages give line numbers."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _Faults = dict[str, list[int]]
 
 @dataclass(frozen=True, slots=True)
 class Grade:
-    """At least one of `letter` (in upper case) and `score` is given."""
+    """One learner's grade. At least one of `letter` (in upper case) and `score` is given."""
 
     learner: str
     letter: str | None
@@ -36,14 +36,14 @@ class Grade:
 
 @dataclass(frozen=True, slots=True)
 class Grades:
-    """One grade a learner. `problems` tell which rows were left out, and why."""
+    """A file's grades, one for each learner. `problems` say which rows were left out, and why."""
 
     grades: tuple[Grade, ...]
     problems: tuple[str, ...] = ()
 
 
 def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
-    """Columns `userid`, and `grade` or `score`. A number under `grade` is a score.
+    """Parse the columns `userid`, and `grade` or `score`. A number under `grade` is a score.
 
     A learner with two different grades has none. Raises LectorError if no learner has a grade.
     """
@@ -65,9 +65,9 @@ def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
 
 
 def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
-    """Column `userid`, and optionally `name`, `role` and `group`. A learner has a row for each group.
+    """Parse the column `userid`, and perhaps `name`, `role` and `group`. A learner has a row for each group.
 
-    Raises LectorError for a row that cannot be read, since a student who is missed is never asked after.
+    Raises LectorError for a row that cannot be read, since a missing student could never be flagged.
     """
     by_learner: dict[str, list[CsvRow]] = defaultdict(list)
     for row in _rows(path, ("name", "role", "group"), encoding):
@@ -76,7 +76,7 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
         by_learner[row["userid"]].append(row)
     if not by_learner:
         raise LectorError(f"{path} lists nobody below its header.")
-    return tuple(_member(learner, rows) for learner, rows in by_learner.items())
+    return tuple(_enrolment(learner, rows) for learner, rows in by_learner.items())
 
 
 def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[CsvRow]:
@@ -85,11 +85,11 @@ def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[CsvRow]:
 
 
 def _is_nobody(name: str) -> bool:
-    """A row of totals, or a rule of dashes."""
+    """Return whether this is a row of totals or a rule of dashes."""
     return name.casefold() in _SUMMARY_ROWS or re.fullmatch(r"[\W_]+", name) is not None
 
 
-def _member(learner: str, rows: list[CsvRow]) -> Enrolment:
+def _enrolment(learner: str, rows: list[CsvRow]) -> Enrolment:
     roles = [role for row in rows for role in re.split("[,;、]", row["role"]) if role.strip()]
     return Enrolment(
         learner,

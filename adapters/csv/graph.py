@@ -1,4 +1,4 @@
-"""A ready co-occurrence graph, from CSV `id1,id2,weight` and `id,label`."""
+"""Parses a ready co-occurrence graph from the CSV tables `id1,id2,weight` and `id,label`."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})([,.])(\d{3})")
 
 
 def read_graph(cooccurrences: Path, labels: Path | None = None, *, encoding: str = "utf-8") -> Graph:
-    """Topics in order of id, those that only the labels list included. Raises LectorError for a bad file.
+    """Parse a graph, with topics in order of id, also those only in `labels`. A bad file is a LectorError.
 
     Rows of one ordered pair add up, a pair given both ways takes the mean, and a pair of one id is ignored.
     """
@@ -64,7 +64,7 @@ def _read_labels(path: Path, encoding: str) -> dict[str, str]:
 def _rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[CsvRow]:
     for row in read_table(path, columns, encoding=encoding):
         if problem := row.problem or next((f"{name} is empty" for name in columns if not row[name]), None):
-            raise LectorError(f"{path}, line {row.line}: {problem}. Mend or remove the row.")
+            raise LectorError(f"{path}, line {row.line}: {problem}. Fix or remove the row.")
         yield row
 
 

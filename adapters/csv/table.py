@@ -1,4 +1,4 @@
-"""The one reader of the CSV tables that people hand us, as spreadsheets save them."""
+"""Parses the CSV tables that people hand us, as spreadsheets save them."""
 
 import csv
 import gzip
@@ -59,7 +59,7 @@ def read_table(
     """Stream the rows below the first line that names every required column.
 
     Names match in any letter case, with or without spaces and underscores; `synonyms` gives a column
-    further names. The columns in `ids` hold identifiers, which are mended or refused where a spreadsheet has
+    further names. The columns in `ids` hold identifiers, which are fixed or refused where a spreadsheet has
     changed them. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
     """
     names = {column: [column, *(synonyms or {}).get(column, ())] for column in (*required, *optional)}
@@ -116,7 +116,7 @@ def _find_header(
 
 
 def _positions(cells: list[str], names: Mapping[str, list[str]]) -> dict[str, list[int]]:
-    """Where each column stands, under the first of its names that the header has."""
+    """Find each column, under the first of its names that the header has."""
     folded = [_fold(cell) for cell in cells]
     found: dict[str, list[int]] = {}
     for column, spellings in names.items():
@@ -147,7 +147,7 @@ def _header(
 def _records(
     lines: Iterator[_Line], separator: str, width: int
 ) -> Iterator[tuple[int, str, list[str] | None]]:
-    """A quoted cell may span lines, but a stray quotation mark costs its own line alone."""
+    """Split lines into rows. A quoted cell may span lines, but a stray quotation mark costs only its line."""
     ahead: list[_Line] = []
     while line := ahead.pop(0) if ahead else next(lines, None):
         number, text = line
@@ -174,7 +174,7 @@ def _split(texts: list[str], separator: str) -> list[str] | None:
 
 
 def _spanning(text: str, ahead: list[_Line], separator: str) -> tuple[list[str] | None, int]:
-    """The cells of a row that goes on in the lines ahead, and how many of those it takes."""
+    """Return the cells of a row that goes on in the lines ahead, and how many of those it takes."""
     texts = (f"{more}\n" for more in chain([text], (more for _, more in ahead)))
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
     try:

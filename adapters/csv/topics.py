@@ -1,4 +1,4 @@
-"""A teacher's lists of topics: one for the course, and one by slide."""
+"""Parses a teacher's lists of topics: one for the course, and one by slide."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ _MAX_LENGTH = 200
 
 
 def read_topic_list(path: Path, encoding: str = "utf-8") -> list[list[str]]:
-    """One topic a line, its spellings split by `|`. Empty lines, comments (`# `) and repeats are skipped."""
+    """Parse one topic a line, with `|` between spellings. Skip empty lines, comments (`# `) and repeats."""
     if path.stat().st_size > _MAX_BYTES:
         raise UsageError(f"{path} is over 1 MiB, which is too large for a list of topics.")
     try:
@@ -40,7 +40,7 @@ def read_topic_list(path: Path, encoding: str = "utf-8") -> list[list[str]]:
 
 
 def read_slide_labels(path: Path, decks: Sequence[Deck], encoding: str = "utf-8") -> SlideLabels:
-    """CSV `material,page,topic`. A topic of `-` says that the slide has none."""
+    """Parse the CSV table `material,page,topic`. A topic of `-` says that the slide has none."""
     labels: dict[tuple[int, int], list[list[str]]] = defaultdict(list)
     for row in read_table(path, ("material", "page", "topic"), encoding=encoding):
         slide, spellings = _slide(path, row, decks), _spellings(row["topic"])
@@ -52,7 +52,7 @@ def read_slide_labels(path: Path, decks: Sequence[Deck], encoding: str = "utf-8"
 
 
 def deck_named(name: str, decks: Sequence[Deck]) -> int | None:
-    """The index of the one deck with this file name, in any case and with or without its extension."""
+    """Return the index of the one deck with this file name, in any case and with or without its extension."""
     exact = [index for index, deck in enumerate(decks) if deck.name == name]
     names = [(deck.name.casefold(), Path(deck.name).stem.casefold()) for deck in decks]
     found = exact or [index for index, spellings in enumerate(names) if name.casefold() in spellings]

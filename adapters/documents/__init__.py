@@ -1,1 +1,1 @@
-"""Slide files into titles and bodies. Start at `formats.read_deck`."""
+"""Parses slide files into titles and bodies. Start at `formats.read_deck`."""

@@ -1,4 +1,4 @@
-"""The formats that we read, and the one way to read a deck."""
+"""Parses a deck with the parser for its format."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -24,9 +24,9 @@ _NO_TEXT = "has no text; if its pages are pictures, export it with its text or r
 
 
 def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
-    """The file's slides. Never raises for a bad file: the deck then has a warning that names the file.
+    """Parse a file's slides. Never raises for a bad file: the deck then has a warning that names the file.
 
-    Parses in this process, with no limit on time: `isolated.read_decks` guards against crashes and hangs.
+    Parses in this process, with no limit on time: `sandbox.read_decks` guards against crashes and hangs.
     """
     module = _MODULES.get(path.suffix.lower())
     if module is None:

@@ -1,4 +1,4 @@
-"""An H5P Course Presentation."""
+"""Parses an H5P Course Presentation into slides."""
 
 import html
 import json
@@ -48,7 +48,7 @@ def _menu_entry(slide: dict[str, Any]) -> str:
 
 
 def _top_line(elements: list[dict[str, Any]]) -> str:
-    """Many authors enlarge a paragraph in a box of its own instead of choosing a heading."""
+    """Return a lone short line at the top, which many authors enlarge instead of choosing a heading."""
     for element in elements:
         if found := [block.text for markup in _texts(element) for block in blocks(markup)]:
             is_title = _top(element) < _HEAD_PERCENT and len(found) == 1 and len(found[0]) <= _LONGEST_TITLE

@@ -1,4 +1,4 @@
-"""HTML into paragraphs, for the formats that hold it."""
+"""Splits HTML into paragraphs, for the formats that hold it."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Block:
 
 
 def blocks(markup: str) -> list[Block]:
-    """The paragraphs, list items, cells and lines of code that a browser would show."""
+    """Return the paragraphs, list items, cells and lines of code that a browser would show."""
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = html.document_fromstring(f"<body>{markup}</body>".encode(errors="replace"), parser)
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
@@ -43,6 +43,6 @@ def blocks(markup: str) -> list[Block]:
 
 
 def titled_by_heading(found: list[Block]) -> Slide:
-    """The slide whose title is the first heading."""
+    """Return the slide whose title is the first heading."""
     title = next((block for block in found if block.is_heading), Block(""))
     return make_slide(title.text, (block.text for block in found if block is not title))

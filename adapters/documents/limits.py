@@ -1,4 +1,4 @@
-"""How large a deck may be, and the refusal of one that cannot be read."""
+"""Refuses decks that are too large or encrypted, before they are parsed."""
 
 from pathlib import Path
 from zipfile import ZipFile
@@ -16,7 +16,7 @@ class UnreadableDeck(LectorError):
 
 
 class DeckLimits(SettingsGroup):
-    """A deck past one of these gives no slides and a warning."""
+    """How large a deck may be. A deck past one of these limits gives no slides and a warning."""
 
     max_megabytes: float = Field(default=500, gt=0, description="The largest slide file that is read.")
     max_pages: int = Field(default=3000, gt=0, description="The most pages that a deck may have.")
@@ -53,7 +53,7 @@ _ENCRYPTED = 0x1
 
 
 def check_archive(path: Path, limits: DeckLimits) -> None:
-    """Refuse before anything is unpacked. `zipfile` never gives more of a member than it declares."""
+    """Check a zip file before it is unpacked. `zipfile` never gives more of a member than it declares."""
     with path.open("rb") as file:
         if file.read(4) == _COMPOUND_FILE:
             raise UnreadableDeck(

@@ -1,4 +1,4 @@
-"""What the wording says about a line's end."""
+"""Judges from the wording whether a line's end is only a wrap."""
 
 import re
 
@@ -18,12 +18,12 @@ def is_finished(line: str) -> bool:
 
 
 def is_unfinished(line: str, following: str) -> bool:
-    """Whether the two cannot stand apart."""
+    """Return whether the two lines cannot stand apart."""
     return bool(_OPEN_END.search(line) or (_OPEN_START.match(following) and not is_finished(line)))
 
 
 def splits_word(line: str, following: str) -> bool:
-    """Whether the end of a Japanese line and the start of the next make a word: `施`, `行`."""
+    """Return whether the end of a Japanese line and the start of the next make a word: `施`, `行`."""
     ends = re.search(f"[{JAPANESE}]{{1,6}}$", line.rstrip()), re.match(f"[{JAPANESE}]{{1,6}}", following)
     if not (ends[0] and ends[1]):
         return False

@@ -1,4 +1,4 @@
-"""Markdown, with slides split at `---` lines."""
+"""Parses Markdown into slides, which are split at `---` lines."""
 
 import re
 from pathlib import Path
@@ -40,7 +40,7 @@ def _is_comment(token: Token) -> bool:
 
 
 def _split(text: str) -> list[str]:
-    """The slides' sources. A separator at the very start or end of the file opens no slide."""
+    """Return the slides' sources. A separator at the very start or end of the file opens no slide."""
     literal = (token for token in _PARSER.parse(text) if token.type == "fence" or _is_comment(token))
     code = {line for token in literal for line in range(*token.map or ())}
     slides: list[list[str]] = [[]]

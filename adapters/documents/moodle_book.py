@@ -1,4 +1,4 @@
-"""A Moodle Book, as the Moodle adapter stores it: a JSON list of chapters, each a slide."""
+"""Parses a Moodle Book as the Moodle adapter stores it: a JSON list of chapters, each a slide."""
 
 import html
 from pathlib import Path
@@ -23,7 +23,7 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
 
 
 def _slide(chapter: _StoredChapter) -> Slide:
-    """Moodle obfuscates e-mail addresses with random character references, which parsing undoes."""
+    """Make a chapter's slide. Parsing undoes the random character references that hide e-mail addresses."""
     title = clean(html.unescape(chapter.title))
     body = (
         block.text for block in blocks(chapter.html) if not block.is_heading or clean(block.text) != title

@@ -1,4 +1,4 @@
-"""Extracted characters into the text that a reader sees."""
+"""Turns extracted characters into the text that a person sees on the slide."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ GAP = "…"
 
 JAPANESE = "々〆ぁ-ゖァ-ヺー㐀-䶿一-鿿"
 
-# NFKC mends the Kangxi radicals, but not those of the supplement that look like a whole kanji.
+# NFKC fixes the Kangxi radicals, but not those of the supplement that look like a whole kanji.
 _RADICALS = str.maketrans(
     "⺁⺇⺋⺎⺏⺐⺒⺓⺔⺕⺛⺞⺠⺦⺫⺯⺱⺲⺼⺽⺾⻁⻂⻃⻄⻅⻆⻉⻋⻑⻒⻓⻔⻖⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
     "厂几㔾兀尣尢巳幺彑彐旡歺民丬罒糹罓罒月臼艹虎衤覀西见角贝车長镸长门阝青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
@@ -44,7 +44,7 @@ def has_bullet(line: str) -> bool:
 
 
 def variable(letter: str) -> str:
-    """An ASCII letter as a letter of mathematics, which `clean` keeps only as part of a term."""
+    """Return an ASCII letter as a letter of mathematics, which `clean` keeps only as part of a term."""
     return unicodedata.lookup(f"MATHEMATICAL BOLD {'CAPITAL' if letter.isupper() else 'SMALL'} {letter}")
 
 
@@ -53,7 +53,7 @@ def is_variable(character: str) -> bool:
 
 
 def clean(paragraph: str) -> str:
-    """One line of plain text, without its bullet; empty if nothing but debris was there."""
+    """Return one line of plain text without its bullet; empty if nothing but debris was there."""
     text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)
     text = _STAR.sub("*", _IN_TERM.sub(lambda found: _normalised(found[1]), text))
     text = _DEBRIS.sub(GAP, text)
@@ -68,12 +68,12 @@ def clean(paragraph: str) -> str:
 
 
 def _normalised(text: str) -> str:
-    """A full-width space is the author's own boundary; a narrow one beside Latin text is only typography."""
+    """Apply NFKC, and drop narrow spaces between Latin and Japanese text. Full-width spaces are meant."""
     return " ".join(_PADDING.sub("", unicodedata.normalize("NFKC", part)) for part in text.split("\u3000"))
 
 
 def join_lines(first: str, second: str) -> str:
-    """Two lines of one sentence. Japanese has no space at a wrap."""
+    """Join two lines of one sentence. Japanese has no space at a wrap."""
     first, second = first.rstrip(), second.lstrip()
     ends = first[-1:] + second[:1]
     wide = any(unicodedata.east_asian_width(end) in "WF" for end in ends)

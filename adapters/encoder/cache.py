@@ -1,4 +1,4 @@
-"""The cache on disk: one SQLite file that several processes may share."""
+"""Caches encodings on disk, in one SQLite file that several processes may share."""
 
 import logging
 import sqlite3

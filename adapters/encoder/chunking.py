@@ -22,7 +22,7 @@ class Window:
 
 
 def cut_windows(texts: Sequence[str], tokenizer: Any, size: int) -> Iterator[Window]:
-    """Every token is in exactly one window, and a long text's windows are of about equal length."""
+    """Cut texts into windows. Each token is in exactly one, and a text's windows are about equally long."""
     tokens = tokenizer(
         list(texts),
         add_special_tokens=False,
@@ -39,7 +39,7 @@ def cut_windows(texts: Sequence[str], tokenizer: Any, size: int) -> Iterator[Win
 
 
 def batches(windows: Sequence[Window]) -> Iterator[list[Window]]:
-    """Sorted by length, so that little is padding, and small enough to stay in the processor's cache."""
+    """Group windows by length, so that little is padding, into batches that fit the processor's cache."""
     batch: list[Window] = []
     for window in sorted(windows, key=lambda window: -len(window.ids)):
         if batch and (len(batch) + 1) * (len(batch[0].ids) + 2) > _BATCH_TOKENS:
@@ -51,7 +51,7 @@ def batches(windows: Sequence[Window]) -> Iterator[list[Window]]:
 
 
 def padded(batch: Sequence[Window], tokenizer: Any) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The batch's token ids, between the opening and closing tokens, and the mask that hides the padding."""
+    """Return the token ids, between opening and closing tokens, and the mask that hides the padding."""
     lengths = np.array([len(window.ids) + 2 for window in batch])
     ids = np.full((len(batch), lengths.max()), tokenizer.pad_token_id or 0, dtype=np.int64)
     for row, window, length in zip(ids, batch, lengths, strict=True):
@@ -60,7 +60,7 @@ def padded(batch: Sequence[Window], tokenizer: Any) -> tuple[NDArray[np.int64], 
 
 
 def overlap(passage: Passage, window: Window) -> tuple[slice, NDArray[np.float32]]:
-    """The words that the window touches, and a words x tokens matrix of 1 where they share a character."""
+    """Return the window's words, and a words x tokens matrix of 1 where they share a character."""
     spans = np.array([(word.start, word.end) for word in passage.words])
     first = int(np.searchsorted(spans[:, 1], window.offsets[0, 0], side="right"))
     end = int(np.searchsorted(spans[:, 0], window.offsets[-1, 1]))

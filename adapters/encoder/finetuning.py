@@ -51,7 +51,7 @@ def finetune(
 
 
 def _load(options: ModelOptions) -> tuple[Any, Any]:
-    """A sentence encoder has no masked-language head, and gets a new one over its own word embeddings."""
+    """Load the network. A sentence encoder gets a new masked-language head over its own word embeddings."""
     location, device = locate(options.name), pick_device(options.device)
     with explained(location):
         tokenizer = load_tokenizer(location)

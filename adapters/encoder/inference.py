@@ -33,7 +33,7 @@ def encode_passages(model: Model, passages: Sequence[Passage], progress: Progres
 
 
 def embed_texts(model: Model, texts: Sequence[str], progress: Progress) -> NDArray[np.float32]:
-    """The mean of each text's token vectors, through all its windows, as sentence encoders are trained."""
+    """Average each text's token vectors, through all its windows, as sentence encoders are trained."""
     sums = np.zeros((len(texts), model.network.config.hidden_size), dtype=np.float32)
     tokens = np.zeros((len(texts), 1), dtype=np.float32)
     groups = list(batches(list(cut_windows(texts, model.tokenizer, model.window))))
@@ -48,7 +48,7 @@ def embed_texts(model: Model, texts: Sequence[str], progress: Progress) -> NDArr
 
 
 def received(attention: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:
-    """What each word receives from the others: summed over its own tokens, averaged over the giver's."""
+    """Return the attention each word gets from others: summed over its tokens, averaged over the giver's."""
     given = _product(shared / np.maximum(shared.sum(axis=1, keepdims=True), 1), attention)
     return np.asarray(((given.sum(axis=-2, keepdims=True) - given) * shared).sum(axis=-1))
 

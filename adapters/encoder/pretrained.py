@@ -1,4 +1,4 @@
-"""A pretrained model as the methods' encoder."""
+"""Gives the topic methods a pretrained model as their encoder."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -24,7 +24,7 @@ _STORED = np.float16
 
 
 class PretrainedEncoder:
-    """Loads the model, and imports torch, only when a text is not in the cache."""
+    """Encodes texts. It loads the model, and imports torch, only when a text is not in the cache."""
 
     def __init__(self, options: ModelOptions, cache: Cache = NoCache(), progress: Progress = silent) -> None:
         self.cache = cache

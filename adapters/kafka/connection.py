@@ -1,4 +1,4 @@
-"""Our settings as kafka-python's, and its failures in our words."""
+"""Turns our settings into kafka-python's, and its failures into our error messages."""
 
 import ssl
 import time
@@ -49,7 +49,7 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
 
 @contextmanager
 def explained(settings: KafkaSettings) -> Iterator[None]:
-    """Turns the client's errors into a LectorError with the remedy."""
+    """Turn the client's errors into a LectorError with the remedy."""
     try:
         yield
     except (errors.KafkaError, OSError) as error:
@@ -59,7 +59,7 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
 
 
 def partition_counts(settings: KafkaSettings) -> dict[str, int]:
-    """Returns the topics that we may see. Unlike the consumer's own look-up, it has a timeout."""
+    """Return the topics that we may see. Unlike the consumer's own look-up, it has a timeout."""
     with explained(settings), closing(KafkaClient(**client_options(settings))) as client:
         client.cluster.need_all_topic_metadata = True
         deadline = time.monotonic() + settings.timeout_s

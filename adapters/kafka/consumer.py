@@ -1,4 +1,4 @@
-"""One connection to the consumer group, which reads a partition only from where our database stands."""
+"""Reads as a member of the consumer group, always starting from the checkpoints in our database."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ _GROUP_TIMEOUT_MS = 3000
 
 @dataclass(frozen=True, slots=True)
 class OffsetGap:
-    """Reading does not go on where it was expected to, at `from_offset`, but at `to_offset`.
+    """A jump in a partition: reading was expected to go on at `from_offset`, but does so at `to_offset`.
 
     retention: the records between were deleted unread.
     behind: the group had read further than our database knows, as after a restored backup.
@@ -51,27 +51,27 @@ def starting_point(
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Store all of it in one transaction, also when it has offsets or gaps but no records.
+    """What one poll read. Store it in one transaction, also when it has offsets or gaps but no records.
 
-    `offsets` are the next to read. They fall only with a "reset" notice. No record's value is None.
+    `offsets` are the next to read. They fall only with a "reset" gap. No record's value is None.
     """
 
     records: list[ConsumerRecord] = field(default_factory=list)
     offsets: dict[tuple[str, int], int] = field(default_factory=dict)
     gaps: list[OffsetGap] = field(default_factory=list)
 
-    def parse(self, reader: StatementParser, now_us: int) -> list[ParsedRecord]:
-        read = reader.read
-        outcomes: list[ParsedRecord] = []
+    def parse(self, parser: StatementParser, now_us: int) -> list[ParsedRecord]:
+        read = parser.read
+        parsed: list[ParsedRecord] = []
         for record in self.records:
             source = f"kafka:{record.topic}:{record.partition}:{record.offset}"
             stamp_us = record.timestamp * 1000 if record.timestamp > 0 else None
-            outcomes += read(record.value, source, now_us, stamp_us)
-        return outcomes
+            parsed += read(record.value, source, now_us, stamp_us)
+        return parsed
 
 
 class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
-    """Raises the client's errors. While `must_seek`, all is paused and unstored reading is void."""
+    """One group member. Raises the client's errors. While `must_seek`, it pauses; drop unstored batches."""
 
     def __init__(self, settings: KafkaSettings) -> None:
         self.must_seek = False
@@ -109,7 +109,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.seek(partition, 0)
 
     def seek(self, stored: StoredOffsets) -> Batch:
-        """Goes to the stored offsets, and returns where that is."""
+        """Go to the stored offsets, and return them in a batch without records."""
         partitions = list(self._consumer.assignment())
         # In this order, another worker's last write cannot look like a restored backup or a reset.
         committed = {one: self._consumer.committed(one, timeout_ms=_GROUP_TIMEOUT_MS) for one in partitions}
@@ -131,7 +131,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         return batch
 
     def read(self, batch: Batch, count: int, wait_s: float) -> list[ConsumerRecord]:
-        """Adds at most `count` records to the batch, and returns them."""
+        """Add at most `count` records to the batch, and returns them."""
         try:
             fetched = self._consumer.poll(timeout_ms=wait_s * 1000, max_records=count)
         except OffsetOutOfRangeError:

@@ -18,17 +18,17 @@ _IN_FLIGHT = 2000
 
 
 class Producer:
-    """Connects when first used, and anew after a failure."""
+    """Writes records to Kafka. It connects when first used, and again after a failure."""
 
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
         self._client: KafkaProducer | None = None
 
     def write(self, topic: str, records: Iterable[KeyedRecord]) -> None:
-        """Returns once all are acknowledged. After a LectorError, some may have been written."""
-        waiting = iter(records)
+        """Write the records and wait for their acknowledgement. After a LectorError, some may be written."""
+        unsent = iter(records)
         # The client's buffer has no bound of its own.
-        while some := list(islice(waiting, _IN_FLIGHT)):
+        while some := list(islice(unsent, _IN_FLIGHT)):
             with explained(self._settings):
                 self._write(topic, some)
 

@@ -1,4 +1,4 @@
-"""How to reach Kafka."""
+"""The `[kafka]` group of settings."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -10,7 +10,7 @@ from lector.scoring.settings_base import SettingsGroup
 
 
 def _split(value: object) -> object:
-    """Takes a list as a variable spells it: `a,b` or `["a", "b"]`."""
+    """Parse a list as an environment variable gives it: `a,b` or `["a", "b"]`."""
     if not isinstance(value, str):
         return value
     if re.fullmatch(r"""\s*\[\s*(["'].*)?\]\s*""", value):

@@ -1,4 +1,4 @@
-"""Reading from Kafka in batches, for as long as the service runs."""
+"""Reads events from Kafka in batches, for as long as the service runs."""
 
 import time
 from contextlib import suppress
@@ -25,20 +25,20 @@ class _StoreFailed(Exception):
 
 
 class KafkaSource:
-    """For one thread, which stores each batch, or calls `rewind`, before it polls again.
+    """Polls Kafka for one thread, which stores each batch, or calls `rewind`, before it polls again.
 
     Our database decides where reading starts: `stored` gives its next offset for each (topic, partition).
-    The group's offsets serve monitoring, and give away a restored backup.
+    The group's offsets are only for monitoring, and for detecting a restored backup.
     """
 
     def __init__(self, settings: KafkaSettings, stored: StoredOffsets) -> None:
         self._settings = settings
         self._stored = stored
-        self._member: GroupConsumer | None = None
+        self._consumer: GroupConsumer | None = None
         self._reconnect_at = 0.0
 
     def poll(self, max_records: int, timeout_s: float) -> Batch:
-        """Waits about `timeout_s` for a first record, then gathers until full or drained.
+        """Wait about `timeout_s` for a first record, then gathers until full or drained.
 
         Trouble with Kafka is logged and gives an empty batch. Only what `stored` raises comes through.
         """
@@ -47,8 +47,8 @@ class KafkaSource:
             return Batch()
         try:
             with explained(self._settings):
-                self._member = self._member or self._join()
-                return self._gather(self._member, max_records, time.monotonic() + timeout_s)
+                self._consumer = self._consumer or self._join()
+                return self._gather(self._consumer, max_records, time.monotonic() + timeout_s)
         except _StoreFailed as failure:
             raise failure.args[0] from None
         except LectorError as error:
@@ -62,25 +62,25 @@ class KafkaSource:
             return Batch()
 
     def commit(self, batch: Batch) -> None:
-        """Tells the group of a stored batch. A failure, such as a lost membership, costs nothing."""
-        if self._member:
+        """Commit a stored batch's offsets to the group. A failure, such as lost membership, costs nothing."""
+        if self._consumer:
             with suppress(KafkaError, OSError):
-                self._member.commit(batch.offsets)
+                self._consumer.commit(batch.offsets)
 
     def rewind(self) -> None:
-        """The next poll starts again at the stored offsets."""
-        if self._member:
-            self._member.rewind()
+        """Make the next poll start again at the stored offsets."""
+        if self._consumer:
+            self._consumer.rewind()
 
     def lag(self) -> int | None:
-        """Records not yet polled in our partitions, as last heard. None until the group has placed us."""
-        return self._member.lag() if self._member else None
+        """Count the records not yet polled in our partitions, as last heard. None until we have joined."""
+        return self._consumer.lag() if self._consumer else None
 
     def close(self) -> None:
-        member, self._member = self._member, None
-        if member:
+        consumer, self._consumer = self._consumer, None
+        if consumer:
             with suppress(KafkaError, OSError):
-                member.close()
+                consumer.close()
 
     def _join(self) -> GroupConsumer:
         missing = sorted(set(self._settings.topics) - set(partition_counts(self._settings)))
@@ -90,21 +90,21 @@ class KafkaSource:
             log.warning("A topic is missing; reading the others", problem=missing_topic(name))
         return GroupConsumer(self._settings)
 
-    def _gather(self, member: GroupConsumer, max_records: int, deadline: float) -> Batch:
+    def _gather(self, consumer: GroupConsumer, max_records: int, deadline: float) -> Batch:
         batch, size, step = Batch(), 0, _FIRST_STEP
         while len(batch.records) < max_records and size < MAX_BATCH_BYTES:
-            if member.must_seek:
-                batch, size = member.seek(self._stored_offsets), 0
+            if consumer.must_seek:
+                batch, size = consumer.seek(self._stored_offsets), 0
             wait_s = _STEP_WAIT_S if batch.records else min(max(deadline - time.monotonic(), 0), _STEP_WAIT_S)
-            records = member.read(batch, min(step, max_records - len(batch.records)), wait_s)
-            if member.must_seek:
+            records = consumer.read(batch, min(step, max_records - len(batch.records)), wait_s)
+            if consumer.must_seek:
                 batch, size = Batch(), 0
             if records:
                 # Steps are sized by the records seen, since compression hides how much a fetch holds.
                 added = sum([record.serialized_value_size for record in records]) + 1
                 size += added
                 step = max(1, min(_MAX_STEP, (MAX_BATCH_BYTES - size) * len(records) // added))
-            if (batch.records and not (records and member.lag())) or (
+            if (batch.records and not (records and consumer.lag())) or (
                 not records and time.monotonic() >= deadline
             ):
                 break

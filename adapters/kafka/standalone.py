@@ -1,4 +1,4 @@
-"""Looks at the input topics without joining the group. Every call blocks, and raises LectorError."""
+"""Inspects and reads topics without joining the group. Every call blocks, and raises LectorError."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from lector.scoring.errors import LectorError
 
 
 def check(settings: KafkaSettings) -> None:
-    """Returns if the brokers take our credentials and have every topic that the settings name."""
+    """Check that the brokers take our credentials and have every topic that the settings name."""
     _partitions(settings, [*settings.topics, *filter(None, [settings.output_topic])])
 
 
@@ -24,7 +24,7 @@ def end_offsets(settings: KafkaSettings) -> dict[tuple[str, int], int]:
 
 
 def offsets_at(settings: KafkaSettings, time_us: int) -> dict[tuple[str, int], int]:
-    """For each partition, the first record that Kafka stamped at or after the time; else the end."""
+    """Find in each partition the first record that Kafka stamped at or after the time, or else the end."""
     with standalone_consumer(settings) as (consumer, partitions):
         ends = consumer.end_offsets(partitions)
         found = consumer.offsets_for_times(dict.fromkeys(partitions, max(0, time_us // 1000)))
@@ -34,7 +34,7 @@ def offsets_at(settings: KafkaSettings, time_us: int) -> dict[tuple[str, int], i
 
 
 def sample(settings: KafkaSettings, count: int) -> list[bytes]:
-    """The last records of every partition, `count` at most in all, oldest first."""
+    """Return the last records of every partition, `count` at most in all, oldest first."""
     with standalone_consumer(settings) as (consumer, partitions):
         starts, ends = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
         # Short partitions come first, and leave what they cannot fill to the longer ones.
@@ -86,7 +86,7 @@ def first_offsets(settings: KafkaSettings) -> Offsets:
 
 
 def group_offsets(settings: KafkaSettings, partitions: Offsets) -> Offsets:
-    """How far the group has read those of these partitions that it has read at all."""
+    """Return how far the group has read each of these partitions, if it has read it at all."""
     options = client_options(settings) | {"group_id": settings.group, "enable_auto_commit": False}
     timeout_ms = settings.timeout_s * 1000
     with explained(settings), closing(KafkaConsumer(**options)) as consumer:
@@ -95,7 +95,7 @@ def group_offsets(settings: KafkaSettings, partitions: Offsets) -> Offsets:
 
 
 def batches_between(settings: KafkaSettings, starts: Offsets, ends: Offsets) -> Iterator[Batch]:
-    """At least the records before `ends`. Fails, and never skips, if Kafka deletes some meanwhile."""
+    """Yield at least the records before `ends`. Fails, and never skips, if Kafka deletes some meanwhile."""
     with standalone_consumer(settings, auto_offset_reset="none") as (consumer, _):
         unread = {TopicPartition(*one) for one, end in ends.items() if starts[one] < end}
         consumer.assign(list(unread))

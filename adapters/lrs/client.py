@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from lector.adapters.lrs.connection import LrsConnection
-from lector.adapters.lrs.pagination import FetchedStatement, iso_time, microseconds, pages, rows_of
+from lector.adapters.lrs.pagination import FetchedStatement, microseconds, pages, rows_of
 from lector.adapters.lrs.settings import LrsSettings
+from lector.adapters.xapi.outgoing.base import timestamp
 
 # Ralph compares timestamps as text, so one written in local time is off by its zone's offset.
 WIDEST_OFFSET_US = 14 * 3600 * 10**6
@@ -22,14 +23,14 @@ class LrsClock:
 
 
 class LrsClient:
-    """Every call blocks, writes nothing, and raises LectorError with the remedy."""
+    """Queries an LRS. Every call blocks, writes nothing, and raises LectorError with the remedy."""
 
     def __init__(self, settings: LrsSettings) -> None:
         self._connection = LrsConnection(settings)
         self._page_size = settings.batch_size
 
     def check(self) -> None:
-        """Returns if the address is an LRS that lets these credentials read."""
+        """Check that the address is an LRS that lets these credentials read."""
         self.clock()
 
     def clock(self) -> LrsClock:
@@ -45,7 +46,7 @@ class LrsClient:
     def statements(
         self, *, since_us: int, until_us: int | None = None, verb: str | None = None
     ) -> Iterator[list[bytes]]:
-        """Yields pages of the statements stored in a span, ends included; on Ralph, those stamped in it.
+        """Yield pages of the statements stored in a span, ends included; on Ralph, those stamped in it.
 
         Some may come twice. An LRS that honours voiding leaves out what is voided, and with a `verb` adds
         the statements that void one with that verb.
@@ -58,17 +59,17 @@ class LrsClient:
     def rows(
         self, since_us: int, until_us: int | None = None, verb: str | None = None
     ) -> Iterator[list[FetchedStatement]]:
-        """Yields pages of a span as the LRS understands it, oldest first."""
+        """Yield pages of a span as the LRS understands it, oldest first."""
         # `since` excludes its own time, and is sent in whole milliseconds.
-        query = {"ascending": "true", "limit": str(self._page_size), "since": iso_time(since_us - 1000)}
+        query = {"ascending": "true", "limit": str(self._page_size), "since": timestamp(since_us - 1000)}
         if until_us is not None:
-            query["until"] = iso_time(until_us + 999)
+            query["until"] = timestamp(until_us + 999)
         if verb is not None:
             query["verb"] = verb
         return pages(self._connection, self._connection.statements_url.copy_merge_params(query))
 
     def voided(self, statement_id: str) -> bytes | None:
-        """A statement that queries leave out because it is voided."""
+        """Fetch a statement that queries leave out because it is voided."""
         url = self._connection.statements_url.copy_set_param("voidedStatementId", statement_id)
         reply = self._connection.request(url, expect=(400, 404, 501))
         # Ralph answers with a list of other statements.

@@ -1,4 +1,4 @@
-"""Authenticated requests to an LRS, and what their failures mean."""
+"""Sends authenticated requests to an LRS, and explains their failures."""
 
 import ssl
 import time
@@ -34,7 +34,7 @@ class _Token(msgspec.Struct):
 
 
 class LrsConnection:
-    """Messages never quote a reply's body, which may name a learner."""
+    """Sends requests to one LRS. Error messages never quote a reply's body, which may name a learner."""
 
     def __init__(self, settings: LrsSettings) -> None:
         if settings.url is None:
@@ -47,7 +47,7 @@ class LrsConnection:
     def request(
         self, url: httpx.URL, body: bytes | None = None, *, expect: Collection[int] = ()
     ) -> httpx.Response:
-        """POSTs a body, or else GETs. Raises SinkUnavailable unless the status is a success or expected."""
+        """POST a body, or else GET. Raises SinkUnavailable unless the status is a success or expected."""
         for attempt in stamina.retry_context(on=_TransientError, attempts=3, timeout=5, wait_jitter=0.1):
             with attempt:
                 reply = self._authenticated(url, body)

@@ -8,15 +8,15 @@ import httpx
 import msgspec
 
 from lector.adapters.lrs.connection import LrsConnection
+from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
 class FetchedStatement:
-    """A statement as the LRS gave it, with its two times as they are spelt there."""
+    """A statement as the LRS gave it, with its two times as they are written there."""
 
     body: bytes
     timestamp: str
@@ -42,15 +42,11 @@ def moment(text: str) -> datetime | None:
 
 
 def microseconds(text: str) -> int | None:
-    return None if (parsed := moment(text)) is None else (parsed - EPOCH) // MICROSECOND
-
-
-def iso_time(time_us: int) -> str:
-    return (EPOCH + time_us * MICROSECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return None if (parsed := moment(text)) is None else to_us(parsed)
 
 
 def rows_of(connection: LrsConnection, reply: httpx.Response) -> tuple[list[FetchedStatement], str | None]:
-    """Returns a reply's statements and its `more` link."""
+    """Return a reply's statements and its `more` link."""
     try:
         result = msgspec.json.decode(reply.content, type=_StatementResult)
         return [_row(bytes(raw)) for raw in result.statements], result.more
@@ -59,7 +55,7 @@ def rows_of(connection: LrsConnection, reply: httpx.Response) -> tuple[list[Fetc
 
 
 def pages(connection: LrsConnection, query: httpx.URL) -> Iterator[list[FetchedStatement]]:
-    """Yields all that an ascending query matches, some of it twice."""
+    """Yield all that an ascending query matches, some of it twice."""
     while True:
         rows, more = _page(connection, query)
         if more is None or more.params.get("pit_id") != "None" or not rows:

@@ -1,4 +1,4 @@
-"""How to reach an LRS."""
+"""The settings of an LRS, as a sink and as an event source."""
 
 from typing import Annotated, Self
 from urllib.parse import urlsplit
@@ -70,5 +70,8 @@ class LrsSourceSettings(LrsSettings):
         3600, gt=0, description="How often to look for late statements, on an LRS that filters by timestamp."
     )
     look_back_days: float = Field(
-        7, ge=0, le=36500, description="How far back the first poll and each look for late statements reach."
+        7,
+        ge=0,
+        le=36500,
+        description="How far back the first poll and each search for late statements reach.",
     )

@@ -1,4 +1,4 @@
-"""Polls an LRS for reading, at sites that have no Kafka."""
+"""Polls an LRS for reading events, at sites that have no Kafka."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -16,7 +16,7 @@ _CLOCK_LAG_US = 30 * _SECOND_US
 
 
 class _Cursor(msgspec.Struct, frozen=True):
-    """Times on the LRS's clock, and the zone offsets that its timestamps are written in."""
+    """The checkpoint: times on the LRS's clock, and the zone offsets that its timestamps are written in."""
 
     polled_us: int
     swept_us: int
@@ -27,7 +27,7 @@ class _Cursor(msgspec.Struct, frozen=True):
 
 
 class LrsSource:
-    """The first poll reaches back `look_back_days`; `lector backfill` takes what is older.
+    """Polls an LRS. The first poll reaches back `look_back_days`; `lector backfill` takes what is older.
 
     Ralph can only be asked by timestamp. There a poll finds what is stamped since the last one, and a sweep
     every `sweep_interval_s` finds the rest: all but what is stored over `look_back_days` after its timestamp.
@@ -40,7 +40,7 @@ class LrsSource:
         self._look_back_us = timedelta(days=settings.look_back_days) // MICROSECOND
 
     def poll(self, cursor: str | None) -> Iterator[tuple[list[bytes], str]]:
-        """Yields pages, which may be empty or repeat statements, each with the cursor to store with it.
+        """Yield pages, which may be empty or repeat statements, each with the cursor to store with it.
 
         Stopping after any page loses nothing. Raises LectorError when the LRS cannot be read.
         """
@@ -67,7 +67,7 @@ class LrsSource:
         yield [], replace(cursor, polled_us=now_us).text()
 
     def _by_timestamp(self, cursor: _Cursor, now_us: int) -> Iterator[tuple[list[bytes], str]]:
-        """Asks once for each zone, since timestamps are compared as text. The last span is left open."""
+        """Ask once for each zone, since timestamps are compared as text. The last span is left open."""
         since_us = cursor.polled_us - self._overlap_us
         latest_us = now_us + self._overlap_us + _CLOCK_LAG_US
         offsets_us = sorted(cursor.offsets_us)

@@ -1,4 +1,4 @@
-"""What a verified launch says: who comes, to which course, and in which role."""
+"""Parses a verified launch: who comes, to which course, and in which role."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,12 +17,12 @@ _STUDENTS = {"Learner", f"{_IN_COURSE}#Learner"}
 
 
 class LaunchRefused(LectorError):
-    """The message is for the administrator, and quotes neither a token nor an identity."""
+    """A launch is not accepted. The message is for the administrator, and quotes no token or identity."""
 
 
 @dataclass(frozen=True, slots=True)
 class Launch:
-    """`context` is the platform's id of the course. Whoever spends `nonce` first may come in."""
+    """A verified launch. `context` is the platform's id of the course. `nonce` admits its first user only."""
 
     nonce: str
     learner: str
@@ -32,7 +32,7 @@ class Launch:
 
 
 def read_launch(claims: Mapping[str, Any], settings: LtiSettings) -> Launch:
-    """Raises LaunchRefused."""
+    """Parse a verified launch's claims. Raises LaunchRefused."""
     if not (context := label(at(claims, f"{_CLAIM}context", "id"))):
         raise LaunchRefused("the launch names no course")
     listed = claims[f"{_CLAIM}roles"]

@@ -1,4 +1,4 @@
-"""The platform's public keys, and the tool's own."""
+"""Fetches the platform's public keys, and makes the tool's own."""
 
 import threading
 import time
@@ -23,7 +23,7 @@ def public_key_set(private_key: str) -> dict[str, Any]:
 
 
 class PlatformKeys:
-    """Fetched again after an hour, or for an unknown key, but never at a caller's pace. For any thread."""
+    """Caches the keys for any thread. It fetches again hourly or for an unknown key, at a limited rate."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -32,7 +32,7 @@ class PlatformKeys:
         self._fetched_at = self._tried_at = float("-inf")
 
     def including(self, key_id: object) -> list[Any]:
-        """The keys, with this one if the platform has it. May block. Raises LaunchRefused."""
+        """Return the keys, with this one if the platform has it. May block. Raises LaunchRefused."""
         with self._lock:
             wanted = self._is_old() or key_id not in [at(key, "kid") for key in self._keys]
             if wanted and time.monotonic() - self._tried_at > _SOONEST_AGAIN_S:

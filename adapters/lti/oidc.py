@@ -1,4 +1,4 @@
-"""Login and launch, by PyLTI1p3.
+"""Handles the login and the launch, with PyLTI1p3.
 
 The nonce is the state with our signature and the time, so a login that is never finished stores nothing.
 """
@@ -26,14 +26,14 @@ LOGIN_LASTS_S = 600
 
 @dataclass(frozen=True, slots=True)
 class Login:
-    """Send the browser to `url`, with a cookie named `state` whose value is the same."""
+    """A started login. Send the browser to `url`, with a cookie whose name and value are both `state`."""
 
     url: str
     state: str
 
 
 class Platform:
-    """Both steps raise LaunchRefused. For any thread."""
+    """Verifies one platform's logins and launches, from any thread. Both steps raise LaunchRefused."""
 
     def __init__(self, settings: LtiSettings) -> None:
         self._settings = settings
@@ -50,19 +50,19 @@ class Platform:
     def login(self, fields: Mapping[str, str], launch_url: str, secret: str) -> Login:
         if fields.get("iss", "").rstrip("/") != self._settings.issuer:
             raise LaunchRefused("the login comes from another platform than lti.platform_id")
-        visit = _LtiRequest(fields, {}, secret)
+        request = _LtiRequest(fields, {}, secret)
         try:
-            url = _OidcLogin(visit, self._registry, session_service=visit, cookie_service=visit).redirect_url(
-                launch_url
-            )
+            url = _OidcLogin(
+                request, self._registry, session_service=request, cookie_service=request
+            ).redirect_url(launch_url)
         except OIDCException as error:
             raise LaunchRefused(f"the login is incomplete: {error}") from None
-        return Login(url, visit.state)
+        return Login(url, request.state)
 
     def launch(self, fields: Mapping[str, str], cookies: Mapping[str, str], secret: str) -> Launch:
-        """May block. The caller must see to it that the launch's nonce is spent once only."""
-        visit = _LtiRequest(fields, cookies, secret)
-        message = _MessageLaunch(visit, self._registry, session_service=visit, cookie_service=visit)
+        """Verify a launch. May block. The caller must make sure that its nonce is used only once."""
+        request = _LtiRequest(fields, cookies, secret)
+        message = _MessageLaunch(request, self._registry, session_service=request, cookie_service=request)
         message.keys = self._keys
         # A platform's clock that is a second ahead of ours would fail the check of `iat`.
         message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp"]})
@@ -80,8 +80,10 @@ class Platform:
 def _refusal(error: Exception) -> LaunchRefused:
     if isinstance(error, LaunchRefused):
         return error
-    told = isinstance(error, LtiException)
-    return LaunchRefused(str(error)[:200] if told else "the token is malformed, or from another platform")
+    from_library = isinstance(error, LtiException)
+    return LaunchRefused(
+        str(error)[:200] if from_library else "the token is malformed, or from another platform"
+    )
 
 
 class _LtiRequest(Request, CookieService, SessionService):
@@ -111,7 +113,7 @@ class _LtiRequest(Request, CookieService, SessionService):
             return False
 
     def _set_value(self, key: str, value: object) -> None:
-        """The library would remember a launch in order to accept it again."""
+        """Store nothing: the library would remember a launch in order to accept it again."""
 
     def _get_value(self, key: str) -> None:
         return None
@@ -138,5 +140,5 @@ class _MessageLaunch(MessageLaunch[_LtiRequest, ToolConfDict, _LtiRequest, _LtiR
         return self._request.get_param(key)
 
     def fetch_public_key(self, key_set_url: str) -> Any:
-        """The library's own fetch has no time limit."""
+        """Return our cached keys, since the library's own fetch has no time limit."""
         return {"keys": self.keys.including(self._jwt["header"].get("kid"))}

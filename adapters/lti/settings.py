@@ -16,7 +16,7 @@ def _address(text: str) -> str:
 
 
 def _id(value: object) -> object:
-    """Moodle's deployment id is a number, which people write without quotes."""
+    """Accept a number as an id, since people write Moodle's deployment id without quotes."""
     return str(value).strip() if type(value) in (int, str) else value
 
 

@@ -1,1 +1,1 @@
-"""Where courses and their decks come from."""
+"""Course sources: where courses and their decks come from."""

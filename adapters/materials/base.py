@@ -1,4 +1,4 @@
-"""What every source of materials tells about a course."""
+"""Defines course sources, and what a scan of one says about its course."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,7 +11,7 @@ from lector.scoring.topic_choices import TopicChoices
 
 @dataclass(frozen=True, slots=True)
 class ListedCourse:
-    """One offering, in one term. `id` is an IRI, and `ids` are its further ids."""
+    """One offering of a course, in one term. `id` is an IRI, and `ids` are its further ids."""
 
     id: str
     title: str
@@ -36,7 +36,7 @@ class DeckFile:
     ids: tuple[str, ...] = ()
     """Material ids by which statements name this deck."""
     page_ids: tuple[int, ...] = ()
-    """Each page's database id, for readers that tell pages that way."""
+    """Each page's database id, for readers that name pages that way."""
     revisions: tuple[tuple[str, Path], ...] = ()
     """(label, file), oldest first and ending with `path`, where events name the revision that was read."""
     withheld: bool = False
@@ -56,7 +56,7 @@ class Enrolment:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """A course as it stands. `roster` is None where it is not known."""
+    """The result of one scan: a course and its decks. `roster` is None where it is not known."""
 
     course: ListedCourse
     decks: tuple[DeckFile, ...]
@@ -65,23 +65,23 @@ class Listing:
 
 
 class CourseSource(Protocol):
-    """Where one course's materials are."""
+    """A folder, manifest entry or Moodle course that holds one course's materials."""
 
     @property
     def origin(self) -> str:
-        """A stable name for this place, free of secrets: a folder's path, a course's address."""
+        """A stable name for this course source, free of secrets: a folder's path, a course's address."""
 
     @property
     def last_day(self) -> date | None:
-        """The course's last day, as far as it is known without listing. Never raises."""
+        """The course's last day, as far as it is known without a scan. Never raises."""
 
     def listing(self) -> Listing:
-        """Look now. May block. Raises LectorError rather than list too few decks."""
+        """Scan the source now. May block. Raises LectorError rather than list too few decks."""
 
 
 @dataclass(frozen=True, slots=True)
 class JoinedSource:
-    """The course, its dates and its roster come from `main`; `further` adds its decks."""
+    """Two course sources as one: `main` gives the course and its roster, and `further` adds decks."""
 
     main: CourseSource
     further: CourseSource
@@ -96,6 +96,6 @@ class JoinedSource:
 
     def listing(self) -> Listing:
         main, further = self.main.listing(), self.further.listing()
-        # Both places may number their decks from 1, and `main` cannot tell who may see the other's.
+        # Both sources may number their decks from 1, and `main` cannot tell who may see the other's.
         decks = (replace(deck, key=f"+{deck.key}", withheld=True) for deck in further.decks)
         return replace(main, decks=(*main.decks, *decks), warnings=(*main.warnings, *further.warnings))

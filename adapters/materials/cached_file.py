@@ -1,4 +1,4 @@
-"""A file that many courses depend on, read once for each change."""
+"""Caches a file that many courses depend on, so that it is parsed once for each change."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,13 +17,13 @@ class WatchedFile(Generic[T]):
         self._known: tuple[str, T | LectorError] | None = None
 
     def content(self) -> T:
-        """What `read` gives for the file as it is now, or the LectorError that it raises."""
+        """Return what `read` gives for the file as it is now, or raise the LectorError that it raises."""
         try:
-            mark, _ = fingerprint(self._path)
+            stamp, _ = fingerprint(self._path)
         except OSError as error:
             raise LectorError(f"{self._path} cannot be read: {error.strerror}.") from None
-        if self._known is None or self._known[0] != mark:
-            self._known = mark, self._attempt()
+        if self._known is None or self._known[0] != stamp:
+            self._known = stamp, self._attempt()
         content = self._known[1]
         if isinstance(content, LectorError):
             raise type(content)(*content.args)

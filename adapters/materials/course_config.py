@@ -1,4 +1,4 @@
-"""What a teacher or an administrator may say about a course: course.toml, or an override in the settings."""
+"""Parses the description of a course: its course.toml, or an override in the settings."""
 
 import re
 import tomllib
@@ -56,7 +56,7 @@ def _day(value: object) -> date:
 
 
 def _moment(value: object) -> str:
-    """Kept as text, since the zone that it is in may be given elsewhere."""
+    """Check a day and time, and keep it as text, since its zone may be given elsewhere."""
     text = value.isoformat() if isinstance(value, datetime) else str(value)
     if not re.search("[:時]", text):
         raise ValueError("must be a day and a time, such as 2024-04-08 09:00:00")
@@ -72,7 +72,7 @@ def _weekday(name: str) -> str:
 
 
 def _texts(value: object) -> object:
-    """Ids are often numbers, and a single one is often written without brackets."""
+    """Accept ids that are written as numbers, and a single id without brackets."""
     values = value if isinstance(value, list | tuple) else [value]
     return [str(one) if type(one) is int else one for one in values]
 
@@ -116,7 +116,7 @@ class DeckDescription(SettingsGroup):
 
 
 class CourseDescription(SettingsGroup):
-    """Everything is optional: what is left out stays as the course's source has it."""
+    """What is said about a course. What is left out stays as the course source has it."""
 
     id: Annotated[str, AfterValidator(_iri)] | None = Field(default=None, description="The course's IRI.")
     title: str | None = Field(default=None, description="The name that people see.")
@@ -149,7 +149,7 @@ _TABLES: dict[str | int, type[SettingsGroup]] = {
 }
 _EXPECTED = {
     "tuple_type": "must be a list in square brackets",
-    "string_type": "must be text in quotation marks",
+    "string_type": "must be text in quotation stamps",
     "model_type": "must be a table",
     "dict_type": "must be a table",
     "missing": "is missing",
@@ -157,7 +157,7 @@ _EXPECTED = {
 
 
 def read_course_file(path: Path) -> CourseDescription:
-    """Raises UsageError that names each wrong key or value and what would be valid."""
+    """Parse course.toml. Raises UsageError that names each wrong key or value and what would be valid."""
     try:
         return CourseDescription.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
@@ -165,7 +165,7 @@ def read_course_file(path: Path) -> CourseDescription:
     except UnicodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = 'Text, file names and times without seconds go in quotation marks: start = "9:00".'
+        hint = 'Text, file names and times without seconds go in quotation stamps: start = "9:00".'
         raise UsageError(f"{path} is not valid TOML: {error}. {hint}") from None
     except ValidationError as error:
         raise UsageError(f"{path}: {'; '.join(map(_explained, error.errors()))}.") from None
@@ -176,7 +176,7 @@ def _explained(error: ErrorDetails) -> str:
     name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
     if error["type"] == "extra_forbidden":
         if place[0] == "decks" and isinstance(error["input"], dict):
-            return f'a file name with a dot goes in quotation marks: [decks."{name.removeprefix("decks.")}"]'
+            return f'a file name with a dot goes in quotation stamps: [decks."{name.removeprefix("decks.")}"]'
         keys = list((_TABLES[place[0]] if len(place) > 1 else CourseDescription).model_fields)
         guess = get_close_matches(str(place[-1]).lower(), keys, n=1)
         hint = f" (did you mean {guess[0]}?)" if guess else ""

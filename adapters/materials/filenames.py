@@ -1,4 +1,4 @@
-"""What the names of files and folders tell."""
+"""Interprets the names of files and folders."""
 
 import os
 import re
@@ -13,12 +13,12 @@ _NOTES = {"readme.md", "license.md", "licence.md", "changelog.md", "contributing
 
 
 def display_name(name: str) -> str:
-    """A file's name as readers send it: macOS keeps `が` as two characters, and old shares keep raw bytes."""
+    """Normalise a file's name as readers send it: macOS splits `が` in two, and old shares keep raw bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
 def is_hidden(name: str) -> bool:
-    """Dot files, Office's lock files, and what archivers and file servers leave behind."""
+    """Recognise dot files, Office's lock files, and what archivers and file servers leave behind."""
     return name.startswith((".", "~$")) or name in ("__MACOSX", "@eaDir", "lost+found")
 
 
@@ -28,14 +28,14 @@ def is_deck(name: str) -> bool:
 
 
 def unread_format(name: str) -> str | None:
-    """A warning for slides in a format that we do not read."""
+    """Return a warning if the file holds slides in a format that we do not parse."""
     if name.lower().endswith((".ppt", ".pps", ".odp", ".key")) and not is_hidden(name) and not is_deck(name):
         return f"{name} is left out: save it as PDF or PPTX."
     return None
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
-    """A sort key under which `2` comes before `10`, in full-width digits too, and `a` before `a-2`."""
+    """Return a sort key under which `2` comes before `10`, in full-width digits too, and `a` before `a-2`."""
     stem = re.sub(r"\.[a-z][a-z0-9]*$", "", unicodedata.normalize("NFKC", name).casefold())
     parts = re.split(r"(\d{1,100})", stem)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
@@ -46,15 +46,15 @@ def default_course_id(name: str) -> str:
 
 
 def course_id(name: str) -> str:
-    """The name itself, where it is an IRI."""
+    """Return the name itself if it is an IRI, and else an IRI made from it."""
     return name if is_iri(name) else default_course_id(name)
 
 
 def fingerprint(path: Path | os.DirEntry[str]) -> tuple[str, int]:
-    """What differs whenever the file may differ, and its modification time. Raises OSError.
+    """Return text that differs whenever the file may differ, and its modification time. Raises OSError.
 
     The inode and its change time are part of it, since copying can keep both size and modification time.
     """
     status = path.stat()
-    mark = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}:{status.st_ctime_ns}"
-    return mark, status.st_mtime_ns // 1000
+    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}:{status.st_ctime_ns}"
+    return stamp, status.st_mtime_ns // 1000

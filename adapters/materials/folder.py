@@ -1,4 +1,4 @@
-"""A course as a folder of decks."""
+"""Lists a course from a folder of decks."""
 
 import os
 from datetime import date
@@ -20,13 +20,11 @@ from lector.adapters.materials.overrides import describe_course, describe_decks
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 
-__all__ = ["FolderSource", "course_folders", "read_lectures"]
-
 _COURSE_FILE = "course.toml"
 
 
 class FolderSource:
-    """Decks lie directly in the folder. While nothing changes, a listing opens no file."""
+    """A course whose decks lie directly in a folder. While nothing changes, a scan opens no file."""
 
     def __init__(self, path: Path, time_zone: str = "UTC", encoding: str = "utf-8") -> None:
         self._path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
@@ -40,7 +38,7 @@ class FolderSource:
 
     @property
     def last_day(self) -> date | None:
-        """As last listed, unless course.toml has changed since."""
+        """The last day as of the latest scan, unless course.toml has changed since."""
         if self._known is None:
             return None
         files, listing = self._known
@@ -57,7 +55,7 @@ class FolderSource:
         return self._known[1]
 
     def _files(self) -> dict[str, tuple[str, int]]:
-        """The fingerprint and modification time of each file that bears on the course."""
+        """Return the fingerprint and modification time of each file that bears on the course."""
         try:
             with os.scandir(self._path) as entries:
                 return {e.name: fingerprint(e) for e in entries if _matters(e.name) and not e.is_dir()}
@@ -80,12 +78,12 @@ class FolderSource:
         title = display_name(self._path.name)
         return ListedCourse(default_course_id(title), title, Calendar(zone, lectures=lectures))
 
-    def _deck(self, name: str, mark: str, modified_us: int) -> DeckFile:
-        return DeckFile(display_name(name), display_name(name), self._path / name, modified_us, mark)
+    def _deck(self, name: str, stamp: str, modified_us: int) -> DeckFile:
+        return DeckFile(display_name(name), display_name(name), self._path / name, modified_us, stamp)
 
 
 def course_folders(root: Path) -> list[Path]:
-    """Every visible subfolder, in natural order. Raises LectorError."""
+    """List every visible subfolder, in natural order. Raises LectorError."""
     try:
         with os.scandir(root) as entries:
             # A link that leads nowhere is a course that cannot be reached, not one that is gone.
@@ -106,7 +104,7 @@ def _is_lecture_table(name: str) -> bool:
 
 
 def _left_out(name: str, names: list[str]) -> str | None:
-    """A Keynote file beside its PDF export needs no warning."""
+    """Warn of a format that we do not parse, unless an export of the same name lies beside it."""
     warning = unread_format(display_name(name))
     if warning and any(is_deck(other) and Path(other).stem == Path(name).stem for other in names):
         return None

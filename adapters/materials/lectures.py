@@ -1,4 +1,4 @@
-"""Lecture times, from tables and from a course's description."""
+"""Finds lecture times in a course's tables, its description and the site's timetable."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ _LONGEST_LECTURE = 24 * 3600 * SECOND
 
 
 def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[LectureSpan, ...]:
-    """The lectures of a table such as BookRoll's `lecture,starttime,endtime`, ready for a Calendar.
+    """Return the lectures of a table such as BookRoll's `lecture,starttime,endtime`, ready for a Calendar.
 
     Raises LectorError for a row that cannot be read: without it, reading in class would count as outside.
     """
@@ -35,7 +35,7 @@ def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Lectu
 
 
 def span_of_row(path: Path, row: CsvRow, zone: str) -> LectureSpan:
-    """`start` and `end` hold a day and a time, or a time alone beside a `day`."""
+    """Parse a row whose `start` and `end` hold a day and a time, or a time alone beside a `day`."""
     try:
         if row.problem:
             raise ValueError(row.problem)
@@ -49,7 +49,7 @@ def _dated(day: str, moment: str) -> str:
 
 
 def span(start: str, end: str, zone: str) -> LectureSpan:
-    """Raises ValueError, naming the cause."""
+    """Parse a lecture's start and end. Raises ValueError, naming the cause."""
     start_us, end_us = parse_time(start, zone), parse_time(end, zone)
     if not 0 < end_us - start_us <= _LONGEST_LECTURE:
         raise ValueError(f"the lecture at {start} must end after it starts, and within 24 hours")
@@ -57,7 +57,7 @@ def span(start: str, end: str, zone: str) -> LectureSpan:
 
 
 def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: str) -> Iterator[LectureSpan]:
-    """At the same local time each week, whatever summer time does."""
+    """Yield a lecture at the same local time each week, whatever summer time does."""
     day = first_day + timedelta(days=(WEEKDAYS.index(lecture.day) - first_day.weekday()) % 7)
     while day <= last_day:
         if day not in lecture.skip:
@@ -67,7 +67,7 @@ def weekly_spans(lecture: WeeklyLecture, first_day: date, last_day: date, zone: 
 
 
 def merged(spans: Iterable[LectureSpan]) -> tuple[LectureSpan, ...]:
-    """In order, with those that overlap joined."""
+    """Sort the spans, and join those that overlap."""
     joined: list[LectureSpan] = []
     for start, end in sorted(spans):
         if joined and start < joined[-1][1]:
@@ -78,14 +78,14 @@ def merged(spans: Iterable[LectureSpan]) -> tuple[LectureSpan, ...]:
 
 
 class Timetable:
-    """Columns `course`, `start` and `end`. Times without an offset are in each course's own zone."""
+    """The site's table of lectures: `course`, `start`, `end`. Plain times are in each course's own zone."""
 
     def __init__(self, path: Path, encoding: str = "utf-8") -> None:
         self._path = path
         self._rows = WatchedFile(path, lambda: _rows_by_course(path, encoding))
 
     def add_lectures(self, course: ListedCourse) -> ListedCourse:
-        """Raises LectorError if the table, or one of this course's rows, cannot be read."""
+        """Add the course's lectures. Raises LectorError if the table or one of their rows cannot be read."""
         by_course = self._rows.content()
         names = {course_id(name) for name in (course.id, *course.ids)}
         zone = course.calendar.time_zone

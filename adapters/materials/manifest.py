@@ -1,4 +1,4 @@
-"""One table of decks for a whole site, for readers such as BookRoll that keep decks under opaque ids."""
+"""Lists courses from one table of decks, for readers such as BookRoll that keep decks under opaque ids."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ _SYNONYMS = {
 
 
 class Manifest:
-    """Columns `course`, `contents_id`, `file` and, optionally, `version`."""
+    """A site's table of decks, with the columns `course`, `contents_id`, `file` and perhaps `version`."""
 
     def __init__(self, path: Path, time_zone: str = "UTC", encoding: str = "utf-8") -> None:
         self.path = path.absolute()
@@ -31,7 +31,7 @@ class Manifest:
         self._rows = WatchedFile(self.path, lambda: _rows_by_course(self.path, encoding))
 
     def courses(self) -> list["ManifestSource"]:
-        """Raises LectorError if a row's course cannot be told, as any course might then lack a deck."""
+        """List the courses. Raises LectorError if a row has none, as any course might then lack a deck."""
         return [ManifestSource(self, name) for name in self._rows.content()]
 
     def rows(self, course: str) -> list[CsvRow]:
@@ -72,13 +72,13 @@ class ManifestSource:
         # Opaque labels have no order but that of their rows.
         numbered = all(_NUMBERED.fullmatch(label) for label in versions)
         labels = sorted(versions, key=natural_order) if numbered else list(versions)
-        paths, marks, times = zip(*(self._file(versions[label]) for label in labels), strict=True)
+        paths, stamps, times = zip(*(self._file(versions[label]) for label in labels), strict=True)
         return DeckFile(
             key=contents_id,
             name=display_name(paths[-1].name),
             path=paths[-1],
             modified_us=times[-1],
-            fingerprint=" ".join(f"{label}={mark}" for label, mark in zip(labels, marks, strict=True)),
+            fingerprint=" ".join(f"{label}={stamp}" for label, stamp in zip(labels, stamps, strict=True)),
             ids=(contents_id,),
             revisions=tuple(zip(labels, paths, strict=True)) if any(labels) else (),
         )

@@ -1,4 +1,4 @@
-"""What the site's settings say about every course, wherever it comes from."""
+"""Lays course descriptions and the site's timetable over what a course source lists."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,15 +14,17 @@ from lector.scoring.errors import UsageError
 
 
 class SiteOverrides:
-    """The overrides and the timetable."""
+    """Applies the overrides and the timetable of the settings to any course."""
 
     def __init__(self, settings: MaterialSettings) -> None:
-        self._overrides = {course_id(name): (name, said) for name, said in settings.overrides.items()}
+        self._overrides = {
+            course_id(name): (name, described) for name, described in settings.overrides.items()
+        }
         self._timetable = Timetable(settings.timetable, settings.encoding) if settings.timetable else None
         self._ids: dict[str, tuple[str, ...]] = {}
 
     def apply(self, listing: Listing, origin: str) -> Listing:
-        """Raises LectorError where an override or the timetable does not fit."""
+        """Return the listing with its overrides and timetable. Raises LectorError if either does not fit."""
         self._ids[origin] = (listing.course.id, *listing.course.ids)
         for name, description in self._matching(origin):
             where = f'materials.overrides."{name}"'
@@ -43,16 +45,16 @@ class SiteOverrides:
 
 
 def _keeping_id(course: ListedCourse) -> ListedCourse:
-    """Statements go on naming a course as its source does, whatever id an override gives it."""
+    """Keep the source's id among the further ids: statements use it whatever id an override gives."""
     return replace(course, ids=(course.id, *course.ids))
 
 
 @dataclass(frozen=True, slots=True)
 class SourceWithOverrides:
-    """A source whose listings follow the site's rules."""
+    """A course source whose listings have the site's overrides applied."""
 
     source: CourseSource
-    rules: SiteOverrides
+    overrides: SiteOverrides
 
     @property
     def origin(self) -> str:
@@ -60,14 +62,14 @@ class SourceWithOverrides:
 
     @property
     def last_day(self) -> date | None:
-        return self.rules.last_day(self.source)
+        return self.overrides.last_day(self.source)
 
     def listing(self) -> Listing:
-        return self.rules.apply(self.source.listing(), self.origin)
+        return self.overrides.apply(self.source.listing(), self.origin)
 
 
 def describe_course(course: ListedCourse, description: CourseDescription, where: str) -> ListedCourse:
-    """Ids and lectures add to the course's own; the rest replaces. `where` begins an error's message."""
+    """Apply a description: ids and lectures are added, the rest replaces. `where` begins error messages."""
     try:
         calendar = _calendar(course.calendar, description)
     except ValueError as error:
@@ -84,7 +86,7 @@ def describe_course(course: ListedCourse, description: CourseDescription, where:
 
 
 def describe_decks(listing: Listing, description: CourseDescription, where: str) -> Listing:
-    """A deck is named by its file, with or without the extension, or by one of its ids."""
+    """Apply the decks' descriptions. Each names a file, with or without its extension, or an id."""
     decks, warnings = list(listing.decks), list(listing.warnings)
     for name, described in description.decks.items():
         places = [index for index, deck in enumerate(listing.decks) if _is_named(deck, display_name(name))]

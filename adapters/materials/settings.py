@@ -27,7 +27,7 @@ class MaterialSettings(SettingsGroup):
     encoding: str = Field(
         default="utf-8", description="The encoding of CSV files, such as cp932 for Shift_JIS."
     )
-    refresh_s: float = Field(default=300, gt=0, description="Seconds between looks for changed materials.")
+    refresh_s: float = Field(default=300, gt=0, description="Seconds between scans for changed materials.")
     overrides: dict[str, CourseDescription] = Field(
         default={}, description="Whatever course.toml can say, by course id, for courses that have no folder."
     )

@@ -1,4 +1,4 @@
-"""A Moodle Book as a `.book` file, a chapter to a slide."""
+"""Fetches a Moodle Book as a `.book` file, in which each chapter is a slide."""
 
 import hashlib
 import html
@@ -28,18 +28,18 @@ class _FetchedChapter(msgspec.Struct, frozen=True):
 @dataclass(frozen=True, slots=True)
 class BookFetcher:
     client: MoodleClient
-    shelf: DownloadCache
+    cache: DownloadCache
     limits: DeckLimits
 
     def fetch(self, module: Module) -> CachedFile:
-        """A current copy, for which only changed chapters are fetched. Raises UnreadableDeck past a limit."""
+        """Update the local copy, fetching only changed chapters. Raises UnreadableDeck past a limit."""
         name = f"{display_name(html.unescape(module.name))}.book"
         chapters = _chapters(module, name)
         self.limits.check_pages(len(chapters))
         marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
-        known = next((copy for copy in self.shelf.copies(module.id) if self.shelf.holds(copy)), None)
+        known = next((copy for copy in self.cache.copies(module.id) if self.cache.holds(copy)), None)
         if known and known.chapters == marks:
-            return self.shelf.record(msgspec.structs.replace(known, name=name))
+            return self.cache.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
         for mark, (_, title, file) in zip(marks, chapters, strict=True):
             pages.append(
@@ -48,15 +48,15 @@ class BookFetcher:
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
-        stored = self.shelf.store(self.shelf.receive([msgspec.json.encode(pages)]), digest, name)
+        stored = self.cache.store(self.cache.receive([msgspec.json.encode(pages)]), digest, name)
         modified_s = max((file.timemodified or 0 for file in module.contents or ()), default=0)
         copy = CachedFile(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
-        return self.shelf.record(copy)
+        return self.cache.record(copy)
 
     def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _FetchedChapter]:
         if known is None:
             return {}
-        pages = msgspec.json.decode((self.shelf.folder / known.file).read_bytes(), type=list[_FetchedChapter])
+        pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[_FetchedChapter])
         return dict(zip(known.chapters, pages, strict=True))
 
     def _download(self, file: File, what: str) -> str:
@@ -69,7 +69,7 @@ class BookFetcher:
 
 
 def _chapters(module: Module, name: str) -> list[tuple[int, str, File]]:
-    """The id, title and file of each chapter that students see, in reading order."""
+    """Return the id, title and file of each chapter that students see, in reading order."""
     files = {f"{file.filepath}{file.filename}": file for file in module.contents or ()}
     try:
         structure = msgspec.json.decode(files["/structure"].content or "[]", type=list[Chapter])
@@ -91,6 +91,6 @@ def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
 
 
 def _digest(ids: list[int], pages: list[_FetchedChapter]) -> str:
-    """Of the text alone: Moodle disguises e-mail addresses afresh, at random, for every fetch."""
+    """Hash the text alone, since Moodle disguises e-mail addresses at random for every fetch."""
     texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
     return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()

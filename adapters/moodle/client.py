@@ -1,4 +1,4 @@
-"""Requests to Moodle's web services. The token travels in POST bodies only, and only to the site."""
+"""Calls Moodle's web services. The token travels in POST bodies only, and only to the site."""
 
 import threading
 import time
@@ -30,7 +30,7 @@ _TIMEOUTS_PER_TRANSFER = 10
 
 
 class MoodleClient:
-    """Safe to share among threads. Every failure is a MoodleError that names the remedy."""
+    """Calls one site, from any thread. Every failure is a MoodleError that names the remedy."""
 
     def __init__(self, settings: MoodleSettings) -> None:
         if not settings.url or not settings.token:
@@ -46,7 +46,7 @@ class MoodleClient:
         self._http.close()
 
     def call(self, function: str, reply: type[T], arguments: Mapping[str, object] | None = None) -> T:
-        """Array arguments are named as Moodle wants them: `courseids[0]`."""
+        """Call a function and decode its reply. Name array arguments as Moodle does: `courseids[0]`."""
         form = {"wstoken": self._token, "wsfunction": function, "moodlewsrestformat": "json"}
         form |= {name: str(value) for name, value in (arguments or {}).items()}
         with self._post(f"{self.url}/webservice/rest/server.php", form, {}, function) as response:
@@ -62,7 +62,7 @@ class MoodleClient:
 
     @contextmanager
     def download(self, address: str, what: str, sha1: str | None = None) -> Iterator[httpx.Response]:
-        """The open response, whose status is 304 if the file still has this SHA-1."""
+        """Open a file's download. The response's status is 304 if the file still has this SHA-1."""
         if not self._serves(address):
             raise MoodleError(
                 f"Moodle lists {what} at an address outside {self.url}, where the token is not sent. "
@@ -71,11 +71,11 @@ class MoodleClient:
         headers = {"If-None-Match": f'"{sha1}"'} if sha1 else {}
         with self._post(address, {"token": self._token}, headers, what) as response:
             if response.status_code == 200 and "json" in response.headers.get("content-type", ""):
-                raise self._refusal(response, what) or web_page(what)
+                raise self._reply_error(response, what) or web_page(what)
             yield response
 
     def chunks(self, response: httpx.Response, max_bytes: float, what: str) -> Iterator[bytes]:
-        """The body, cut short by an error if it grows too long or trickles without end."""
+        """Yield the body, cut short by an error if it grows too long or trickles without end."""
         size, deadline = 0, time.monotonic() + _TIMEOUTS_PER_TRANSFER * self._settings.timeout_s
         for chunk in response.iter_bytes():
             size += len(chunk)
@@ -86,7 +86,7 @@ class MoodleClient:
             yield chunk
 
     def check(self) -> list[str]:
-        """What the token's service lacks, each with its remedy. Raises MoodleError if it cannot be asked."""
+        """List what the token's service lacks, with remedies. Raises MoodleError if it cannot be asked."""
         info = self.call(SITE_INFO, SiteInfo)
         offered = {function.name for function in info.functions}
         needed = [COURSES, CONTENTS, USERS, *([GRADES] if self._settings.grades else [])]
@@ -118,7 +118,7 @@ class MoodleClient:
         try:
             with self._http.stream("POST", address, data=form, headers=headers) as response:
                 if response.status_code != 200 and not (headers and response.status_code == 304):
-                    raise self._refusal(response, what) or bad_status(what, response.status_code)
+                    raise self._reply_error(response, what) or bad_status(what, response.status_code)
                 yield response
         except httpx.TimeoutException:
             seconds = self._settings.timeout_s
@@ -127,7 +127,7 @@ class MoodleClient:
             cause = str(error).replace(self._token, "***").rstrip(".")
             raise MoodleError(f"Moodle at {self.url} failed on {what}: {cause}. Check moodle.url.") from None
 
-    def _refusal(self, response: httpx.Response, what: str) -> MoodleError | None:
+    def _reply_error(self, response: httpx.Response, what: str) -> MoodleError | None:
         return reply_error(what, b"".join(self.chunks(response, _MAX_ERROR_BYTES, what)), self._token)
 
     def _wait_for_turn(self) -> None:

@@ -1,4 +1,4 @@
-"""One Moodle course as a source of materials."""
+"""Lists one Moodle course: its dates, decks and roster."""
 
 import html
 from collections.abc import Set
@@ -38,9 +38,9 @@ class SiteContext:
 
 @dataclass(frozen=True, slots=True)
 class MoodleSource:
-    """`info` is None for a course that the settings name and Moodle does not list."""
+    """One Moodle course. `info` is None if the settings name it but Moodle does not list it."""
 
-    connection: SiteContext
+    site: SiteContext
     number: int
     info: CourseInfo | None
     functions: Set[str]
@@ -48,7 +48,7 @@ class MoodleSource:
 
     @property
     def origin(self) -> str:
-        return f"{self.connection.client.url}/course/view.php?id={self.number}"
+        return f"{self.site.client.url}/course/view.php?id={self.number}"
 
     @property
     def last_day(self) -> date | None:
@@ -60,17 +60,17 @@ class MoodleSource:
         sections = self._sections()
         open_modules = self._open_modules(sections) if self.info.visible else set()
         modules = self._with_packages([module for section in sections for module in section.modules])
-        client, folder = self.connection.client, self.connection.downloads / str(self.number)
+        client, folder = self.site.client, self.site.downloads / str(self.number)
         try:
-            fetcher = DeckFetcher(client, DownloadCache(folder), self.connection.limits)
+            fetcher = DeckFetcher(client, DownloadCache(folder), self.site.limits)
             decks, warnings = fetcher.fetch(modules, open_modules)
         except OSError as error:
             raise LectorError(f"Downloads cannot be kept in {folder}: {error}. Check data_dir.") from None
-        members, notes = self.roster.members()
-        return Listing(self._course(self.info), tuple(decks), members, (*warnings, *notes))
+        members, roster_warnings = self.roster.members()
+        return Listing(self._course(self.info), tuple(decks), members, (*warnings, *roster_warnings))
 
     def _sections(self) -> list[Section]:
-        sections = self.connection.client.call(CONTENTS, list[Section], {"courseid": self.number})
+        sections = self.site.client.call(CONTENTS, list[Section], {"courseid": self.number})
         if not sections:  # Every course has a general section.
             raise MoodleError(
                 f"Moodle shows the token nothing of course {self.number}. If the course is hidden, "
@@ -79,7 +79,7 @@ class MoodleSource:
         return sections
 
     def _open_modules(self, sections: list[Section]) -> set[int]:
-        assumed = self.connection.settings.assume_unrestricted
+        assumed = self.site.settings.assume_unrestricted
         if COURSE_STATE in self.functions and (assumed or visibility.shows_rules(sections)):
             free = self._sections_without_rules()
         else:
@@ -87,8 +87,8 @@ class MoodleSource:
         return visibility.open_modules(sections, free, assume_unrestricted=assumed)
 
     def _sections_without_rules(self) -> set[int]:
-        """A course's contents never give a section's rules; the course editor's state does."""
-        text = self.connection.client.call(COURSE_STATE, str, {"courseid": self.number})
+        """Find sections with no availability rule in the course editor's state; the contents omit rules."""
+        text = self.site.client.call(COURSE_STATE, str, {"courseid": self.number})
         try:
             state = msgspec.json.decode(text, type=EditorState, strict=False)
             return {int(section.id) for section in state.section if not section.hasrestrictions}
@@ -96,10 +96,10 @@ class MoodleSource:
             return set()
 
     def _with_packages(self, modules: list[Module]) -> list[Module]:
-        """An H5P activity's file is not among the course's contents."""
+        """Add each H5P activity's file, which is not among the course's contents."""
         if H5P_ACTIVITIES not in self.functions or all(m.modname != "h5pactivity" for m in modules):
             return modules
-        reply = self.connection.client.call(H5P_ACTIVITIES, H5pActivities, {"courseids[0]": self.number})
+        reply = self.site.client.call(H5P_ACTIVITIES, H5pActivities, {"courseids[0]": self.number})
         packages = {activity.coursemodule: activity.package for activity in reply.h5pactivities}
         return [msgspec.structs.replace(m, contents=packages.get(m.id, m.contents)) for m in modules]
 
@@ -111,7 +111,7 @@ class MoodleSource:
         return ListedCourse(
             id=self.origin,
             title=html.unescape(info.fullname),
-            calendar=Calendar(self.connection.time_zone, self._day(info.startdate), self.last_day),
+            calendar=Calendar(self.site.time_zone, self._day(info.startdate), self.last_day),
             language=(info.lang or "").partition("_")[0] or None,
             ids=tuple(dict.fromkeys([str(self.number), *names])),
         )
@@ -119,4 +119,4 @@ class MoodleSource:
     def _day(self, seconds: int | None) -> date | None:
         if not seconds or not 0 < seconds < _LATEST_S:
             return None
-        return Calendar(self.connection.time_zone).day_of(seconds * SECOND)
+        return Calendar(self.site.time_zone).day_of(seconds * SECOND)

@@ -1,4 +1,4 @@
-"""The decks of one Moodle course."""
+"""Fetches the decks of one Moodle course."""
 
 import html
 from collections.abc import Set
@@ -19,30 +19,30 @@ _KINDS = ("resource", "folder", "book", "h5pactivity")
 @dataclass(frozen=True, slots=True)
 class DeckFetcher:
     client: MoodleClient
-    shelf: DownloadCache
+    cache: DownloadCache
     limits: DeckLimits
 
     def fetch(self, modules: list[Module], open_modules: Set[int]) -> tuple[list[DeckFile], list[str]]:
-        """The decks in the course page's order, and warnings. Raises MoodleError and OSError."""
+        """Return the decks in the course page's order, and warnings. Raises MoodleError and OSError."""
         decks: list[DeckFile] = []
         warnings: list[str] = []
         for module in modules:
             if module.modname in _KINDS:
-                copies, notes = self._copies(module)
+                copies, more_warnings = self._copies(module)
                 decks += [self._deck(module, copy, module.id not in open_modules) for copy in copies]
-                warnings += notes
-        self.shelf.keep_only({deck.key for deck in decks})
+                warnings += more_warnings
+        self.cache.keep_only({deck.key for deck in decks})
         return decks, warnings
 
     def _copies(self, module: Module) -> tuple[list[CachedFile], list[str]]:
         if module.contents is None:
             # Listed, but closed to the token: what we have of it still stands.
-            copies = [copy for copy in self.shelf.copies(module.id) if self.shelf.holds(copy)]
+            copies = [copy for copy in self.cache.copies(module.id) if self.cache.holds(copy)]
             return copies, [] if copies else [_closed(module)]
         if module.modname != "book":
-            return FileFetcher(self.client, self.shelf, self.limits).fetch(module, module.contents)
+            return FileFetcher(self.client, self.cache, self.limits).fetch(module, module.contents)
         try:
-            return [BookFetcher(self.client, self.shelf, self.limits).fetch(module)], []
+            return [BookFetcher(self.client, self.cache, self.limits).fetch(module)], []
         except UnreadableDeck as error:
             return [], [f"{html.unescape(module.name)} {error}."]
 
@@ -53,7 +53,7 @@ class DeckFetcher:
         return DeckFile(
             key=copy.key,
             name=copy.name,
-            path=self.shelf.folder / copy.file,
+            path=self.cache.folder / copy.file,
             modified_us=copy.modified_s * SECOND,
             fingerprint=copy.digest,
             ids=tuple(ids),

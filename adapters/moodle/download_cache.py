@@ -1,4 +1,4 @@
-"""One course's downloads on disk, with an index that outlives the process."""
+"""Keeps one course's downloads on disk, with an index that outlives the process."""
 
 import os
 import re
@@ -32,7 +32,7 @@ class CachedFile(msgspec.Struct, frozen=True):
 
 
 class DownloadCache:
-    """Files appear whole or not at all, and never change. Raises OSError."""
+    """A folder of downloads. Files appear whole or not at all, and never change. Raises OSError."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -49,7 +49,7 @@ class DownloadCache:
         return (self.folder / copy.file).is_file()
 
     def receive(self, chunks: Iterable[bytes]) -> Path:
-        """A temporary file of these bytes, for `store`. If `chunks` raises, nothing is left."""
+        """Write the bytes to a temporary file, for `store`. If `chunks` raises, nothing is left."""
         self.folder.mkdir(parents=True, exist_ok=True)
         descriptor, name = tempfile.mkstemp(dir=self.folder, suffix=".part")
         try:

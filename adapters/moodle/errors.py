@@ -1,4 +1,4 @@
-"""What went wrong at Moodle, and what to do about it."""
+"""Turns Moodle's failures into errors that name the remedy."""
 
 import msgspec
 
@@ -11,7 +11,7 @@ _REMEDIES = {
     "invalidtoken": f"The token is wrong, revoked or expired. {_NEW_TOKEN}",
     "accessexception": (
         "The token has expired, or its service lacks this function or may not download files: "
-        "`lector doctor` tells which."
+        "`lector doctor` shows which."
     ),
     "errorcoursecontextnotvalid": _ROLE,
     "requireloginerror": _ROLE,
@@ -25,7 +25,7 @@ _REMEDIES = {
 
 
 class MoodleError(LectorError):
-    """`code` is Moodle's error code, if it gave one."""
+    """A request to Moodle failed. `code` is Moodle's error code, if it gave one."""
 
     def __init__(self, message: str, code: str | None = None) -> None:
         super().__init__(message)
@@ -33,14 +33,14 @@ class MoodleError(LectorError):
 
 
 def reply_error(what: str, body: bytes, token: str) -> MoodleError | None:
-    """The error that this body holds, if it is one."""
+    """Return the error that this body holds, if it is one."""
     try:
-        said = msgspec.json.decode(body, type=ErrorReply)
+        reply = msgspec.json.decode(body, type=ErrorReply)
     except (ValueError, RecursionError):
         return None
-    words = f"{(said.message or said.error).rstrip('.')} ({said.errorcode})".replace(token, "***")
-    message = f"Moodle refused {what}: {' '.join(words[:300].split())}. {_REMEDIES.get(said.errorcode, '')}"
-    return MoodleError(message.strip(), said.errorcode)
+    text = f"{(reply.message or reply.error).rstrip('.')} ({reply.errorcode})".replace(token, "***")
+    message = f"Moodle refused {what}: {' '.join(text[:300].split())}. {_REMEDIES.get(reply.errorcode, '')}"
+    return MoodleError(message.strip(), reply.errorcode)
 
 
 def bad_status(what: str, status: int) -> MoodleError:

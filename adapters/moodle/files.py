@@ -1,4 +1,4 @@
-"""The slide files of a resource, a folder or an H5P activity, fetched when they change."""
+"""Fetches the slide files of a resource, a folder or an H5P activity when they change."""
 
 import hashlib
 import re
@@ -24,19 +24,19 @@ _MAIN = ""
 @dataclass(frozen=True, slots=True)
 class FileFetcher:
     client: MoodleClient
-    shelf: DownloadCache
+    cache: DownloadCache
     limits: DeckLimits
 
     def fetch(self, module: Module, files: list[File]) -> tuple[list[CachedFile], list[str]]:
-        """Current copies of the decks among these files, and warnings about the files left out."""
+        """Return current copies of the decks among these files, and warnings about the files left out."""
         places = _places(module, files)
         copies, warnings = [], [w for file in files if (w := unread_format(file.filename or ""))]
         for place, file in places.items():
-            known = self.shelf.copies(module.id)
+            known = self.cache.copies(module.id)
             same = next((copy for copy in known if copy.place == place), None)
             gone = [copy for copy in known if copy.place not in places]
             try:
-                copies.append(self.shelf.record(self._current(module.id, place, file, same, gone)))
+                copies.append(self.cache.record(self._current(module.id, place, file, same, gone)))
             except UnreadableDeck as error:
                 warnings.append(f"{file.filename} {error}.")
             except MoodleError as error:
@@ -50,12 +50,12 @@ class FileFetcher:
         self, module: int, place: str, file: File, same: CachedFile | None, gone: list[CachedFile]
     ) -> CachedFile:
         mark = f"{file.filesize}:{file.timemodified}:{file.fileurl}"
-        if same and same.mark == mark and self.shelf.holds(same):
+        if same and same.mark == mark and self.cache.holds(same):
             return same
         self.limits.check_bytes(file.filesize)
         name = display_name(file.filename or "")
         likely = same or next((copy for copy in gone if copy.size == file.filesize), None)
-        digest, stored = self._download(file, name, likely if likely and self.shelf.holds(likely) else None)
+        digest, stored = self._download(file, name, likely if likely and self.cache.holds(likely) else None)
         earlier = same or next((copy for copy in gone if copy.digest == digest), None)
         key = earlier.key if earlier else self._new_key(module, place)
         copy = CachedFile(
@@ -64,20 +64,20 @@ class FileFetcher:
         return replace(copy, modified_s=earlier.modified_s) if earlier and earlier.digest == digest else copy
 
     def _new_key(self, module: int, place: str) -> str:
-        """The rest of the deck's address. A renamed file keeps its key, so its first name may be taken."""
+        """Choose the deck's address suffix. A renamed file keeps its key, so a name may be taken."""
         key = f"{module}&file={quote(place)}" if place else str(module)
-        taken = {copy.key for copy in self.shelf.copies(module)}
+        taken = {copy.key for copy in self.cache.copies(module)}
         return next(free for n in count(1) if (free := key if n == 1 else f"{key}&n={n}") not in taken)
 
     def _download(self, file: File, name: str, likely: CachedFile | None) -> tuple[str, str]:
-        """The file's SHA-1 and its name on the shelf."""
+        """Download the file, and return its SHA-1 and its name in the cache."""
         with self.client.download(file.fileurl or "", name, likely.digest if likely else None) as response:
             if likely and response.status_code == 304:
                 return likely.digest, likely.file
             if "html" in response.headers.get("content-type", ""):
                 raise web_page(name)
             chunks = self.client.chunks(response, self.limits.max_megabytes * MEGABYTE, name)
-            received = self.shelf.receive(chunks)
+            received = self.cache.receive(chunks)
         with received.open("rb") as opened:
             digest = hashlib.file_digest(opened, "sha1").hexdigest()
         if not _is_whole(file, response, received.stat().st_size, digest):
@@ -86,7 +86,7 @@ class FileFetcher:
                 f"What Moodle sent is not the {name} that it lists. If this lasts, check any proxy in front "
                 "of the site."
             )
-        return digest, self.shelf.store(received, digest, name)
+        return digest, self.cache.store(received, digest, name)
 
 
 def _is_whole(file: File, response: httpx.Response, size: int, digest: str) -> bool:
@@ -97,7 +97,7 @@ def _is_whole(file: File, response: httpx.Response, size: int, digest: str) -> b
 
 
 def _places(module: Module, files: list[File]) -> dict[str, File]:
-    """The decks by place: the main file first, then the others in natural order."""
+    """Return the decks by place: the main file first, then the others in natural order."""
     main = None if module.modname == "folder" else max(files, key=lambda f: f.sortorder or 0, default=None)
     places = {
         _MAIN if file is main else f"{file.filepath or '/'}{name}": file

@@ -15,7 +15,7 @@ class SiteInfo(Struct, frozen=True):
 
 
 class CourseInfo(Struct, frozen=True):
-    """Of a course that the token may not enter, only the names are given."""
+    """A course. If the token may not enter it, only its names are given."""
 
     id: int
     fullname: str = ""

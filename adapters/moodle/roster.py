@@ -1,4 +1,4 @@
-"""A course's members, with their groups and course totals."""
+"""Fetches a course's members, with their groups and course totals."""
 
 import html
 import time
@@ -38,7 +38,7 @@ class _Periodic(Generic[T]):
 
 
 class Roster:
-    """Rosters and grades cost Moodle far more than a course's contents, so they are fetched less often."""
+    """Caches a course's roster and grades, which cost Moodle far more to give than its contents."""
 
     def __init__(self, client: MoodleClient, settings: MoodleSettings, course: int) -> None:
         self._client = client
@@ -48,7 +48,7 @@ class Roster:
         self._scores = _Periodic(self._fetch_scores, settings.grades_refresh_s)
 
     def members(self) -> tuple[tuple[Enrolment, ...] | None, list[str]]:
-        """The members (None if never fetched) and warnings. A failure keeps what is known."""
+        """Return the members (None if never fetched) and warnings. A failure keeps what is known."""
         self._users.update()
         users = self._users.value
         if users and self._settings.grades:

@@ -1,4 +1,4 @@
-"""The courses of a Moodle site."""
+"""Lists the courses of a Moodle site."""
 
 import re
 from pathlib import Path
@@ -14,21 +14,21 @@ _IDS_PER_CALL = 200
 
 
 class MoodleSite:
-    """Holds a connection: close it. Downloads go under `<data_dir>/materials`."""
+    """Finds a site's courses, over a connection to be closed. Downloads go to `<data_dir>/materials`."""
 
     def __init__(self, settings: MoodleSettings, limits: DeckLimits, data_dir: Path, time_zone: str) -> None:
         self._settings = settings
         self._client = MoodleClient(settings)
         site = re.sub(r"[^\w.-]+", "_", self._client.url.partition("://")[2])
         downloads = data_dir.absolute() / "materials" / site
-        self._connection = SiteContext(self._client, settings, limits, downloads, time_zone)
+        self._context = SiteContext(self._client, settings, limits, downloads, time_zone)
         self._rosters: dict[int, Roster] = {}
 
     def close(self) -> None:
         self._client.close()
 
     def courses(self) -> list[MoodleSource]:
-        """The courses to follow, with their names and dates as of now. Raises MoodleError."""
+        """Return the courses to follow, with their names and dates as of now. Raises MoodleError."""
         functions = frozenset(function.name for function in self._client.call(SITE_INFO, SiteInfo).functions)
         infos: dict[int, CourseInfo | None] = dict.fromkeys(self._settings.courses)
         infos |= {info.id: info for info in self._infos() if info.format != "site"}
@@ -36,7 +36,7 @@ class MoodleSite:
             number: self._rosters.get(number) or Roster(self._client, self._settings, number)
             for number in infos
         }
-        return [MoodleSource(self._connection, n, infos[n], functions, self._rosters[n]) for n in infos]
+        return [MoodleSource(self._context, n, infos[n], functions, self._rosters[n]) for n in infos]
 
     def _infos(self) -> list[CourseInfo]:
         ids = [str(number) for number in self._settings.courses]

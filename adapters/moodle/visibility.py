@@ -1,4 +1,4 @@
-"""Which modules every student may open. What the token cannot see counts as restricted.
+"""Finds the modules that every student may open. What the token cannot see counts as restricted.
 
 Moodle leaves out a rule that the token's own user meets, and a user who may access all groups meets every
 rule about groups. So silence proves nothing: a module is open only where Moodle says that it has no rule.
@@ -17,12 +17,12 @@ class _Rules(msgspec.Struct, frozen=True):
 
 
 def shows_rules(sections: list[Section]) -> bool:
-    """Whether the token is told modules' availability rules."""
+    """Return whether the token can see modules' availability rules."""
     return any(module.availability is not msgspec.UNSET for s in sections for module in s.modules)
 
 
 def open_modules(sections: list[Section], free_sections: Set[int], *, assume_unrestricted: bool) -> set[int]:
-    """The ids of the open modules. `free_sections` are those known to have no availability rule."""
+    """Return the ids of the open modules. `free_sections` are those known to have no availability rule."""
     modules: set[int] = set()
     subsections: set[int | None] = set()
     # A subsection is a section that hangs on a module of an ordinary section, so those go first.

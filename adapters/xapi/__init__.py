@@ -1,1 +1,1 @@
-"""xAPI: statements in, through `reader`, and statements out, through `outgoing`."""
+"""Parses incoming xAPI statements in `parser`, and builds our own in `outgoing`."""

@@ -1,4 +1,4 @@
-"""Learner identifiers, and the xAPI Agents that they stand for.
+"""Converts between learner identifiers and the xAPI Agents that they stand for.
 
 An identifier is "account <home page> <name>", "mbox mailto:<address>", "sha1 <hex>" or "openid <uri>".
 Whatever cannot be written back as a valid Agent raises InvalidAgent.
@@ -20,11 +20,11 @@ _BOOKROLL_NAME = re.compile(r"(?:Learner:)?([0-9]+)(?:@[0-9a-f]{8}(?:-[0-9a-f]{4
 
 
 class InvalidAgent(LectorError):
-    """The message says what is wrong, and never quotes the identity."""
+    """An agent gives no identifier. The message says why, and never quotes the identity."""
 
 
 def account(home_page: str, name: str) -> str:
-    """BookRoll's `Learner:2549` and `2549@<uuid>` both name the user `2549`."""
+    """Return an account's identifier. BookRoll's `Learner:2549` and `2549@<uuid>` both name `2549`."""
     if not (name := name.strip()):
         raise InvalidAgent("the account has no name")
     bookroll = _BOOKROLL_NAME.fullmatch(name)
@@ -32,7 +32,7 @@ def account(home_page: str, name: str) -> str:
 
 
 def site(home_page: str) -> str:
-    """A home page with its scheme and host in lower case, and no trailing slash."""
+    """Return a home page with its scheme and host in lower case, and no trailing slash."""
     iri = _IRI.fullmatch(home_page.strip().rstrip("/"))
     if not iri or iri[0].endswith(":"):
         raise InvalidAgent("the account's home page is not an address such as https://lms.example.org")
@@ -58,7 +58,7 @@ def openid(uri: str) -> str:
 
 
 def parse(text: str, home_page: str) -> str:
-    """What an administrator types: an identifier, an e-mail address, or an account name at `home_page`."""
+    """Parse what an administrator types: an identifier, an e-mail address, or a name at `home_page`."""
     kind, _, rest = (text := text.strip()).partition(" ")
     if kind == "account" and " " in rest:
         return account(*rest.split(" ", 1))
@@ -70,7 +70,7 @@ def parse(text: str, home_page: str) -> str:
 
 
 def to_agent(learner: str) -> dict[str, Any]:
-    """The Agent, with no display name."""
+    """Return the Agent, with no display name."""
     kind, _, rest = learner.partition(" ")
     if kind == "account":
         home_page, _, name = rest.partition(" ")
@@ -79,19 +79,19 @@ def to_agent(learner: str) -> dict[str, Any]:
 
 
 def display(learner: str) -> str:
-    """The account name or e-mail address; failing those, the hash or URI."""
+    """Return the account name or e-mail address; failing those, the hash or URI."""
     kind, _, rest = learner.partition(" ")
     return rest.partition(" ")[2] if kind == "account" else rest.removeprefix("mailto:") or learner
 
 
 def hashed(learner: str) -> str | None:
-    """The identifier by which a reader that hashes addresses names this mbox learner."""
+    """Return the identifier by which a reader that hashes addresses names this mbox learner."""
     kind, _, iri = learner.partition(" ")
     return f"sha1 {hashlib.sha1(iri.encode(), usedforsecurity=False).hexdigest()}" if kind == "mbox" else None
 
 
 def with_home_page(learner: str, equivalents: Mapping[str, str]) -> str:
-    """An account at one of the keys of `equivalents` becomes the same name at that key's value."""
+    """Move an account at one of the keys of `equivalents` to the same name at that key's value."""
     if not equivalents or not learner.startswith("account "):
         return learner
     _, home_page, name = learner.split(" ", 2)

@@ -34,7 +34,7 @@ class UnwrappedStatement:
 
 
 def unwrap(value: bytes, settings: ReaderSettings) -> Iterator[UnwrappedStatement]:
-    """Never raises. A tombstone or a deleted row holds nothing."""
+    """Yield what a record holds, and never raise. A Kafka tombstone or a deleted row holds nothing."""
     if len(value) > settings.max_record_bytes:
         fault = f"larger than {settings.max_record_bytes} bytes (max_record_bytes); only its start is kept"
         yield UnwrappedStatement(value[:_KEPT_OF_OVERSIZED_BYTES], fault=fault)
@@ -96,7 +96,7 @@ def _statement(text: bytes) -> UnwrappedStatement:
 
 
 def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> UnwrappedStatement | list[bytes]:
-    """The items of a list that cannot be decoded as a whole, if there are statements among them."""
+    """Return the items of a list that cannot be decoded as a whole, if there are statements among them."""
     if b'"verb"' in value and value.count(b"[") + value.count(b"{") <= _MAX_SALVAGED_BRACKETS:
         pieces = [piece for _, piece in split([value], settings.max_record_bytes)]
         if 1 < len(pieces) <= _MAX_ITEMS_PER_VERB * value.count(b'"verb"') and any(map(_is_whole, pieces)):
@@ -105,7 +105,7 @@ def _salvage(value: bytes, error: Exception, settings: ReaderSettings) -> Unwrap
 
 
 def _is_whole(piece: bytes) -> bool:
-    """Tells a statement from a part of one whose first bytes are lost."""
+    """Tell a statement from a part of one whose first bytes are lost."""
     try:
         return bool(decode(piece).verb.id)
     except UNDECODABLE:

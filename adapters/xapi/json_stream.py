@@ -23,7 +23,7 @@ def nests_deeper(text: bytes, limit: int) -> bool:
 
 
 def split(chunks: Iterable[bytes], max_bytes: int, first_line: int = 1) -> Iterator[tuple[int, bytes]]:
-    """Each top-level object, and each item of a top-level array or "statements" list, with its line.
+    """Yield each top-level object, and each item of a top-level array or "statements" list, with its line.
 
     Stray text is a record too. A record longer than `max_bytes` is cut off one byte past that.
     """
@@ -53,7 +53,7 @@ def split(chunks: Iterable[bytes], max_bytes: int, first_line: int = 1) -> Itera
 
 
 def _brackets(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """Each bracket outside strings, with the text before it; a chunk's remainder has no bracket."""
+    """Yield each bracket outside strings, with the text before it; a chunk's remainder has no bracket."""
     unfinished = b""  # Puts the scan back into the string, and the escape, that the last chunk ended in.
     for chunk in chunks:
         text, start = unfinished + chunk, len(unfinished)

@@ -1,4 +1,4 @@
-"""Whose a rejected record is. It may be cut short, wrapped, escaped or no JSON, so it is not decoded."""
+"""Finds the learners in a rejected record, by text search: it may be cut short, escaped or not JSON."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"(?<![\w.+%'-])[\w.+%'-]++@[\w.-]*\w")
 
 
 def bare(learner: str) -> str:
-    """How `named_in` gives this learner where a record has only their name."""
+    """Return what `named_in` gives for this learner where a record has only their name."""
     return _BARE + agents.display(learner)
 
 
@@ -28,7 +28,7 @@ def is_bare(mention: str) -> bool:
 
 
 def named_in(record: bytes) -> set[str]:
-    """The identifiers of its actors. Where it has none, whatever in it could be an identifier or a name."""
+    """Return the identifiers of a record's actors, or else whatever could be an identifier or a name."""
     text = _unescaped(record)
     actors = " ".join(_ACTOR.findall(text))
     if found := {*_identifiers(actors), *_users(text)}:
@@ -57,7 +57,7 @@ def _identifiers(text: str) -> Iterator[str]:
 
 
 def _users(text: str) -> Iterator[str]:
-    """Of a row of BookRoll's log."""
+    """Yield the learner of a row of BookRoll's log."""
     for user in _values("userid", text):
         yield from _at_home(lambda home, name: agents.parse(name, home), user, _values("home_page", text)[:1])
 

@@ -1,4 +1,4 @@
-"""Turns a record's bytes into outcomes."""
+"""Parses a record's bytes into events, voids, rejections and change notices."""
 
 from functools import partial
 from zoneinfo import ZoneInfo
@@ -10,6 +10,7 @@ from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.dialects.base import Action, Dialect
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
 from lector.adapters.xapi.json_stream import nests_deeper
+from lector.adapters.xapi.outgoing.base import VOIDED
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
 from lector.adapters.xapi.validation import context_activities
@@ -29,27 +30,26 @@ MOODLE_FILE_VIEW = "moodle-file-view"
 NOT_READING = "other"
 UNREADABLE = "unreadable"
 
-_VOIDED = "http://adlnet.gov/expapi/verbs/voided"
 _OURS = "urn:lector:"
 _NO_ACTION: Action = (OTHER, None, None, None, None)
 
 
 class StatementParser:
-    """Reads any envelope, and recognises the dialect statement by statement. Threads may share one."""
+    """Parses any envelope, and recognises the dialect statement by statement. Threads may share one."""
 
     def __init__(self, settings: ReaderSettings) -> None:
         self.settings = settings
         self._max_bytes, self._max_nesting = settings.max_record_bytes, settings.max_nesting
         self._zone = ZoneInfo(settings.assumed_time_zone)
         self._dialects: list[tuple[str, Dialect]] = [
-            *((reader.name, partial(custom.read, reader)) for reader in settings.described),
+            *((described.name, partial(custom.read, described)) for described in settings.described),
             *DIALECTS.items(),
         ]
 
     def read(
         self, value: bytes | None, source: str, now_us: int, fallback_us: int | None = None
     ) -> list[ParsedRecord]:
-        """Never raises. `fallback_us` dates a statement that has neither `timestamp` nor `stored`."""
+        """Parse a record; never raises. `fallback_us` dates a statement with no `timestamp` or `stored`."""
         if not value:
             return []
         # Most records are one plain statement.
@@ -57,20 +57,21 @@ class StatementParser:
             try:
                 statement = decode(value)
                 if statement.verb.id:
-                    outcome = self._outcome(statement, value, now_us, fallback_us)
-                    return [outcome] if outcome else []
+                    parsed = self._parse(statement, value, now_us, fallback_us)
+                    return [parsed] if parsed else []
             except (InvalidStatement, *UNDECODABLE):
                 pass  # The general path finds the reason.
-        outcomes = (
-            self._settle(found, source, now_us, fallback_us) for found in unwrap(value, self.settings)
+        records = (
+            self._parse_or_reject(found, source, now_us, fallback_us)
+            for found in unwrap(value, self.settings)
         )
-        return [outcome for outcome in outcomes if outcome]
+        return [parsed for parsed in records if parsed]
 
     def dialects_of(self, value: bytes | None) -> list[str]:
-        """The dialect of each statement in a record, whether or not it would be rejected."""
+        """Return the dialect of each statement in a record, whether or not it would be rejected."""
         return [self._name(found) for found in unwrap(value or b"", self.settings)]
 
-    def _settle(
+    def _parse_or_reject(
         self, found: UnwrappedStatement, source: str, now_us: int, fallback_us: int | None
     ) -> ParsedRecord | None:
         try:
@@ -78,7 +79,7 @@ class StatementParser:
                 return read_row(found.row, self.settings, now_us)
             if found.statement is None or (found.fault and self._reading_dialect(found.statement, found.raw)):
                 raise InvalidStatement(found.fault)
-            return self._outcome(found.statement, found.raw, now_us, fallback_us)
+            return self._parse(found.statement, found.raw, now_us, fallback_us)
         except InvalidStatement as error:
             return Rejected(source, str(error), found.raw, fallback_us)
         except UNDECODABLE:
@@ -86,11 +87,11 @@ class StatementParser:
                 source, "malformed statement: text not in UTF-8, or a number out of range", found.raw
             )
 
-    def _outcome(
+    def _parse(
         self, statement: Statement, raw: bytes, now_us: int, fallback_us: int | None
     ) -> ParsedRecord | None:
         verb = statement.verb.id
-        if verb == _VOIDED:
+        if verb == VOIDED:
             return _void(statement)
         if verb.startswith(_OURS):
             return None

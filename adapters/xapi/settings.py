@@ -1,4 +1,4 @@
-"""How incoming statements are read."""
+"""The `[readers]` group of settings, which says how incoming statements are parsed."""
 
 import re
 from typing import Literal
@@ -9,14 +9,14 @@ from lector.scoring.settings_base import SettingsGroup, Zone
 
 
 class CustomDialect(SettingsGroup):
-    """A reader that has no dialect of its own. A place is the list of keys that leads to a value."""
+    """A dialect that is not built in. A place is the list of keys that leads to a value."""
 
     name: str = Field(min_length=1, description="The name under which `lector doctor` counts its statements.")
     verbs: dict[str, Literal["open", "move", "stay", "close"]] = Field(
         min_length=1, description="What each of its verb IRIs does: open, move, stay or close."
     )
     page: tuple[str, ...] = Field(min_length=1, description="The place of the page number.")
-    page_is: Literal["left", "shown"] = Field(description="Whether a move tells the page left or shown.")
+    page_is: Literal["left", "shown"] = Field(description="Whether a move gives the page left or shown.")
     page_pattern: str | None = Field(
         default=None,
         description="A regular expression whose first group cuts the page number out of its value.",

@@ -9,17 +9,17 @@ import msgspec
 from lector.adapters.bookroll.operations import operation_of
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.dialects import ebook, h5p, moodle
+from lector.adapters.xapi.outgoing.base import activity
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, SECOND, STAY, Event, Material
 
 Json = dict[str, Any]
 
-_EBOOK_VERBS = {operation: verb for verb, operation in ebook.VERBS.items()}
 _READER = "https://reader.example.org"
 
 
 def statement_of(event: Event, dialect: str = "ebook") -> Json:
-    """The event must have a material. What the dialect cannot tell is lost, as it would be."""
+    """Write an event, which must have a material, as a statement. What the dialect cannot say is lost."""
     if event.material is None:
         raise ValueError("only reading can be written as a statement")
     return {
@@ -50,27 +50,29 @@ def _ebook(event: Event, book: Material) -> Json:
         }
     if event.duration_us is not None:
         result["duration"] = f"PT{event.duration_us / SECOND:.6f}S"
-    book_activity = _activity(book.id, "http://id.tincanapi.com/activitytype/book")
+    book_activity = activity(book.id, "http://id.tincanapi.com/activitytype/book")
     book_activity["definition"]["name"] = {"en-US": "Lecture slides"}
-    statement = {"verb": _verb(_EBOOK_VERBS[event.operation]), "object": book_activity, "context": context}
+    statement = {"verb": _verb(ebook.VERB_OF[event.operation]), "object": book_activity, "context": context}
     return statement | ({"result": result} if result else {})
 
 
 def _bookroll(event: Event, book: Material) -> Json:
     name, page = operation_of(event)
-    told = {"operation_name": name, "contents_id": book.id, "page_no": str(page), "version": book.revision}
-    contents = _activity(f"{_READER}/contents", f"{_READER}/types/contents")
-    contents["definition"]["extensions"] = {f"{_READER}/{key}": value for key, value in told.items() if value}
+    fields = {"operation_name": name, "contents_id": book.id, "page_no": str(page), "version": book.revision}
+    contents = activity(f"{_READER}/contents", f"{_READER}/types/contents")
+    contents["definition"]["extensions"] = {
+        f"{_READER}/{key}": value for key, value in fields.items() if value
+    }
     context = {"extensions": {f"{_READER}/context_id": book.course}}
     return {"verb": _verb(f"{_READER}/verbs/operated"), "object": contents, "context": context}
 
 
 def _moodle_book(event: Event, book: Material) -> Json:
-    """The material's id must be a Book's address. A chapter's id is its page number here."""
+    """Write a chapter's view. The material's id must be a Book's address; the page is the chapter's id."""
     context = _context(book, "http://moodle.org") | {"platform": "Moodle"}
     if event.operation == CLOSE:
         return _leaving(book)
-    chapter = _activity(f"{book.id}&chapterid={event.shown}", "http://id.tincanapi.com/activitytype/chapter")
+    chapter = activity(f"{book.id}&chapterid={event.shown}", "http://id.tincanapi.com/activitytype/chapter")
     return {"verb": _verb(moodle.VIEWED), "object": chapter, "context": context}
 
 
@@ -87,20 +89,16 @@ def _h5p(event: Event, book: Material) -> Json:
 
 
 def _leaving(book: Material) -> Json:
-    """These readers have no closing event: the learner goes back to the course's page."""
-    course = _activity(book.course or _READER, "http://adlnet.gov/expapi/activities/course")
+    """Write a return to the course's page, for readers that have no closing event."""
+    course = activity(book.course or _READER, "http://adlnet.gov/expapi/activities/course")
     return {"verb": _verb(moodle.VIEWED), "object": course}
 
 
 def _context(book: Material, profile: str) -> Json:
-    activities = {"category": [_activity(profile, "http://adlnet.gov/expapi/activities/profile")]}
+    activities = {"category": [activity(profile, "http://adlnet.gov/expapi/activities/profile")]}
     if book.course:
-        activities["parent"] = [_activity(book.course, "http://adlnet.gov/expapi/activities/course")]
+        activities["parent"] = [activity(book.course, "http://adlnet.gov/expapi/activities/course")]
     return {"contextActivities": activities}
-
-
-def _activity(id: str, kind: str) -> Json:
-    return {"objectType": "Activity", "id": id, "definition": {"type": kind}}
 
 
 def _verb(id: str) -> Json:

@@ -9,7 +9,7 @@ Extensions = dict[str, Any]
 
 
 class InvalidStatement(Exception):
-    """Why a record is rejected. The message quotes nothing of the record."""
+    """A record must be rejected. The message says why, and quotes nothing of the record."""
 
 
 class Account(Struct, frozen=True, gc=False, rename="camel"):
@@ -65,7 +65,7 @@ decode = msgspec.json.Decoder(Statement).decode
 
 
 def decode_loosely(fields: dict[str, Any]) -> tuple[Statement, str | None]:
-    """The well-formed parts of a statement that `decode` refuses, and what is wrong with the others."""
+    """Return the well-formed parts of a statement that `decode` refuses, and the fault of the others."""
     kept, fault = {}, None
     for name, part in _without_blanks(fields).items():
         try:
@@ -77,7 +77,7 @@ def decode_loosely(fields: dict[str, Any]) -> tuple[Statement, str | None]:
 
 
 def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
-    """Emitters write null for what is absent, and PHP writes an empty object as []."""
+    """Drop null, which readers write for what is absent, and [], which is PHP's empty object."""
     return {
         name: _without_blanks(value) if isinstance(value, dict) else value
         for name, value in fields.items()

@@ -1,4 +1,4 @@
-"""A statement's values, checked so that any database can store them. Each raises Unusable."""
+"""Extracts a statement's values, checked so that any database can store them. Raises InvalidStatement."""
 
 import re
 from datetime import UTC, datetime, tzinfo
@@ -24,7 +24,7 @@ _UNITS_US = (365 * DAY, 30 * DAY, 7 * DAY, DAY, 3600 * SECOND, 60 * SECOND, SECO
 
 @lru_cache(maxsize=65_536)
 def learner_of(actor: Actor | None) -> str:
-    """Failures are not cached, so the cache holds identifiers of bounded length only."""
+    """Return the actor's identifier. Failures are not cached, so cached keys have a bounded length."""
     if actor is None or actor.object_type == "Group":
         raise InvalidStatement(
             f"no usable learner: {'the actor is a group' if actor else 'there is no actor'}"
@@ -62,12 +62,12 @@ def material(
 
 
 def label(value: object) -> str:
-    """An id or a version, which readers send as text or as a number."""
+    """Return as text an id or a version, which readers send as text or as a number."""
     return str(value).strip() if type(value) in (str, int, float) else ""
 
 
 def page(value: object, name: str, first: int = 1) -> int:
-    """A page number counted from 1, out of a number or text counted from `first`."""
+    """Parse a page number that is counted from `first`, and return it counted from 1."""
     if type(value) is not int:
         if value is None or value == "":
             raise InvalidStatement(f"no page: {name} is missing")
@@ -79,7 +79,7 @@ def page(value: object, name: str, first: int = 1) -> int:
 
 
 def time_us(stamp: Any, zone: tzinfo) -> int:
-    """An ISO 8601 time stamp; `zone` applies if it has none."""
+    """Parse an ISO 8601 time stamp; `zone` applies if it has none."""
     try:
         # A date alone would pass for midnight.
         moment = datetime.fromisoformat(stamp.upper() if len(stamp) > 10 else "")
@@ -98,7 +98,7 @@ def plausible(moment_us: int, now_us: int) -> int:
 
 
 def duration_us(value: object) -> int | None:
-    """An ISO 8601 duration, from zero to a year, or None if it is none."""
+    """Parse an ISO 8601 duration, clamped from zero to a year. Return None for anything else."""
     parts = _DURATION.fullmatch(value.replace(",", ".")) if isinstance(value, str) else None
     if not parts or not any(amounts := parts.groups()[1:]):
         return None
@@ -107,7 +107,7 @@ def duration_us(value: object) -> int | None:
 
 
 def uuid_bytes(value: Any) -> bytes | None:
-    """None for what is not a UUID: ids such as "1" are not unique across readers."""
+    """Parse a UUID, or return None: ids such as "1" are not unique across readers."""
     try:
         digits = bytes.fromhex(value.replace("-", ""))
     except (ValueError, AttributeError):
@@ -116,7 +116,7 @@ def uuid_bytes(value: Any) -> bytes | None:
 
 
 def by_last_segment(*groups: Extensions | None) -> Extensions:
-    """Merged, and keyed so that `…/endPosition`, `…/end-position` and `end_position` are `endposition`."""
+    """Merge extensions, so that `…/endPosition`, `…/end-position` and `end_position` are `endposition`."""
     merged = {}
     for extensions in groups:
         if extensions:
@@ -153,10 +153,10 @@ class ContextActivities(NamedTuple):
 
 def context_activities(statement: Statement) -> ContextActivities:
     raw = bytes(statement.context.activities)
-    return _cached(raw) if len(raw) <= _LONGEST_CACHED_BYTES else _read(raw)
+    return _cached_activities(raw) if len(raw) <= _LONGEST_CACHED_BYTES else _context_activities(raw)
 
 
-def _read(raw: bytes) -> ContextActivities:
+def _context_activities(raw: bytes) -> ContextActivities:
     lists = msgspec.json.decode(raw)
     above = _activities(lists, "parent") + _activities(lists, "grouping")
     course = next((id for id, kind in above if kind.endswith(("/course", "/courseoffering"))), "")
@@ -165,7 +165,7 @@ def _read(raw: bytes) -> ContextActivities:
 
 
 def _activities(lists: Any, name: str) -> list[tuple[str, str]]:
-    """Each activity's id and type. A list of one may be written as the activity alone."""
+    """List each activity's id and type. A list of one may be written as the activity alone."""
     found = at(lists, name)
     return [
         (label(at(activity, "id")), label(at(activity, "definition", "type")).lower())
@@ -175,7 +175,7 @@ def _activities(lists: Any, name: str) -> list[tuple[str, str]]:
 
 
 def at(value: Any, *keys: str) -> Any:
-    """What these keys lead to, or None. In an array, a key is a position or else looks in the first item."""
+    """Follow the keys, or return None. In an array, a key is a position or else looks in the first item."""
     for key in keys:
         if isinstance(value, list):
             position = int(key) if key.isdecimal() else 0
@@ -186,4 +186,4 @@ def at(value: Any, *keys: str) -> Any:
     return value
 
 
-_cached = lru_cache(maxsize=4096)(_read)
+_cached_activities = lru_cache(maxsize=4096)(_context_activities)

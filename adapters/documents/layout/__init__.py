@@ -1,1 +1,1 @@
-"""What size, position and repetition say about the text on a page, for PDF and PowerPoint alike."""
+"""Finds titles, headers and footers by size, position and repetition, for PDF and PowerPoint alike."""

@@ -8,7 +8,7 @@ PRINT = 0.02
 
 @dataclass(frozen=True, slots=True)
 class Box:
-    """Cleaned text. `left` and `right` are shares of the page's width; the other measures, of its height.
+    """A cleaned paragraph. `left` and `right` are shares of the page's width; other measures, of its height.
 
     `size` is the font's. `declared_title` means that the file itself calls this the title.
     """
@@ -32,7 +32,7 @@ PageBoxes = list[Box]
 
 
 def usual_size(boxes: PageBoxes) -> float:
-    """The size of the median letter; 0 if there is none."""
+    """Return the size of the median letter; 0 if there is none."""
     remaining = sum(box.letters for box in boxes) / 2
     for box in sorted(boxes, key=lambda box: box.size):
         remaining -= box.letters

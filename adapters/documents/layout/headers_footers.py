@@ -1,4 +1,4 @@
-"""Running headers, footers, page numbers and navigation bars."""
+"""Removes running headers, footers, page numbers and navigation bars."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ _Spot = tuple[str, int]
 
 
 def without_headers_footers(pages: list[PageBoxes]) -> list[PageBoxes]:
-    """Each page is judged alone as far as it can be, so that editing one slide leaves the others' text."""
+    """Remove them, judging each page alone where possible, so that editing one slide changes no other."""
     pages = _without_banner(pages)
     titles = [find_title(page) for page in pages]
     running = _running(pages, titles)
@@ -37,7 +37,7 @@ def _content(page: PageBoxes, title: Box | None, running: set[_Spot]) -> PageBox
 
 
 def _spot(box: Box) -> _Spot:
-    """Equal for the same words at the same height, whatever numbers they hold."""
+    """Return a key that is equal for the same words at the same height, whatever numbers they hold."""
     return re.sub(r"\d+", "", box.text).strip(), round(box.top * 50)
 
 
@@ -46,7 +46,7 @@ def _in_margin(box: Box) -> bool:
 
 
 def _is_marginal(box: Box, page: PageBoxes, title: Box | None) -> bool:
-    """A page number, or fine print above the title or along the bottom edge."""
+    """Return whether this is a page number, or fine print above the title or along the bottom edge."""
     if _NUMBER.fullmatch(box.text):
         return box.bottom < HEAD or box.top > 1 - 1.5 * _MARGIN
     if box.size >= _FINE_PRINT or (box.size >= 0.9 * _body_size(page) and box.top < 0.955):
@@ -56,7 +56,7 @@ def _is_marginal(box: Box, page: PageBoxes, title: Box | None) -> bool:
 
 
 def _body_size(page: PageBoxes) -> float:
-    """On a sparse slide, the bars hold more letters than the body."""
+    """Return the body's font size. On a sparse slide, the navigation bars hold more letters than the body."""
     legible = usual_size([box for box in page if box.size >= _FINE_PRINT])
     return legible if legible and usual_size(page) > PRINT else usual_size(page)
 
@@ -66,7 +66,7 @@ def _is_prose(page: PageBoxes) -> bool:
 
 
 def _running(pages: list[PageBoxes], titles: list[Box | None]) -> set[_Spot]:
-    """Small text that keeps its place while titles change. Overlays share a title, so they count once."""
+    """Find small text that keeps its place while titles change. Overlays share a title, so count once."""
     seen_under: defaultdict[_Spot, set[str]] = defaultdict(set)
     edge: set[_Spot] = set()
     for number, (page, title) in enumerate(zip(pages, titles, strict=True)):

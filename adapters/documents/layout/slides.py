@@ -1,4 +1,4 @@
-"""Pages of placed text into slides."""
+"""Turns pages of placed text into slides."""
 
 import re
 
@@ -13,15 +13,15 @@ _WORD = re.compile(rf"[^\W\d_][^\s\d_,()|=+…]|[{JAPANESE}]")
 
 
 def slides_of(pages: list[PageBoxes]) -> list[Slide]:
-    """One slide a page. Bodies keep the order of the boxes."""
+    """Make one slide of each page. Bodies keep the order of the boxes."""
     bare = without_headers_footers([with_whole_title(page) for page in pages])
     slides = [_slide(find_title(page), page) for page in bare]
-    if pages and (cover := read_title_slide(pages[0], slides[1:])):
-        slides[0] = _slide(*cover)
+    if pages and (title_slide := read_title_slide(pages[0], slides[1:])):
+        slides[0] = _slide(*title_slide)
     return slides
 
 
 def _slide(title: Box | None, page: PageBoxes) -> Slide:
-    """Boxes without a word are the labels of axes and the remains of formulas."""
+    """Make a slide without the boxes that hold no word, which are axis labels and remains of formulas."""
     body = (box.text for box in page if box is not title and _WORD.search(box.text))
     return Slide(title.text if title else "", "\n".join(body))

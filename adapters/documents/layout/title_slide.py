@@ -1,4 +1,4 @@
-"""The title slide: the deck's subject, without names, affiliations, dates, licence and course."""
+"""Finds the deck's subject on its title slide, leaving out names, affiliations, dates, licence and course."""
 
 import math
 import re
@@ -33,7 +33,7 @@ _PROSE = re.compile(r"[ぁ-ん]|\b(?!and|to|of)[a-z]{2}")
 
 
 def read_title_slide(page: PageBoxes, later: Sequence[Slide]) -> tuple[Box, PageBoxes] | None:
-    """A first page's title and subtitles, or None if it is an ordinary slide.
+    """Return a first page's title and subtitles, or None if it is an ordinary slide.
 
     Size alone cannot tell the subject from the course or the author, but the `later` slides speak of it.
     """
@@ -54,7 +54,7 @@ def read_title_slide(page: PageBoxes, later: Sequence[Slide]) -> tuple[Box, Page
 
 
 def _is_title_slide(page: PageBoxes) -> bool:
-    """No list or prose, and either a credit or a title lower than an ordinary slide's."""
+    """Return whether the page has no list or prose, and either a credit or an unusually low title."""
     title = find_title(page)
     credited = any(_CREDIT.search(box.text) for box in page if box is not title)
     content = [box for box in page if box is not title and not _CREDIT.search(box.text)]
@@ -64,12 +64,12 @@ def _is_title_slide(page: PageBoxes) -> bool:
 
 
 def _is_credit(box: Box) -> bool:
-    """A declared title may well be about universities or copyright, but does not start as a credit does."""
+    """Return whether this is a credit. A declared title is one only if it starts as a credit does."""
     return bool((_CREDIT.match if box.declared_title else _CREDIT.search)(box.text))
 
 
 def _parts(box: Box) -> Iterator[Box]:
-    """What stands before and after a label."""
+    """Yield the text before and after a label."""
     parts = (replace(box, text=text.strip(" :,|–—-")) for text in _LABEL.split(box.text))
     return (part for part in parts if part.letters > 1)
 
@@ -79,7 +79,7 @@ def _terms(text: str) -> set[str]:
 
 
 def _echo(box: Box, pages: Counter[str]) -> float:
-    """From 1, growing with the pages that hold each of the box's terms."""
+    """Score a box from 1 upwards, by the number of later pages that hold each of its terms."""
     counts = [pages[term] for term in _terms(box.text)] or [0]
     return 1 + sum(map(math.sqrt, counts)) * sum(map(bool, counts)) / len(counts)
 

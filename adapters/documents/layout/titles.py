@@ -1,4 +1,4 @@
-"""A page's title, by size and position."""
+"""Finds a page's title by size and position."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ _SENTENCE = re.compile(r"[.。]$|[,、].{10}|.{60}")
 
 
 def with_whole_title(page: PageBoxes) -> PageBoxes:
-    """A title that the file declares may come in pieces. Subtitles and further headings are body."""
+    """Join the pieces of the title that the file declares. Subtitles and further headings become body."""
     declared = [box for box in page if box.declared_title]
     if not declared:
         return page
@@ -37,7 +37,7 @@ def with_whole_title(page: PageBoxes) -> PageBoxes:
 
 
 def find_title(page: PageBoxes) -> Box | None:
-    """The large text at the head of the page; else text that stands out elsewhere, as on a section page."""
+    """Find the large text at the head of the page, or else text that stands out, as on a section page."""
     if declared := next((box for box in page if box.declared_title), None):
         return declared
     candidates = [box for box in page if _may_be_title(box)]
@@ -59,19 +59,19 @@ def _may_be_title(box: Box) -> bool:
 
 
 def _heading(boxes: PageBoxes) -> Box | None:
-    """The highest of those that are about as large as any."""
+    """Return the highest of those that are about as large as any."""
     size = max((box.size for box in boxes), default=0)
     return min((box for box in boxes if box.size >= 0.85 * size), key=lambda box: box.top, default=None)
 
 
 def _stands_out(box: Box, page: PageBoxes) -> bool:
-    """Fine print is no measure for larger text: any first line would stand out against a navigation bar."""
+    """Return whether the box is larger than the other text. Fine print is no measure, if there is more."""
     others = [other for other in page if other is not box]
     usual = usual_size([other for other in others if other.size >= _SMALLEST]) or usual_size(others)
     return box.size >= usual * (1.3 if PRINT < box.size < _SMALLEST else _STANDS_OUT)
 
 
 def _is_set_apart(box: Box, page: PageBoxes) -> bool:
-    """Whether a heading stands above everything but fine print."""
+    """Return whether a heading stands above everything but fine print."""
     rivals = [other for other in page if other is not box and other.letters and other.size >= _SMALLEST]
     return box.size >= _SMALLEST and all(other.top >= box.bottom - box.size / 2 for other in rivals)

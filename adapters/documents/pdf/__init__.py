@@ -1,1 +1,1 @@
-"""PDF: glyphs into lines, lines into paragraphs."""
+"""Parses PDF: glyphs become lines, and lines become paragraphs."""

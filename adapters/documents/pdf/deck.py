@@ -1,4 +1,4 @@
-"""A PDF's pages as slides."""
+"""Parses a PDF's pages into slides."""
 
 from contextlib import closing
 from pathlib import Path
@@ -30,7 +30,7 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
 
 
 def _read(page: pdfium.PdfPage) -> tuple[PageBoxes, Box | None]:
-    """The page's text, and an outlined heading that no text stands for."""
+    """Return the page's text, and an outlined heading that no text stands for."""
     with closing(page):
         tagged = tags(page)
         typeset = list(glyphs(page, tagged))

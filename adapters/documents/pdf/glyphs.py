@@ -1,4 +1,4 @@
-"""A page's visible characters, with their places and fonts."""
+"""Extracts a page's visible characters, with their places and fonts."""
 
 import ctypes
 import math
@@ -29,7 +29,7 @@ _LINE_END_HYPHENS = "\x02\ufffe"
 
 
 class Frame:
-    """`aspect` is the width in page heights."""
+    """The part of a page that a viewer shows, turned as shown. `aspect` is its width in page heights."""
 
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._left, self._bottom, self._right, self._top = page.get_bbox()
@@ -41,7 +41,7 @@ class Frame:
         return bool(self._left - 5 <= x <= self._right and self._bottom - 5 <= y <= self._top + 5)
 
     def place(self, x: float, y: float, angle: int = 0) -> tuple[float, float]:
-        """In page heights from the top left corner, with the page turned so that text at `angle` is level."""
+        """Convert a point to page heights from the top left, turning the page to level text at `angle`."""
         turn = math.radians(angle + self.rotation)
         cos, sin = math.cos(turn) / self.height, math.sin(turn) / self.height
         x, y = x - (self._left + self._right) / 2, y - (self._bottom + self._top) / 2
@@ -49,7 +49,7 @@ class Frame:
 
 
 class Font(NamedTuple):
-    """`angle` is the direction of writing on the screen, in degrees. One object serves a run of text."""
+    """The font of a run of text. `angle` is the direction of writing on the screen, in degrees."""
 
     size: float
     angle: int
@@ -60,7 +60,7 @@ class Font(NamedTuple):
 
 
 class Glyph(NamedTuple):
-    """In page heights from the top left corner, with the page turned so that this text runs to the right."""
+    """A character, in page heights from the top left, with the page turned so that it runs to the right."""
 
     text: str
     left: float
@@ -70,7 +70,7 @@ class Glyph(NamedTuple):
 
 
 def glyphs(page: pdfium.PdfPage, tags: dict[int, ParagraphTag]) -> Iterator[Glyph]:
-    """In the order of drawing. A space that pdfium inferred is a tab; its inferred line ends are left out."""
+    """Yield glyphs in drawing order. A space that pdfium inferred is a tab; its line ends are dropped."""
     frame = Frame(page)
     fonts: dict[bytes, Font] = {}
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -116,7 +116,7 @@ def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[in
 
 
 def _meaning(character: str, font: Font) -> str:
-    """Letters from a font of symbols are not the letters that they claim to be."""
+    """Return what a character stands for. Letters from a font of symbols are not really letters."""
     if character in _LINE_END_HYPHENS and not font.symbols:
         return "-"
     if font.mathematics and not font.symbols and character.isascii() and character.isalpha():

@@ -1,4 +1,4 @@
-"""Glyphs into lines."""
+"""Groups glyphs into lines."""
 
 import re
 import statistics
@@ -39,7 +39,7 @@ class Line:
 
 
 def lines(glyphs: Iterable[Glyph]) -> list[Line]:
-    """Cut wherever the pen jumps: to another baseline, cell or column. Text drawn twice counts once."""
+    """Cut glyphs into lines at jumps to another baseline, cell or column. Text drawn twice counts once."""
     found: dict[tuple[str, int, int], Line] = {}
     for line in map(_line, _runs(glyphs)):
         if line.size > 0:
@@ -80,7 +80,7 @@ def _is_marker(text: str) -> bool:
 
 
 def _separator(last: Glyph, glyph: Glyph) -> list[Glyph]:
-    """A space at a wide gap, and around an index or a footnote mark, which is no part of the word."""
+    """Return a space at a wide gap, and around an index or a footnote mark, which is no part of the word."""
     em = max(last.font.size, glyph.font.size)
     shifted = abs(glyph.baseline - last.baseline) > 0.12 * em
     resized = min(last.font.size, glyph.font.size) < 0.85 * em

@@ -1,4 +1,4 @@
-"""Words drawn as outlines or as a picture, as PowerPoint exports any text that has an effect."""
+"""Finds words drawn as outlines or as a picture, as PowerPoint exports any text that has an effect."""
 
 import math
 import unicodedata
@@ -21,7 +21,7 @@ _Rectangle = tuple[float, float, float, float]
 def spelled_out(
     page: pdfium.PdfPage, tags: dict[int, ParagraphTag], typeset: Collection[ParagraphTag | None]
 ) -> PageBoxes:
-    """The paragraphs whose tags give their wording although none of it is `typeset`."""
+    """Return the paragraphs whose tags give their wording although none of it is `typeset`."""
     missing = {mark: tag for mark, tag in tags.items() if tag not in typeset and clean(tag.text)}
     pieces: defaultdict[ParagraphTag, list[_Rectangle]] = defaultdict(list)
     frame = Frame(page)
@@ -32,7 +32,7 @@ def spelled_out(
 
 
 def outlined_heading(page: pdfium.PdfPage) -> Box | None:
-    """The place of what looks like a line of outlined letters at the page's head. Its wording is lost."""
+    """Find what looks like a line of outlined letters at the page's head. Its wording is lost."""
     frame = Frame(page)
     for drawn in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1):
         if raw.FPDFPath_CountSegments(drawn) >= _FEWEST_SEGMENTS:
@@ -44,7 +44,7 @@ def outlined_heading(page: pdfium.PdfPage) -> Box | None:
 
 
 def _box(tag: ParagraphTag, rectangles: list[_Rectangle], frame: Frame) -> Box:
-    """The font's size is that at which the wording would fill the area."""
+    """Make the box around the rectangles, with the font size at which the wording would fill it."""
     corners = [frame.place(*corner) for bounds in rectangles for corner in (bounds[:2], bounds[2:])]
     (left, *_, right), (top, *_, bottom) = map(sorted, zip(*corners, strict=True))
     ems = sum(1 if unicodedata.east_asian_width(letter) in "WF" else 0.5 for letter in tag.text) or 1

@@ -1,4 +1,4 @@
-"""Lines into paragraphs: which line ends are only wraps."""
+"""Groups lines into paragraphs, by deciding which line ends are only wraps."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _HYPHENATED = re.compile(r"[^\W\d_][-‐\u00ad]\s*$")
 
 
 def paragraphs(lines: list[Line], page_width: float) -> PageBoxes:
-    """Boxes in the order of drawing, which keeps columns and cells apart."""
+    """Return the paragraphs in the order of drawing, which keeps columns and cells apart."""
     stacks = list(_stacks(lines))
     heading = _heading(stacks)
     groups = [
@@ -32,7 +32,7 @@ def paragraphs(lines: list[Line], page_width: float) -> PageBoxes:
 
 
 def _stacks(lines: list[Line]) -> Iterator[list[Line]]:
-    """Runs of lines in one size, each close under the one before and aligned with it."""
+    """Yield runs of lines in one size, each close under the one before and aligned with it."""
     stack: list[Line] = []
     for line in lines:
         if stack and not _is_under(stack[-1], line):
@@ -65,7 +65,7 @@ def _is_heading(line: Line) -> bool:
 
 
 def _heading(stacks: list[list[Line]]) -> list[Line] | None:
-    """The few lines that are larger than all others: they are one title, wherever the author broke it."""
+    """Find the few lines larger than all others: they are one title, wherever the author broke it."""
     worded = [stack for stack in stacks if any(map(str.isalpha, clean(stack[0].text)))]
     largest, *others = sorted(worded, key=lambda stack: -stack[0].size) or [[]]
     alone = all(stack[0].size < 0.95 * largest[0].size for stack in others)
@@ -104,7 +104,7 @@ def _first_word_width(line: Line) -> float:
 
 
 def _runs_on(group: list[Line], line: Line) -> bool:
-    """Signs that hold however short the line above is: its wording, or a hanging indent under a bullet."""
+    """Return whether wording or a hanging indent continues the line above, however short that is."""
     above = group[-1].text
     hangs = group[0].is_item and abs(line.left - group[0].indent) < 0.3 * line.size
     hangs = hangs and group[-1].tag == line.tag and not is_finished(above) and not line.text[0].isupper()
@@ -112,7 +112,7 @@ def _runs_on(group: list[Line], line: Line) -> bool:
 
 
 def _looks_wrapped(above: Line, line: Line, page_width: float) -> bool:
-    """Signs that count once the next word had no room. The longest item of any list has none either."""
+    """Return whether a full line was wrapped. Being full is not enough: so is a list's longest item."""
     ems = (above.right - above.left) / above.size
     if ems > 8 and splits_word(above.text, line.text):
         return True

@@ -1,4 +1,4 @@
-"""The one door to pdfium, which may be used by one thread at a time."""
+"""Opens PDFs and draws their pages with pdfium, which only one thread may use at a time."""
 
 import threading
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _LOCK = threading.Lock()
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
-    """Blocks while another thread has a PDF open. Nothing taken from the document outlives the block."""
+    """Open a PDF, waiting while another thread has one open. Nothing taken from it outlives the block."""
     with _LOCK, path.open("rb") as file:
         try:
             document = pdfium.PdfDocument(file)
@@ -30,7 +30,7 @@ def open_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
 
 
 def draw(path: Path, page: int, width_px: int) -> bytes:
-    """The work of `pictures.page_picture`."""
+    """Draw a page as a PNG, in this process. Other processes ask through `sandbox.page_picture`."""
     try:
         with open_pdf(path) as document:
             if not 1 <= page <= len(document):

@@ -1,4 +1,4 @@
-"""What a tagged PDF, as Office exports it, says of its own paragraphs."""
+"""Extracts the paragraphs that a tagged PDF, as Office exports it, declares."""
 
 import ctypes
 import re
@@ -21,7 +21,7 @@ class ParagraphTag(NamedTuple):
 
 
 def tags(page: pdfium.PdfPage) -> dict[int, ParagraphTag]:
-    """The paragraph of each piece of marked content, by its id; empty for a file without tags."""
+    """Return the paragraph of each piece of marked content, by its id; empty for a file without tags."""
     tree = raw.FPDF_StructTree_GetForPage(page)
     if not tree:
         return {}
@@ -38,7 +38,7 @@ def tags(page: pdfium.PdfPage) -> dict[int, ParagraphTag]:
 
 
 def _paragraphs(element: Any) -> Iterator[list[Any]]:
-    """Each paragraph's element and those inside it, outer ones first so that inner ones overrule them."""
+    """Yield each paragraph's element and those inside it, outer ones first so that inner ones win."""
     if _kind(element) in _PARAGRAPHS:
         yield list(_descend(element))
     for child in _children(element):
@@ -46,7 +46,7 @@ def _paragraphs(element: Any) -> Iterator[list[Any]]:
 
 
 def _wording(parts: list[Any]) -> str:
-    """A part that is only a space is not written, so two parts that meet in Latin letters are two words."""
+    """Join the parts' text. A lone space is not written, so parts that meet in Latin letters get one."""
     text = "\0".join(filter(None, (_string(raw.FPDF_StructElement_GetActualText, part) for part in parts)))
     return re.sub("(?<=[A-Za-z])\0(?=[A-Za-z])", " ", text).replace("\0", "")
 

@@ -1,1 +1,1 @@
-"""PowerPoint: shapes into paragraphs."""
+"""Parses PowerPoint files: shapes become paragraphs."""

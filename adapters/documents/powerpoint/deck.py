@@ -1,4 +1,4 @@
-"""A PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide keeps its page."""
+"""Parses a PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide keeps its page."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,7 +42,7 @@ def _page(slide: Source, width: int, height: int) -> PageBoxes:
 
 
 def _paragraphs(element: Element, slide: Source) -> list[Element]:
-    """Those of a text box or of a table's cells; SmartArt and a chart's titles are in parts of their own."""
+    """Return a text box's or table's paragraphs. SmartArt and chart titles are in parts of their own."""
     for path, name in ((".//dgm:relIds", "dm"), (".//c:chart", "id")):
         if relation := attribute(element, path, f"{{{NAMESPACES['r']}}}{name}"):
             element = parse_xml(slide.part.related_part(relation).blob)
@@ -50,7 +50,7 @@ def _paragraphs(element: Element, slide: Source) -> list[Element]:
 
 
 def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> Iterator[Box]:
-    """Where a paragraph stands within its shape is an estimate: the file does not say where text wraps."""
+    """Place the paragraphs within their shape, by estimate: the file does not say where text wraps."""
     left, top, right, bottom = shape.bounds() or (0, height / 2, width, height / 2)
     if not paragraphs or right < 0 or bottom < 0 or left > width or top > height:
         return

@@ -1,4 +1,4 @@
-"""A slide's shapes, with the place and font size that they inherit."""
+"""Finds a slide's shapes, with the place and font size that they inherit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _EMU_PER_POINT = 12_700
 
 @dataclass(frozen=True, slots=True)
 class Transform:
-    """From a group's own coordinates to its parent's."""
+    """Maps a group's own coordinates to its parent's."""
 
     x: float = 0
     y: float = 0
@@ -30,7 +30,7 @@ class Transform:
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """`lineage` is the shape's element, then the placeholders of layout and master that it follows."""
+    """A shape. `lineage` is its element, then the placeholders of layout and master that it follows."""
 
     lineage: tuple[Element, ...]
     master: Element
@@ -42,7 +42,7 @@ class Shape:
         return _role(self.lineage[0])
 
     def bounds(self) -> tuple[float, float, float, float] | None:
-        """Left, top, right and bottom in EMU."""
+        """Return left, top, right and bottom in EMU."""
         for element in self.lineage:
             for path in ("p:spPr/a:xfrm", "p:xfrm"):
                 if find(element, path) is not None:
@@ -53,7 +53,7 @@ class Shape:
         return None
 
     def font_size(self, paragraph: Element) -> float:
-        """In EMU."""
+        """Return the paragraph's font size in EMU."""
         level = f"a:lvl{int(attribute(paragraph, 'a:pPr', 'lvl') or 0) + 1}pPr/a:defRPr"
         style = {None: "other", "title": "title"}.get(self.role, "body")
         sizes = (
@@ -65,7 +65,7 @@ class Shape:
 
 
 def shapes(tree: Element, layout: Element, master: Element, transform: Transform) -> Iterator[Shape]:
-    """The visible shapes in the order of drawing, groups opened."""
+    """Yield the visible shapes in the order of drawing, groups opened."""
     for element in tree:
         if attribute(element, "*/p:cNvPr", "hidden") in ("1", "true"):
             continue
@@ -85,7 +85,7 @@ def _role(element: Element) -> str | None:
 
 
 def _followed(element: Element, layout: Element, master: Element) -> list[Element]:
-    """A layout's placeholder is found by index, a master's by kind."""
+    """Find the placeholders that a shape follows: the layout's by index, the master's by kind."""
     if (role := _role(element)) is None:
         return []
     path = "p:cSld/p:spTree/p:sp"

@@ -1,4 +1,4 @@
-"""The text of DrawingML paragraphs."""
+"""Extracts the text of DrawingML paragraphs."""
 
 from typing import TypeAlias
 
@@ -36,7 +36,7 @@ def tag(element: Element) -> str:
 
 
 def lines(paragraph: Element) -> list[str]:
-    """A paragraph cut at its soft line breaks, except those in the middle of a sentence."""
+    """Cut a paragraph at its soft line breaks, except those in the middle of a sentence."""
     first, *rest = "".join(map(_piece, paragraph)).split("\v")
     found = [first]
     for line in rest:

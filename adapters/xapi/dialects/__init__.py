@@ -1,1 +1,1 @@
-"""One module for each kind of reader: how its statements tell the material and the pages."""
+"""One module for each dialect, which finds the material and the pages in one reader's statements."""

@@ -1,4 +1,4 @@
-"""What a dialect makes of a statement."""
+"""Defines a dialect, and the action that it finds in a statement."""
 
 from collections.abc import Callable
 
@@ -11,5 +11,5 @@ Action = tuple[int, Material | None, int | None, int | None, int | None]
 """Operation, material, page left, page shown and duration, as in Event. A plain tuple is the cheapest."""
 
 Dialect = Callable[[Statement, bytes, ReaderSettings], Action | MaterialChanged | None]
-"""Given a statement and its JSON. Returns None if it is not this dialect's, and raises Unusable if it is
-but lacks something. OTHER claims a statement that belongs to a material without being about reading."""
+"""Given a statement and its JSON. Returns None if it is not this dialect's, and raises InvalidStatement
+if it is but lacks something. OTHER claims a material's statement that is not about reading."""

@@ -1,4 +1,4 @@
-"""BookRoll's statements as LEAF stores them. The verbs are not known, so the operation's name decides."""
+"""Parses BookRoll's statements as LEAF stores them. The verbs are unknown, so the operation decides."""
 
 from lector.adapters.bookroll.operations import action
 from lector.adapters.parsed_records import MaterialChanged
@@ -11,18 +11,18 @@ from lector.adapters.xapi.validation import by_last_segment, label, material
 def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | MaterialChanged | None:
     if not statement.object.definition.extensions:
         return None
-    told = _flattened(statement.object.definition.extensions)
-    if "operationname" not in told:
+    fields = _flattened(statement.object.definition.extensions)
+    if "operationname" not in fields:
         return None
     contents = material(
-        label(told.get("contentsid")) or statement.object.id,
+        label(fields.get("contentsid")) or statement.object.id,
         label(_flattened(statement.context.extensions).get("contextid")),
-        label(told.get("version")),
+        label(fields.get("version")),
     )
-    return action(label(told["operationname"]), contents, told.get("pageno"), settings)
+    return action(label(fields["operationname"]), contents, fields.get("pageno"), settings)
 
 
 def _flattened(extensions: Extensions | None) -> Extensions:
-    """The keys may lie one level down."""
+    """Merge the extensions with those that lie one level down."""
     outer = by_last_segment(extensions)
     return by_last_segment(*(value for value in outer.values() if isinstance(value, dict))) | outer

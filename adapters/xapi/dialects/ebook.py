@@ -1,4 +1,4 @@
-"""The xAPI e-book profile, in its earlier and later drafts."""
+"""Parses the xAPI e-book profile, in its earlier and later drafts."""
 
 import re
 
@@ -18,6 +18,7 @@ VERBS = {
     "https://w3id.org/xapi/adb/verbs/noted": STAY,
     "https://w3id.org/xapi/adb/verbs/highlighted": STAY,
 }
+VERB_OF = {operation: verb for verb, operation in VERBS.items()}
 _BOOK_TYPE = re.compile("book|document|slide|pdf", re.I)
 _FOREIGN_TYPE = re.compile(
     "/(video|audio|assessment|question|cmi.interaction|quiz|course|forum|discussion|application|meeting)$",
@@ -29,9 +30,18 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     operation = VERBS.get(statement.verb.id)
     if operation is None:
         return None
-    told = by_last_segment(statement.context.extensions, statement.result.extensions)
-    start, end, on = told.get("startposition"), told.get("endposition"), told.get("pagenumber")
-    if start is None and end is None and on is None and not _is_about_a_book(statement, operation, told):
+    extensions = by_last_segment(statement.context.extensions, statement.result.extensions)
+    start, end, on = (
+        extensions.get("startposition"),
+        extensions.get("endposition"),
+        extensions.get("pagenumber"),
+    )
+    if (
+        start is None
+        and end is None
+        and on is None
+        and not _is_about_a_book(statement, operation, extensions)
+    ):
         return None
     book = material(statement.object.id, context_activities(statement).likely_course)
     if operation == MOVE:
@@ -51,12 +61,12 @@ def _optional(value: object, name: str) -> int | None:
     return None if value is None else page(value, name)
 
 
-def _is_about_a_book(statement: Statement, operation: int, told: dict[str, object]) -> bool:
-    """For a statement with no page: videos, quizzes and courses are opened and progressed through too."""
+def _is_about_a_book(statement: Statement, operation: int, extensions: dict[str, object]) -> bool:
+    """Tell a book from the videos, quizzes and courses that use the same verbs, when no page is given."""
     kind = statement.object.definition.type
     if operation in (OPEN, CLOSE):
         return not _FOREIGN_TYPE.search(kind)
     if kind:
         return bool(_BOOK_TYPE.search(kind))
     own_keys = any("/ebook/" in key for key in statement.result.extensions or ())
-    return own_keys or not (statement.result.extensions or "endingpoint" in told)
+    return own_keys or not (statement.result.extensions or "endingpoint" in extensions)

@@ -1,4 +1,4 @@
-"""H5P's Course Presentation."""
+"""Parses the statements of H5P's Course Presentation."""
 
 import re
 
@@ -16,17 +16,21 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     activity = statement.object
     if not activity.definition.extensions and "subContentId=" not in activity.id:
         return None
-    told = by_last_segment(activity.definition.extensions)
+    extensions = by_last_segment(activity.definition.extensions)
     content_id = _SUB_CONTENT.sub("", activity.id)
-    if content_id == activity.id and "endingpoint" not in told and "h5plocalcontentid" not in told:
+    if (
+        content_id == activity.id
+        and "endingpoint" not in extensions
+        and "h5plocalcontentid" not in extensions
+    ):
         return None
-    around = context_activities(statement)
-    content = material(content_id, around.course, "", False)
+    activities = context_activities(statement)
+    content = material(content_id, activities.course, "", False)
     # Question sets and videos progress too, also inside a presentation.
-    libraries = [category for category in around.categories if "/H5P." in category]
+    libraries = [category for category in activities.categories if "/H5P." in category]
     is_presentation = any("H5P.CoursePresentation" in name for name in libraries) or (
         not libraries and content_id == activity.id
     )
     if statement.verb.id == PROGRESSED and is_presentation:
-        return MOVE, content, None, page(told.get("endingpoint"), "ending-point"), None
+        return MOVE, content, None, page(extensions.get("endingpoint"), "ending-point"), None
     return OTHER, content, None, None, None

@@ -1,4 +1,4 @@
-"""Moodle's xAPI log store, 4.7 and later: the chapters of a Book."""
+"""Parses views of a Book's chapters from Moodle's xAPI log store, 4.7 and later."""
 
 import re
 from urllib.parse import parse_qsl
@@ -28,5 +28,5 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
 
 
 def is_file_view(statement: Statement) -> bool:
-    """All that Moodle says of reading a PDF: no page, no duration, no closing."""
+    """Recognise Moodle's only statement about reading a PDF, which has no page, duration or closing."""
     return statement.verb.id == VIEWED and "/mod/resource/view.php" in statement.object.id

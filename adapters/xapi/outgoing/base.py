@@ -1,4 +1,4 @@
-"""What all our statements share. They are encoded directly: tincan costs more than all else per event."""
+"""Serialises our statements, with msgspec because tincan would cost more than all else per event."""
 
 from functools import lru_cache
 from hashlib import sha1
@@ -20,7 +20,7 @@ _NAMESPACE_BYTES = NAMESPACE.bytes
 
 
 def serialise(content: dict[str, Any]) -> tuple[str, bytes]:
-    """A statement's id, which is the UUIDv5 of its content, and its bytes."""
+    """Return a statement's id, which is the UUIDv5 of its content, and its bytes."""
     return with_id(msgspec.json.encode(content))
 
 
@@ -33,12 +33,16 @@ def with_id(encoded: bytes) -> tuple[str, bytes]:
 
 @lru_cache(maxsize=1024)
 def timestamp(time_us: int) -> str:
-    """To the millisecond, which every LRS gives back unchanged."""
+    """Format a time to the millisecond, which every LRS gives back unchanged."""
     return from_us(time_us).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def activity(id: str, kind: str) -> dict[str, Any]:
+    return {"objectType": "Activity", "id": id, "definition": {"type": kind}}
+
+
 def voiding(target: str, time_us: int) -> tuple[str, bytes]:
-    """The connector voids in its own name, so that erasing a learner need not name them again."""
+    """Build a voiding statement in the connector's name, so that erasing a learner does not name them."""
     return serialise(
         {
             "actor": _CONNECTOR,
@@ -51,5 +55,5 @@ def voiding(target: str, time_us: int) -> tuple[str, bytes]:
 
 
 def is_void(body: bytes) -> bool:
-    """Of a statement that `freeze` made. Within a string its quotes would be escaped."""
+    """Return whether one of our statements is a void. Within a string its quotes would be escaped."""
     return b'"id":"%b"' % VOIDED.encode() in body and b'"StatementRef"' in body

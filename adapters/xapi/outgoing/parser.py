@@ -1,4 +1,4 @@
-"""Reads our own statements as a sink gives them back."""
+"""Parses our own statements as a sink gives them back."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -18,7 +18,7 @@ _WRITTEN = ("id", "actor", "verb", "object", "result", "context", "timestamp")
 
 @dataclass(frozen=True, slots=True)
 class Studied:
-    """`course` and `topic` are IRIs. Amounts are in hundredths of a second."""
+    """One of our topic statements. `course` and `topic` are IRIs; amounts are in hundredths of a second."""
 
     id: str
     body: bytes
@@ -45,7 +45,7 @@ class Voiding:
 
 
 def recognise(body: bytes) -> Studied | Voiding | None:
-    """None for what is not a topic statement or a void of ours."""
+    """Parse a topic statement or a void of ours, and return None for anything else."""
     try:
         return _recognise(msgspec.json.decode(body))
     except (
@@ -69,14 +69,14 @@ def _recognise(statement: dict[str, Any]) -> Studied | Voiding | None:
     verb, subject = statement["verb"]["id"], statement["object"]
     if verb != STUDIED:
         return Voiding(*head, subject["id"]) if verb == VOIDED else None
-    told, result = statement["context"]["extensions"], statement["result"]
+    extensions, result = statement["context"]["extensions"], statement["result"]
     ((language, phrase),) = subject["definition"]["name"].items()
     return Studied(
         *head,
         *(validation.learner_of(decode(body).actor), activities["parent"][0]["id"]),
         *(subject["id"], language, phrase),
-        *(date.fromisoformat(told[f"{EXTENSION}day"]), told.get(f"{EXTENSION}in-class")),
-        *(int(told[f"{EXTENSION}revision"]), int(told[f"{EXTENSION}matrix"])),
+        *(date.fromisoformat(extensions[f"{EXTENSION}day"]), extensions.get(f"{EXTENSION}in-class")),
+        *(int(extensions[f"{EXTENSION}revision"]), int(extensions[f"{EXTENSION}matrix"])),
         total_cs=round(result["extensions"][f"{EXTENSION}total-seconds"] * 100),
         duration_cs=round((validation.duration_us(result["duration"]) or 0) / 10_000),
     )

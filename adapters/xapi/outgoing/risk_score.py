@@ -1,4 +1,4 @@
-"""The statement that tells a student's early-warning score."""
+"""Builds the statement that reports a student's early-warning score."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def assessed(
     until_us: int | None,
     now_us: int,
 ) -> tuple[str, bytes]:
-    """The id and bytes. It has no `result.score`, which a gradebook would take for a mark."""
+    """Return the statement's id and bytes. It has no `result.score`, which a gradebook would record."""
     result = {
         "status": score.status,
         "probability": score.probability,

@@ -1,4 +1,4 @@
-"""The statement that tells a learner's time on a topic. Its parts are encoded once, since most repeat."""
+"""Builds the statement that reports a learner's topic time. Parts that repeat are encoded once."""
 
 from datetime import date
 from functools import lru_cache
@@ -27,7 +27,7 @@ _FORM = (
 
 
 class NamedTopic(NamedTuple):
-    """`course` is the course's IRI, and `key` the normalised phrase."""
+    """A topic as statements name it. `course` is the course's IRI, and `key` the normalised phrase."""
 
     course: str
     key: str
@@ -50,7 +50,7 @@ def studied(
     matrix: int,
     end_us: int,
 ) -> tuple[str, bytes]:
-    """The id and bytes of a series' next statement."""
+    """Return the id and bytes of a series' next statement."""
     (subject, activities), total = _about(topic), step.emitted.total_cs
     # Whole seconds are written without `.0`, as an LRS that runs on JavaScript gives them back.
     seconds = encode(total / 100 if total % 100 else total // 100)
@@ -66,7 +66,7 @@ def _actor(learner: str) -> bytes:
 
 @lru_cache(maxsize=20_000)
 def _about(topic: NamedTopic) -> tuple[bytes, bytes]:
-    """The object, and the context's activities."""
+    """Return the object, and the context's activities."""
     definition = {"type": "http://id.tincanapi.com/activitytype/tag", "name": {topic.language: topic.phrase}}
     return (
         encode(
