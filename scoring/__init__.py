@@ -1,6 +1,6 @@
-"""Pure computing: slides to a matrix, events to times, analyses.
+"""Computes matrices from slides, reading times from events, and the analyses. It does no input or output.
 
-Internal: the public surface is `lector.connector.library`.
+This package is internal: the public surface is `lector.connector.library`.
 """
 
 __all__: list[str] = []

@@ -1,4 +1,4 @@
-"""A course's days and lectures."""
+"""Places a moment in a course's local days and lecture times."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _QUARTER_HOUR = 900 * SECOND
 
 
 def to_us(moment: datetime) -> int:
-    """Microseconds since 1970 of a time with a zone."""
+    """Convert a time with a zone to microseconds since 1970."""
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
@@ -24,7 +24,7 @@ def from_us(time_us: int) -> datetime:
 
 @dataclass(frozen=True, slots=True)
 class Calendar:
-    """`lectures` are (start, end) in microseconds, in order and not overlapping."""
+    """A course's dates. `lectures` are ordered, disjoint (start, end) pairs in microseconds."""
 
     time_zone: str = "UTC"
     first_day: date | None = None
@@ -38,7 +38,7 @@ class Calendar:
         return (self.first_day or date.min) <= self.day_of(time_us) <= (self.last_day or date.max)
 
     def period(self, time_us: int) -> tuple[date, bool | None, int]:
-        """The day of this moment, whether it is in class (None if unknown), and when either next changes."""
+        """Return this moment's day, whether it is in class (None if unknown), and when either changes."""
         day, until = _local_day(self.time_zone, time_us // _QUARTER_HOUR)
         if not self.lectures:
             return day, None, until
@@ -58,7 +58,7 @@ class Calendar:
 
 @lru_cache(maxsize=65_536)
 def _local_day(time_zone: str, quarter: int) -> tuple[date, int]:
-    """The local day and its end. Every zone's offset is a multiple of a quarter of an hour."""
+    """Return the local day and its end. Every zone's offset is a multiple of a quarter of an hour."""
     zone = ZoneInfo(time_zone)
     start = quarter * _QUARTER_HOUR
     day = from_us(start).astimezone(zone).date()

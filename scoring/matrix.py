@@ -1,4 +1,4 @@
-"""The slide x topic matrix, as weights that share out seconds."""
+"""The slide x topic matrix, whose weights divide each slide's time among its topics."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Weights = tuple[tuple[int, float], ...]
 
 @dataclass(frozen=True, slots=True)
 class Topic:
-    """A term of a course. `key` is the normalised phrase, which outlives recomputation."""
+    """A subject that a course teaches. `key` is the normalised phrase, which outlives recomputation."""
 
     phrase: str
     key: str
@@ -28,7 +28,7 @@ class Matrix:
     weights: tuple[tuple[Weights, ...], ...]
 
     def rows(self, decks: Sequence[Deck]) -> Iterator[tuple[str, int, str, float]]:
-        """Each weight with its deck's name, page and topic."""
+        """Yield (deck name, page, topic, weight) for each weight."""
         for deck, pages in zip(decks, self.weights, strict=True):
             for page, weights in enumerate(pages, 1):
                 yield from ((deck.name, page, self.topics[topic].phrase, weight) for topic, weight in weights)

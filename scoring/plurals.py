@@ -1,4 +1,4 @@
-"""Counts in English messages."""
+"""Writes a count with its noun, singular or plural, for English messages."""
 
 
 def counted(count: int, noun: str) -> str:

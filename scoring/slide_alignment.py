@@ -1,4 +1,4 @@
-"""Which slide of a deck's old revision each slide of the new one is."""
+"""Matches the slides of a new deck revision to those of the old one."""
 
 import re
 import unicodedata
@@ -19,9 +19,9 @@ _TERM = re.compile(r"(?=([ぁ-ヿ㐀-鿿]{2}))|([ぁ-ヿ㐀-鿿]|[^\Wぁ-ヿ㐀-
 
 
 def match_slides(old: Sequence[Slide], new: Sequence[Slide]) -> list[int | None]:
-    """For each new slide the index of the old slide that it is, or None. No index is given twice.
+    """Return each new slide's index among the old slides, or None. No index is given twice.
 
-    Content decides. Among slides that read alike (blanks, agendas, overlays) the order does.
+    Content decides, and order decides among slides that read alike (blanks, agendas, overlays).
     """
     if not old or not new:
         return [None] * len(new)
@@ -37,13 +37,13 @@ def match_slides(old: Sequence[Slide], new: Sequence[Slide]) -> list[int | None]
 
 
 def _terms(slide: Slide) -> Counter[str]:
-    """The title counts twice: a teacher who rewrites a slide tends to keep it."""
+    """Count a slide's words. The title counts twice: a teacher who rewrites a slide tends to keep it."""
     text = unicodedata.normalize("NFKC", f"{slide.title}\n{slide.title}\n{slide.body}").casefold()
     return Counter(pair or word for pair, word in _TERM.findall(text)) or Counter([""])
 
 
 def _likeness(old: Sequence[Slide], new: Sequence[Slide]) -> Floats:
-    """New by old: the cosine of TF-IDF vectors, and a little over 1 for slides that are equal."""
+    """Compare new by old slides: the cosine of TF-IDF vectors, and a little over 1 for equal slides."""
     columns: dict[str, int] = {}
     cells = [
         (row, columns.setdefault(term, len(columns)), count)
@@ -60,7 +60,7 @@ def _likeness(old: Sequence[Slide], new: Sequence[Slide]) -> Floats:
 
 
 def _in_order(scores: Floats) -> list[tuple[int, int]]:
-    """The (row, column) pairs of greatest total score that keep both orders (Needleman and Wunsch, 1970)."""
+    """Return the best-scoring (row, column) pairs that keep both orders (Needleman and Wunsch, 1970)."""
     row, column = scores.shape
     totals = np.zeros((row + 1, column + 1))
     for at, gains in enumerate(scores):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Slide:
-    """One page as its reader sees it. In `body`, a newline ends a paragraph, bullet or cell."""
+    """The text of one page. In `body`, a newline ends a paragraph, bullet or table cell."""
 
     title: str
     body: str

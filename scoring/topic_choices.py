@@ -1,4 +1,4 @@
-"""The teacher's say about a course's topics."""
+"""The changes that a teacher makes to a course's topics."""
 
 from lector.scoring.settings_base import SettingsGroup
 

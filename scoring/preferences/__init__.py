@@ -1,1 +1,1 @@
-"""Relative reading time, and how it differs between grades."""
+"""Compares the topic shares of learners with different grades."""

@@ -1,4 +1,4 @@
-"""Compares the reading of grade groups (López Zapata et al. 2023), and corrects for all that was tried."""
+"""Compares the reading of grade groups (López Zapata et al. 2023), corrected for multiple testing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class WeekReading:
     seconds: Floats
 
     def values(self, column: int) -> tuple[Floats, Bools]:
-        """Total seconds or a topic's share, and who has one: without reading there is no share."""
+        """Return total seconds or a topic's share, and who has a value: without reading there is no share."""
         totals = self.seconds.sum(axis=1)
         if column == TOTAL:
             return totals, np.ones(len(totals), dtype=bool)
@@ -40,7 +40,7 @@ class WeekReading:
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """Two groups, each with a flag for every learner."""
+    """Two groups to compare, each as a mask over the learners."""
 
     names: tuple[str, str]
     first: Bools
@@ -49,7 +49,7 @@ class Contrast:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`fdr` is Fisher's discriminant ratio, and `p` that of Welch's t-test."""
+    """The result of one test. `fdr` is Fisher's discriminant ratio, and `p` is from Welch's t-test."""
 
     period: WeekReading
     contrast: Contrast
@@ -60,7 +60,7 @@ class Difference:
 
 
 def contrasts_of(groups: Sequence[str], grading: Grading) -> list[Contrast]:
-    """Neighbours among the grades that were given, then failing against the rest."""
+    """Pair each grade that was given with the next one, and the failing grades with the rest."""
     given, order = np.array(groups), sorted(set(groups), key=grading.rank)
     # A group of one cannot be tested, so its neighbours also meet each other.
     pairs = dict.fromkeys([*pairwise(order), *pairwise(group for group in order if groups.count(group) > 1)])
@@ -75,10 +75,10 @@ def contrasts_of(groups: Sequence[str], grading: Grading) -> list[Contrast]:
 def compare(
     periods: Sequence[WeekReading], contrasts: Sequence[Contrast], progress: Progress = silent
 ) -> list[Difference]:
-    """Every test that can be made: each group needs two learners, and one of them some spread.
+    """Test each contrast on each week and topic. Groups need two learners each, and one some spread.
 
-    The correction covers the whole table. Shares are skewed and groups small, so that Holm's alone finds
-    too much: it is raised to the part of shuffled gradings whose best p is as small (Westfall and Young).
+    The correction covers the whole table. Shares are skewed and groups small, so Holm's alone finds too much:
+    p is raised to the share of shuffled gradings whose best p is as small (Westfall and Young).
     """
     tests: list[tuple[WeekReading, Contrast, int, float, float]] = []
     best = np.full(_SHUFFLES, _ITS_P)
@@ -102,14 +102,14 @@ def compare(
 
 
 def _orders(learners: int) -> Ints:
-    """The true order, and then the same shuffles for every period."""
+    """Return the learners' true order, and then shuffles that are the same for every week."""
     orders = np.tile(np.arange(learners), (1 + _SHUFFLES, 1))
     orders[1:] = np.random.default_rng(0).permuted(orders[1:], axis=1)
     return orders
 
 
 def _tests(values: Floats, first: Bools, second: Bools) -> tuple[Floats, Floats]:
-    """Gradings x columns of the ratio and p; -1 and 1 where there is no test."""
+    """Return Fisher's ratio and p as gradings x columns, with -1 and 1 where no test is possible."""
     (n1, m1, v1), (n2, m2, v2) = _moments(values, first), _moments(values, second)
     testable = (n1 > 1) & (n2 > 1) & (v1 + v2 > _CONSTANT)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -13,14 +13,14 @@ _BANDS = "DCBA"
 
 @dataclass(frozen=True, slots=True)
 class Grading:
-    """Scores from `pass_mark` to `out_of` fall into four equal bands, D to A; those below are F."""
+    """A grading scheme. Scores from `pass_mark` to `out_of` form four equal bands, D to A; lower is F."""
 
     pass_mark: float = 60
     out_of: float = 100
     failing: tuple[str, ...] = FAILING
 
     def group(self, letter: str | None, score: float | None) -> str | None:
-        """A+, A- and AA are A. None for a letter that is no grade, such as W for withdrawn."""
+        """Return a grade's group: A+, A- and AA are A. A letter that is no grade, such as W, gives None."""
         if letter:
             letter = letter if letter in self.failing else letter.rstrip("+-*").replace("AA", "A")
             return letter if letter in (*_LETTERS, *self.failing) else None

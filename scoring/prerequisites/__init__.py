@@ -1,1 +1,1 @@
-"""Which topic builds on which. The entry points are in `course` (decks) and `methods` (a ready graph)."""
+"""Finds which topic builds on which. Start at `course` for decks, or at `methods` for a ready graph."""

@@ -1,4 +1,4 @@
-"""Prerequisites among a course's topics. Each deck is a lecture."""
+"""Finds prerequisites among a course's topics, taking each deck as a lecture."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,9 @@ _ALIKE = 0.3
 def find_prerequisites(
     decks: Sequence[Deck], matrix: Matrix, *, method: str = DEFAULT, top: int = 30, per_topic: int = 2
 ) -> list[Prerequisite]:
-    """A graph without cycles among the `top` best topics, by phrase, best edge first.
+    """Return a graph without cycles among the `top` best topics, by phrase, best edge first.
 
-    Empty if no two topics are related. Raises UsageError for an unknown method.
+    It is empty if no two topics are related. Raises UsageError for an unknown method.
     """
     check_method(method)
     phrases = tuple(topic.phrase for topic in matrix.topics[:top])
@@ -39,7 +39,7 @@ def find_prerequisites(
 
 
 def _weights(matrix: Matrix, count: int) -> list[Floats]:
-    """Each deck's slides x best topics."""
+    """Return each deck's weights as slides x the `count` best topics."""
     tables = [np.zeros((len(deck), len(matrix.topics))) for deck in matrix.weights]
     for table, deck in zip(tables, matrix.weights, strict=True):
         for page, slide in enumerate(deck):
@@ -49,13 +49,13 @@ def _weights(matrix: Matrix, count: int) -> list[Floats]:
 
 
 def _presence(decks: Sequence[Deck], matrix: Matrix, weights: Sequence[Floats]) -> list[Floats]:
-    """1 where a topic is written or weighs. A later lecture often uses a topic that no slide is about."""
+    """Mark where a topic is written or has weight: later lectures use topics that no slide is about."""
     written = find_occurrences(decks, matrix.topics[: weights[0].shape[1]]).slide_counts()
     return [np.sign(table + counts) for table, counts in zip(weights, written, strict=True)]
 
 
 def _cooccurrences(present: Sequence[Floats]) -> Floats:
-    """Pairs of slides of one deck within the window, counting less the further apart they are."""
+    """Count the topics that meet on nearby slides of a deck. More distant slides count less."""
     counts = np.zeros((present[0].shape[1],) * 2)
     for deck in present:
         # An agenda lists many topics and says little about any two.
@@ -67,7 +67,7 @@ def _cooccurrences(present: Sequence[Floats]) -> Floats:
 
 
 def _by_order(graph: Graph, weights: Sequence[Floats], present: Sequence[Floats]) -> Floats:
-    """The earlier lecture comes first; within one lecture, the earlier and more widely used topic."""
+    """Score pairs by teaching order: the earlier lecture, then the earlier and more widely used topic."""
     related = relatedness(graph)
     # As a cosine, or the course's commonest topic would be every topic's prerequisite.
     totals = np.sqrt(related.sum(axis=1))
@@ -78,7 +78,7 @@ def _by_order(graph: Graph, weights: Sequence[Floats], present: Sequence[Floats]
 
 
 def _introductions(weights: Sequence[Floats], present: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """Each topic's lecture, and its place there from 0 to 1.
+    """Return the lecture that introduces each topic, and the place in it from 0 to 1.
 
     A topic is introduced by half a slide's weight or four slides that mention it: a preview is not enough.
     """

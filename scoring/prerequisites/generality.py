@@ -1,4 +1,4 @@
-"""The default method: how related two topics are, times the chance that one is the more basic.
+"""Scores a pair by relatedness times the chance that one topic is more basic (the default method).
 
 Relatedness is symmetric, so a pair's direction depends on one number per topic and can form no cycle.
 """
@@ -17,7 +17,7 @@ _LIKENESS_WEIGHT = 0.3
 
 
 def score_pairs(graph: Graph) -> Floats:
-    """`scores[topic, prerequisite]` in (0, 1], from the graph alone or with its labels."""
+    """Return `scores[topic, prerequisite]` in (0, 1], from the graph alone or with its labels."""
     related = relatedness(graph)
     if graph.labels is not None:
         familiar = np.exp(_FAMILIARITY_WEIGHT * familiarity(graph.labels))
@@ -27,7 +27,7 @@ def score_pairs(graph: Graph) -> Floats:
 
 
 def relatedness(graph: Graph) -> Floats:
-    """Co-occurrence, half direct and half through one other topic, plus a share for names that are alike."""
+    """Measure co-occurrence, half direct and half through another topic, plus the likeness of names."""
     counts = _smoothed(graph.counts)
     totals = counts.sum(axis=1)
     related = (counts + counts @ (counts / totals[:, None])) / 2
@@ -38,7 +38,7 @@ def relatedness(graph: Graph) -> Floats:
 
 
 def basicness(counts: Floats) -> Floats:
-    """A basic topic meets many others, and mostly keeps the company of frequent ones."""
+    """Measure how basic each topic is: a basic one occurs with many others, and mostly frequent ones."""
     smoothed = _smoothed(counts)
     totals = smoothed.sum(axis=1)
     company = smoothed @ np.log(totals) / totals
@@ -46,20 +46,20 @@ def basicness(counts: Floats) -> Floats:
 
 
 def _smoothed(counts: Floats) -> Floats:
-    """In units of the least count, plus about one count per topic at chance: so no row is empty."""
+    """Scale counts by the least one, and add about one per topic at chance, so that no row is empty."""
     scaled = counts / max(counts[counts > 0].min(), counts.max() * 1e-12) if counts.any() else counts
     shares = (scaled.sum(axis=1) + 1) / (scaled.sum() + len(scaled))
     return np.asarray(scaled + len(scaled) * np.outer(shares, shares))
 
 
 def likeness(labels: Sequence[str]) -> Floats:
-    """The cosine between every two names, as TF-IDF vectors of their words' character 3- and 4-grams."""
-    holders: dict[str, dict[int, int]] = {}
+    """Return the cosine of every two names, as TF-IDF vectors of their character 3- and 4-grams."""
+    labels_with: dict[str, dict[int, int]] = {}
     for index, label in enumerate(labels):
         for gram, count in _grams(label).items():
-            holders.setdefault(gram, {})[index] = count
+            labels_with.setdefault(gram, {})[index] = count
     products = np.zeros((len(labels), len(labels)))
-    for counts in holders.values():
+    for counts in labels_with.values():
         weights = np.array(list(counts.values())) * (1 + np.log((1 + len(labels)) / (1 + len(counts))))
         products[np.ix_(list(counts), list(counts))] += np.outer(weights, weights)
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
@@ -72,7 +72,7 @@ def _grams(label: str) -> Counter[str]:
 
 
 def familiarity(labels: Sequence[str]) -> Floats:
-    """How common each name is in everyday English, on the Zipf scale: 0 for unknown, 6 for one in 1,000."""
+    """Return each name's Zipf frequency in everyday English: 0 for unknown, 6 for one word in 1,000."""
     from wordfreq import zipf_frequency  # Slow to import, and a course never needs it.
 
     return np.array([zipf_frequency(label, "en") for label in labels])

@@ -1,4 +1,4 @@
-"""A co-occurrence graph, and the edges that are drawn from it."""
+"""A co-occurrence graph, and the prerequisite edges that are chosen from its scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +10,16 @@ from lector.scoring.arrays import Floats
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
-    """`counts` is symmetric and not negative, with a zero diagonal. `labels`, where known, follow `ids`."""
+    """Topics and their co-occurrence counts: symmetric, not negative, and zero on the diagonal."""
 
     ids: tuple[str, ...]
     counts: Floats
-    labels: tuple[str, ...] | None = None
+    labels: tuple[str, ...] | None = None  # In the order of `ids`.
 
 
 @dataclass(frozen=True, slots=True)
 class Prerequisite:
-    """`prerequisite` should be learnt before `topic`. The score ranks pairs; it is no probability."""
+    """An edge: learn `prerequisite` before `topic`. The score ranks pairs; it is not a probability."""
 
     prerequisite: str
     topic: str
@@ -27,12 +27,12 @@ class Prerequisite:
 
 
 def precedence(basic: Floats) -> Floats:
-    """`[topic, prerequisite]`: the logistic function of how much more basic the prerequisite is."""
+    """Return, by `[topic, prerequisite]`, the logistic of how much more basic the prerequisite is."""
     return np.asarray(1 / (1 + np.exp(np.minimum(basic[:, None] - basic[None, :], 500))))
 
 
 def prune(names: Sequence[str], scores: Floats, per_topic: int = 2) -> list[Prerequisite]:
-    """The best edges of `scores[topic, prerequisite]`, best first, at most `per_topic` into each topic.
+    """Keep the best edges of `scores[topic, prerequisite]`, best first, at most `per_topic` into each topic.
 
     An edge scores above its reverse and above 0. There is no cycle, and no edge that a longer path implies.
     """

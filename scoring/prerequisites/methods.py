@@ -1,4 +1,4 @@
-"""The methods by name, and every ordered pair of a ready graph."""
+"""Lists the prerequisite methods, and turns a ready graph's scores into edges."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,13 +17,12 @@ METHODS: dict[str, Callable[[Graph], Floats]] = {
 
 
 def check_method(method: str) -> None:
-    """Raises UsageError for an unknown name."""
     if method not in METHODS:
         raise UsageError(f"--method: {method!r} is unknown. Choose from {', '.join(METHODS)}.")
 
 
 def ranked_pairs(ids: tuple[str, ...], scores: Floats) -> Iterator[Prerequisite]:
-    """Every ordered pair of two topics, best first. Ties keep the order of `ids`."""
+    """Yield every ordered pair of two topics, best first. Ties keep the order of `ids`."""
     topics, prerequisites = np.divmod(np.argsort(-scores, axis=None, kind="stable"), len(ids))
     for topic, prerequisite in zip(topics, prerequisites, strict=True):
         if topic != prerequisite:
@@ -31,7 +30,7 @@ def ranked_pairs(ids: tuple[str, ...], scores: Floats) -> Iterator[Prerequisite]
 
 
 def small_graph(graph: Graph, scores: Floats, top: int) -> list[Prerequisite]:
-    """The pruned graph of the `top` most frequent topics, by label where the labels tell them apart."""
+    """Return the pruned graph of the `top` most frequent topics, named by label where labels are unique."""
     kept = np.argsort(-graph.counts.sum(axis=1), kind="stable")[:top]
     names = [(graph.labels or graph.ids)[n] for n in kept]
     if len(set(names)) < len(names):

@@ -12,7 +12,7 @@ _LARGEST_BATCH = 256
 
 
 class PoincareOptions(SettingsGroup):
-    """How the embedding is trained and read."""
+    """The parameters for training the embedding and scoring pairs from it."""
 
     dimensions: int = Field(default=50, ge=2, le=100, description="Dimensions of the ball.")
     exponent: float = Field(
@@ -25,7 +25,7 @@ class PoincareOptions(SettingsGroup):
     epochs: int = Field(
         default=100, ge=1, description="Passes after burn-in, each of as many draws as edges."
     )
-    burn_in_epochs: int = Field(default=10, ge=0, description="Slow passes that settle the angles first.")
+    burn_in_epochs: int = Field(default=10, ge=0, description="Slow passes that fix the angles first.")
     regularisation: float = Field(
         default=0.1, ge=0, description="Pull towards the centre at each draw of a topic."
     )
@@ -34,7 +34,7 @@ class PoincareOptions(SettingsGroup):
 
 
 def score_pairs(graph: Graph, options: PoincareOptions | None = None) -> Floats:
-    """`scores[topic, prerequisite]` in (0, 1]: high for near topics, and higher towards the smaller norm."""
+    """Return `scores[topic, prerequisite]` in (0, 1]: high for near topics and towards the smaller norm."""
     options = options or PoincareOptions()
     points = embed(graph.counts, options)
     radii = 2 * np.arctanh(np.linalg.norm(points, axis=1))
@@ -42,14 +42,14 @@ def score_pairs(graph: Graph, options: PoincareOptions | None = None) -> Floats:
 
 
 def distances(points: Floats) -> Floats:
-    """The hyperbolic distance between every two points."""
+    """Return the hyperbolic distance between every two points."""
     squares = (points**2).sum(axis=1)
     gaps = np.maximum(squares[:, None] + squares[None, :] - 2 * points @ points.T, 0)
     return np.asarray(np.arccosh(1 + 2 * gaps / np.outer(1 - squares, 1 - squares)))
 
 
 def embed(counts: Floats, options: PoincareOptions) -> Floats:
-    """One point inside the unit ball for each topic, by Riemannian SGD. Equal seeds give equal points."""
+    """Place each topic inside the unit ball by Riemannian SGD. Equal seeds give equal points."""
     random = np.random.default_rng(options.seed)
     points = random.uniform(-1e-3, 1e-3, (len(counts), options.dimensions))
     heads, tails = np.nonzero(counts)
@@ -81,10 +81,10 @@ def _descend(points: Floats, heads: Ints, tails: Ints, negatives: Ints, rate: fl
 
 
 def gradient(points: Floats, heads: Ints, tails: Ints, negatives: Ints) -> tuple[Ints, Floats]:
-    """The topics involved, and for each the Euclidean gradient of the batch's loss.
+    """Return the topics involved, and for each the Euclidean gradient of the batch's loss.
 
-    An edge loses -log softmax(-distance) of its tail among the tail and the negatives, the head left out.
-    The batch shares its negatives, so the work is a few matrix products over its distinct topics.
+    An edge loses -log softmax(-distance) of its tail among the tail and the negatives, the head left out. The
+    batch shares its negatives, so the work is a few matrix products over its distinct topics.
     """
     moved, slots = np.unique(np.concatenate([heads, tails, negatives]), return_inverse=True)
     head, tail, negative = np.split(slots, [len(heads), 2 * len(heads)])

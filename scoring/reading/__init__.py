@@ -1,1 +1,1 @@
-"""From one learner's events to the time spent on each page."""
+"""Turns one learner's events into the time spent on each page."""

@@ -1,4 +1,4 @@
-"""Shares a slide's time out among its topics."""
+"""Divides a slide's time among its topics."""
 
 from lector.scoring.matrix import Weights
 
@@ -7,7 +7,7 @@ UNASSIGNED = 0
 
 
 def share(time_us: int, weights: Weights) -> list[tuple[int, int]]:
-    """(topic, microseconds) pairs that sum to `time_us` exactly: the heaviest topic takes the remainder."""
+    """Split a time into (topic, microseconds) pairs. The heaviest topic takes the rounding remainder."""
     if not weights:
         return [(UNASSIGNED, time_us)]
     parts = []

@@ -1,4 +1,4 @@
-"""What a reader tells us, in the one form that every dialect is turned into."""
+"""The event, our record of what a learner did, into which every dialect's statements are parsed."""
 
 from typing import Final
 
@@ -8,7 +8,7 @@ SECOND: Final = 1_000_000
 """Times and durations are whole microseconds, so that sums are exact in any order."""
 DAY: Final = 86_400 * SECOND
 
-# Operations. Their order settles ties between events with equal times, and they are stored as numbers.
+# Operations. Their order breaks ties between events with equal times, and they are stored as numbers.
 OPEN: Final = 0
 STAY: Final = 1
 MOVE: Final = 2
@@ -26,7 +26,7 @@ class Material(msgspec.Struct, frozen=True, gc=False):
     closes: bool = True
     """False where the reader has no closing event, so that any other activity ends the page."""
     pages_by_id: bool = False
-    """True where pages are told by database id (a Moodle Book's chapters) and not by number."""
+    """True where pages are identified by database id (a Moodle Book's chapters) and not by number."""
 
 
 class Event(msgspec.Struct, frozen=True, gc=False):

@@ -1,10 +1,10 @@
-"""What to tell next about a series' total, so that its last total and its summed durations are both right."""
+"""Works out a series' next statement, so that its last total and its summed durations are both right."""
 
 import msgspec
 
 
 class EmittedTotal(msgspec.Struct, frozen=True, gc=False):
-    """In hundredths of a second: the last total told, and the sum of the durations not voided."""
+    """A series' last emitted total and the sum of its unvoided durations, in hundredths of a second."""
 
     revision: int = 0
     total_cs: int = 0
@@ -18,7 +18,7 @@ class NextStatement(msgspec.Struct, frozen=True, gc=False):
 
 
 def next_statement(last: EmittedTotal, total_us: int, *, voiding: bool) -> NextStatement | None:
-    """None where the total has been told already."""
+    """Return what to emit for a new total, or None if it equals the last emitted total."""
     total = (total_us + 5000) // 10_000
     if total == last.total_cs:
         return None

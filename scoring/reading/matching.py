@@ -1,4 +1,4 @@
-"""Finds the deck that a statement's material is."""
+"""Matches the material that a statement names to a deck."""
 
 import unicodedata
 from collections import defaultdict
@@ -29,7 +29,7 @@ class KnownDeck:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`version` maps pages to slides. `named` says that the statement named the deck's course."""
+    """A matching deck. `version` maps pages to slides; `named` means the statement named the course."""
 
     deck: KnownDeck
     version: MatrixVersion
@@ -37,14 +37,14 @@ class Match:
 
 
 def material_name(material_id: str) -> str:
-    """The last path segment, percent-decoded."""
+    """Return the last path segment of a material's id, percent-decoded."""
     path = material_id.partition("#")[0].partition("?")[0] if "://" in material_id else material_id
     name = unquote(path.rstrip("/").rpartition("/")[2]).replace("\0", "")
     return unicodedata.normalize("NFC", name)
 
 
 def deck_names(file_name: str) -> set[str]:
-    """A file's name with and without its extension."""
+    """Return a file's name with and without its extension."""
     name = unicodedata.normalize("NFC", file_name)
     return {name, name.removesuffix(PurePosixPath(name).suffix)}
 
@@ -61,17 +61,17 @@ class DeckIndex:
                 self._by_name[name].append(deck)
 
     def candidates(self, material: Material) -> tuple[list[KnownDeck], list[KnownDeck]]:
-        """The decks with this material's id, and those with its name, in any course and at any time."""
+        """Return the decks with this material's id, and those with its name, in any course at any time."""
         return self._by_id.get(material.id, []), self._by_name.get(material_name(material.id), [])
 
     def match(self, material: Material, time_us: int) -> tuple[list[Match], int]:
-        """The decks that this may be at this moment, and the time up to which that answer holds."""
+        """Return the decks that match a material at this moment, and the time until which that stays true."""
         until = NEVER
         for decks, named in self._scopes(material):
             if not named:
                 until = min([until, *(deck.course.calendar.period(time_us)[2] for deck in decks)])
                 decks = [deck for deck in decks if deck.course.calendar.runs_at(time_us)]
-            matches, changes = self._held(decks, material, time_us, named)
+            matches, changes = self._in_versions(decks, material, time_us, named)
             until = min(until, changes)
             if matches:
                 return matches, until
@@ -85,10 +85,10 @@ class DeckIndex:
         for decks in candidates:
             yield decks, False
 
-    def _held(
+    def _in_versions(
         self, decks: list[KnownDeck], material: Material, time_us: int, named: bool
     ) -> tuple[list[Match], int]:
-        """Within a course, the deck held soonest wins: a file that replaced another takes over from it."""
+        """Keep the deck in a course's earliest matrix version, so a new file succeeds the one it replaced."""
         until = NEVER
         soonest: dict[int, int] = {}
         matches = []
@@ -96,7 +96,7 @@ class DeckIndex:
             history = self._history(deck.course.number)
             current, changes = history.in_force(time_us)
             until = min(until, changes)
-            if version := history.holder(deck.number, material, current):
+            if version := history.first_with_deck(deck.number, material, current):
                 matches.append(Match(deck, version, named))
                 soonest[deck.course.number] = min(version.number, soonest.get(deck.course.number, NEVER))
         return [m for m in matches if m.version.number == soonest[m.deck.course.number]], until

@@ -1,4 +1,4 @@
-"""Puts one learner's events in order, using nothing but what the events say."""
+"""Puts one learner's events in order, using only their contents and never their order of arrival."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -17,9 +17,9 @@ _Path = tuple[int, tuple[int, ...]]
 
 
 def in_order(events: Sequence[Event], idle_limit_us: int) -> list[Event]:
-    """Reading events by time, each once. Equal times take the order that breaks the chain of pages least.
+    """Sort reading events by time and drop repeats. Ties take the order that breaks the page chain least.
 
-    Events further apart than the idle limit have no say in each other's order.
+    Events further apart than the idle limit do not affect each other's order.
     """
     by_time = sorted(events, key=_time)
     if len(set(map(_time, by_time))) == len(by_time):
@@ -53,7 +53,7 @@ def _default_order(event: Event) -> tuple[int, str, int, int, bool, str, str, in
 
 
 def _runs(groups: list[list[Event]]) -> Iterator[list[list[Event]]]:
-    """Ties that follow each other, with the lone event after them: they are ordered together."""
+    """Group consecutive ties with the single event after them, since they must be ordered together."""
     run: list[list[Event]] = []
     for group in groups:
         run.append(group)
@@ -86,7 +86,7 @@ def _is_near(a: Event | None, b: Event, idle_limit_us: int) -> bool:
 
 
 def _through(group: list[Event], entries: list[tuple[int, Event | None]]) -> list[_Path]:
-    """The best ways through one tie, in default order. A path starts with the entry that it came from."""
+    """Find the best orders of one tie, sorted by default order. Each starts with the entry it came from."""
     size = len(group)
     if size > _LARGEST_TIE:
         entry = min(range(len(entries)), key=lambda index: entries[index][0])
@@ -111,7 +111,7 @@ def _through(group: list[Event], entries: list[tuple[int, Event | None]]) -> lis
 
 
 def _breaks(a: Event | None, b: Event) -> int:
-    """Whether B is not what one would expect straight after A."""
+    """Return 1 if event `b` is unexpected straight after event `a`, else 0."""
     if a is None or a.material is None or b.material is None:
         return 0
     if a.material.id != b.material.id:

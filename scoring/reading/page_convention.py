@@ -1,4 +1,4 @@
-"""Whether the number that a page turn carries behaves like the page left or the page shown."""
+"""Detects whether the number in a page turn is the page left or the page shown."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,7 +14,7 @@ def taken_as(move: Event) -> PageConvention:
 
 
 def clues(events: Sequence[Event], idle_limit_us: int) -> Iterator[tuple[Event, PageConvention]]:
-    """One learner's page turns that have a neighbour whose page is beyond doubt, and what that suggests."""
+    """Yield one learner's page turns next to an event of known page, and the convention each suggests."""
     timed = sorted((event for event in events if event.material), key=lambda event: event.time_us)
     for a, b in pairwise(timed):
         if a.material != b.material or not 0 < b.time_us - a.time_us <= idle_limit_us:

@@ -1,4 +1,4 @@
-"""The reading rule: which page each gap between two events goes to. It knows no dialect."""
+"""The reading rule, which gives the time between two events to a page. It is the same for all dialects."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,9 @@ class Rule(SettingsGroup):
         1200, gt=0, le=43_200, description="Seconds without an event after which the learner has left."
     )
     credit_idle: bool = Field(
-        False, description="Credit a longer gap with the idle limit instead of nothing."
+        False, description="Credit a longer idle gap with the idle limit instead of nothing."
     )
-    min_visit: float = Field(0, ge=0, le=3600, description="Drop unbroken stays shorter than these seconds.")
+    min_visit: float = Field(0, ge=0, le=3600, description="Drop visits shorter than this many seconds.")
 
     @property
     def idle_limit_us(self) -> int:
@@ -27,7 +27,7 @@ class Rule(SettingsGroup):
 
 
 class Visit(msgspec.Struct, gc=False):
-    """An unbroken stay on one page. `page` is None where the events do not tell which page it was."""
+    """An unbroken stay on one page. `page` is None where the events do not say which page it was."""
 
     material: Material
     page: int | None
@@ -36,34 +36,39 @@ class Visit(msgspec.Struct, gc=False):
 
 
 def visits(events: Sequence[Event], rule: Rule) -> list[Visit]:
-    """One learner's visits, in time order. The order of the events and repeats among them change nothing."""
+    """Turn one learner's events into visits, in time order. Event order and repeats change nothing."""
     limit, credit = rule.idle_limit_us, rule.credit_idle
     found: list[Visit] = []
-    stay: Visit | None = None
+    current: Visit | None = None
     page: int | None
     for a, b in pairwise(_chain(events, limit)):
         before, after, start, end = a.material, b.material, a.time_us, b.time_us
         assert before is not None and after is not None
         interrupted = (a.operation == CLOSE or b.operation == OPEN) and before.id == after.id
         if interrupted or (end - start > limit and not credit):
-            stay = None
+            current = None
             continue
         if b.left is not None:
             material, page = after, b.left
         elif a.operation != CLOSE:
             material, page = before, a.shown
         else:
-            stay = None
+            current = None
             continue
         if b.operation == READ and b.duration_us is not None:
             start = max(start, end - min(b.duration_us, limit))
         elif end - start > limit:
             end = start + limit
-        if stay is not None and stay.page == page and stay.end_us == start and stay.material == material:
-            stay.end_us = end
+        if (
+            current is not None
+            and current.page == page
+            and current.end_us == start
+            and current.material == material
+        ):
+            current.end_us = end
         else:
-            stay = Visit(material, page, start, end)
-            found.append(stay)
+            current = Visit(material, page, start, end)
+            found.append(current)
     shortest = max(1, round(rule.min_visit * SECOND))
     return [visit for visit in found if visit.end_us - visit.start_us >= shortest]
 
@@ -78,7 +83,7 @@ def _chain(events: Sequence[Event], idle_limit_us: int) -> Sequence[Event]:
 
 
 def _with_closings(reading: list[Event], others: list[Event]) -> Iterator[Event]:
-    """Where a reader has no closing event, the learner's next activity elsewhere stands in for one."""
+    """Where a reader has no closing event, add one at the learner's next activity elsewhere."""
     times = [other.time_us for other in others]
     for event, following in zip(reading, [*reading[1:], None], strict=False):
         yield event
@@ -95,7 +100,7 @@ def _with_closings(reading: list[Event], others: list[Event]) -> Iterator[Event]
 
 
 def visits_under(events: Sequence[Event], rules: Sequence[tuple[int, Rule]]) -> list[Visit]:
-    """Visits under a history of (start, rule), oldest first. The first rule also covers all before it."""
+    """Find visits under a history of (start, rule), oldest first. The first rule also covers the past."""
     if len(rules) == 1 or not events:
         return visits(events, rules[0][1])
     first, last = min(event.time_us for event in events), max(event.time_us for event in events)

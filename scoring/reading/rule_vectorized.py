@@ -1,4 +1,4 @@
-"""The reading rule on whole columns, for a notebook. A test holds it to the same results as `visits`."""
+"""Applies the reading rule to whole columns, for notebooks. A test checks that it agrees with `visits`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ NO_PAGE = 0
 
 
 class Events(NamedTuple):
-    """Openings, stays, moves and closings, in any order. Learners and materials are numbers from 0."""
+    """Columns of openings, stays, moves and closings, in any order. Learners and materials count from 0."""
 
     learner: Ints
     time_us: Ints
@@ -35,15 +35,15 @@ class Visits(NamedTuple):
 
 
 def visit_columns(events: Events, materials: Sequence[str], rule: Rule) -> Visits:
-    """Stays on a known page. `materials` are their ids, which settle ties."""
+    """Return the visits to known pages. `materials` are the materials' ids, which break ties."""
     events = _ordered(events, materials, rule.idle_limit_us)
     a, b = (Events(*(column[part] for column in events)) for part in (slice(-1), slice(1, None)))
-    gap, told = b.time_us - a.time_us, b.left != NO_PAGE
+    gap, has_left = b.time_us - a.time_us, b.left != NO_PAGE
     interrupted = ((a.operation == CLOSE) | (b.operation == OPEN)) & (a.material == b.material)
     counts = (a.learner == b.learner) & ~interrupted & ((gap <= rule.idle_limit_us) | rule.credit_idle)
-    page = np.where(told, b.left, a.shown)
+    page = np.where(has_left, b.left, a.shown)
     rows = np.flatnonzero(counts & (page != NO_PAGE))
-    material = np.where(told, b.material, a.material)
+    material = np.where(has_left, b.material, a.material)
     found = Visits(a.learner[rows], material[rows], page[rows], gap[rows].clip(max=rule.idle_limit_us))
     if rule.min_visit and len(rows):
         unbroken = (np.diff(rows) == 1) & (gap[rows[:-1]] <= rule.idle_limit_us)
@@ -67,14 +67,16 @@ def _ordered(events: Events, materials: Sequence[str], idle_limit_us: int) -> Ev
     tied = np.r_[False, tie] | np.r_[tie, False]
     for start, end in np.flatnonzero(np.diff(np.r_[False, tied, False])).reshape(-1, 2).tolist():
         around = slice(max(start - 1, 0), end + 1)
-        ordered = _settled(events, range(len(rows))[around], named, idle_limit_us)
+        ordered = _ordered_rows(events, range(len(rows))[around], named, idle_limit_us)
         inside = [row for row in ordered if start <= row < end]
         rows[start:end] = inside + [-1] * (end - start - len(inside))
     return events.take(rows[rows >= 0])
 
 
-def _settled(events: Events, rows: range, materials: Sequence[Material], idle_limit_us: int) -> list[int]:
-    """These rows in order and without repeats. An event carries its row in place of its learner."""
+def _ordered_rows(
+    events: Events, rows: range, materials: Sequence[Material], idle_limit_us: int
+) -> list[int]:
+    """Return these rows in order and without repeats. Each event carries its row in place of its learner."""
     by_learner: dict[int, list[Event]] = {}
     columns = (column[rows.start : rows.stop].tolist() for column in events)
     for row, learner, time_us, operation, material, left, shown in zip(rows, *columns, strict=True):

@@ -1,4 +1,4 @@
-"""A course's versions, and which of them a moment of reading counts under."""
+"""Finds the matrix version under which a moment of reading counts."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ NEVER = 2**62
 
 
 class DeckCapabilities(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a version can tell about the pages of one deck."""
+    """The ways in which a matrix version can identify the pages of one deck."""
 
     readable: bool = True
     has_page_ids: bool = False
@@ -27,7 +27,7 @@ class DeckCapabilities(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class DeckVersion(msgspec.Struct, frozen=True):
-    """One deck in one version. A slide keeps its number across revisions; `slides` lists them by page."""
+    """One deck in one matrix version. `slides` has each page's slide number, which revisions keep."""
 
     slides: tuple[int, ...]
     weights: dict[int, Weights]
@@ -37,14 +37,14 @@ class DeckVersion(msgspec.Struct, frozen=True):
     """The slides of each revision that events may name."""
 
     def pages(self, material: Material) -> dict[int, int]:
-        """The slide for each page, as this material's reader tells pages."""
+        """Map each page, as this material's reader identifies it, to its slide."""
         if material.pages_by_id:
             return dict(zip(self.page_ids, self.slides, strict=False))
         return dict(enumerate(self.revisions.get(material.revision, self.slides), 1))
 
 
 def unknown_slide(page: int) -> int:
-    """The stand-in for a page that the deck does not have. Applied to a stand-in, it gives the page."""
+    """Return the stand-in slide for a page that the deck lacks. Given a stand-in, return its page."""
     return -1 - page
 
 
@@ -58,24 +58,24 @@ class MatrixVersion:
 
 @dataclass(frozen=True, slots=True)
 class VersionHistory:
-    """Versions are numbered from 1. Those before `restated` take its topics and calendar."""
+    """A course's matrix versions, numbered from 1. Those before `restated` take its topics and calendar."""
 
     versions: tuple[MatrixVersion, ...]
     restated: int = 0
 
     def in_force(self, time_us: int) -> tuple[MatrixVersion, int]:
-        """The version at this moment, and when the next one starts."""
+        """Return the matrix version at this moment, and when the next one starts."""
         following = bisect_right(self.versions, time_us, lo=1, key=lambda version: version.start_us)
         until = self.versions[following].start_us if following < len(self.versions) else NEVER
         return self.versions[following - 1], until
 
-    def holder(self, deck: int, material: Material, since: MatrixVersion) -> MatrixVersion | None:
-        """The first version from `since` on that holds the deck; one that could read it comes first."""
+    def first_with_deck(self, deck: int, material: Material, since: MatrixVersion) -> MatrixVersion | None:
+        """Return the first version from `since` on that has the deck, preferring one that could read it."""
         unreadable = None
         for version in self.versions[since.number - 1 :]:
-            holding = version.decks.get(deck)
-            if holding is not None and holding.serves(material):
-                if holding.readable:
+            capabilities = version.decks.get(deck)
+            if capabilities is not None and capabilities.serves(material):
+                if capabilities.readable:
                     return version
                 unreadable = unreadable or version
         return unreadable

@@ -1,1 +1,1 @@
-"""What a learner should read again."""
+"""Recommends what a learner should read again."""

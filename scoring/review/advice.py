@@ -1,4 +1,4 @@
-"""The topics that the course will need again, and that a learner has read little."""
+"""Picks the topics that the course will need again and that a learner has read little."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ from lector.scoring.review.needed_topics import Need, SlideRef
 from lector.scoring.risk.reasons import amounts
 
 SMALLEST_CLASS = 5
-"""In a smaller class, a median would tell a student about single classmates."""
+"""In a smaller class, a median would reveal single classmates' reading to a student."""
 _OF_MEDIAN = 0.5
 _GLANCE_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """`needed_for` names the continuing topic that builds on this one, where `kind` is prerequisite."""
+    """A topic to read again. For a prerequisite, `needed_for` is the continuing topic that builds on it."""
 
     topic: str
     kind: Literal["continues", "prerequisite"]
@@ -35,9 +35,9 @@ class Advice:
 def advise(
     needs: Sequence[Need], seconds: Mapping[str, float], medians: Mapping[str, float] | None
 ) -> list[Advice]:
-    """Most pressing first, and last what the class has not read either.
+    """List the topics read too little: the most pressing first, and last those the class has not read.
 
-    Little is under half the class median, or under a glance at each of the topic's slides.
+    Too little is under half the class median, or under a glance at each of the topic's slides.
     """
     found = []
     for need in needs:

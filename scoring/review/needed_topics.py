@@ -1,4 +1,4 @@
-"""The topics that the next lecture will need, and where they were taught."""
+"""Finds the topics that the next lecture will need, and the slides that taught them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -16,7 +16,7 @@ _AS_PREREQUISITE = 0.8
 
 @dataclass(frozen=True, slots=True)
 class SlideRef:
-    """`deck` is the place among the course's decks, from 0, and `material` its name."""
+    """A pointer to a slide. `deck` is the deck's index in the course, and `material` its name."""
 
     deck: int
     material: str
@@ -26,7 +26,7 @@ class SlideRef:
 
 @dataclass(frozen=True, slots=True)
 class Need:
-    """`slide_weight` is how many whole slides the topic has had so far; `importance` is at most 1."""
+    """A needed topic. `slide_weight` is its summed weight on slides so far; `importance` is at most 1."""
 
     topic: str
     needed_for: str | None
@@ -42,7 +42,7 @@ def find_needs(
     after: int,
     withheld: Collection[int] = (),
 ) -> list[Need]:
-    """After the first `after` decks. Those at the places in `withheld` give neither topics nor slides."""
+    """Find the topics needed after the first `after` decks. Decks in `withheld` give no topics or slides."""
     taught = _taught(decks[:after], matrix, withheld)
     upcoming = [one for one in upcoming_topics(decks, matrix, after) if one.topic in taught][:_CONTINUING]
     continuing = {one.topic: one.score / upcoming[0].score for one in upcoming}
@@ -69,7 +69,7 @@ def _taught(
 
 
 def _best(slides: list[tuple[float, SlideRef]], decks: Sequence[Deck]) -> tuple[SlideRef, ...]:
-    """In the course's order. A divider is all about its topic, but teaches nothing."""
+    """Choose the best slides, in course order. A section divider counts little, as it teaches nothing."""
 
     def worth(weight: float, slide: SlideRef) -> float:
         return weight if decks[slide.deck].slides[slide.page - 1].body.strip() else weight / 10

@@ -1,1 +1,1 @@
-"""Early warning: who may fail, and why."""
+"""Finds the students who are at risk of failing, and says why."""

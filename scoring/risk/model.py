@@ -1,4 +1,4 @@
-"""A learnt model, which is plain data, and its use on another offering."""
+"""The trained risk model, which is plain data, and its predictions for another offering."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -14,7 +14,7 @@ Coefficient = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
 
 class WeekModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The log odds of failing, as weights on standardised features. Topics go by normalised phrase."""
+    """One week's log odds of failing, as coefficients of standardised features. Topics go by their key."""
 
     week: int
     intercept: Coefficient
@@ -24,7 +24,7 @@ class WeekModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class RiskModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`weeks` has only those of the `last_week` that did better than chance. It names no learner."""
+    """A course's weekly models up to `last_week`, if they beat chance. It names no learner."""
 
     format: Literal["lector-risk-1"]
     course: str
@@ -38,7 +38,7 @@ class RiskModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """`pushes` is what each topic adds to each learner's log odds.
+    """A class's chances of failing. `pushes` is what each topic adds to each learner's log odds.
 
     A model that never saw students without reading can only extrapolate to them.
     """
@@ -56,7 +56,7 @@ def decode_model(stored: bytes, source: str) -> RiskModel:
 
 
 def predict(model: WeekModel, keys: tuple[str, ...], seen: Features) -> Prediction:
-    """A topic that this offering lacks counts as average, which draws probabilities to the base rate."""
+    """Predict who fails. A topic that this offering lacks counts as average, favouring the base rate."""
     pushes = seen.topics * np.array([model.topics.get(key, 0.0) for key in keys])
     activity = seen.activity @ np.array([model.activity.get(name, 0.0) for name in ACTIVITY])
     odds = model.intercept + activity + pushes.sum(axis=1)
@@ -64,7 +64,7 @@ def predict(model: WeekModel, keys: tuple[str, ...], seen: Features) -> Predicti
 
 
 def weight_in_use(model: WeekModel, keys: tuple[str, ...], seen: Features) -> float:
-    """The part of the model's weight that lies on activity, or on topics that this class has read."""
+    """Return the share of the model's weight that lies on activity or on topics this class has read."""
     read = {keys[column] for column in np.flatnonzero(seen.topics.any(axis=0))}
     whole = sum(map(abs, (*model.activity.values(), *model.topics.values())))
     lost = sum(abs(weight) for key, weight in model.topics.items() if key not in read)

@@ -1,4 +1,4 @@
-"""Why a student is listed, or why nothing can be said: as data, and in English."""
+"""The reasons why a student is at risk or cannot be assessed, as data and in English."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -25,7 +25,7 @@ _WORDS: dict[Kind, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """`idle` has `days`; `never_read`, `little` and `topic` have `seconds` and `median_seconds`."""
+    """One reason. `idle` has `days`; `never_read`, `little` and `topic` have both kinds of seconds."""
 
     kind: Kind
     topic: str | None = None
@@ -47,7 +47,7 @@ def duration(seconds: float) -> str:
 
 
 def amounts(seconds: float, median_seconds: float) -> tuple[str, str]:
-    """The second goes without its unit where that is the first one's."""
+    """Write two durations in words. The second has no unit if it is the same as the first one's."""
     first, second = duration(seconds), duration(median_seconds)
     count, unit = second.split()
     return first, count if unit.rstrip("s") in first else second

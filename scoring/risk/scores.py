@@ -1,4 +1,4 @@
-"""Whom to contact in a running course."""
+"""Finds the at-risk students of a running course, by fixed rules and by a model's prediction."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,12 +16,14 @@ _MOST_TOPICS = 3
 
 
 class RiskRules:
-    def __init__(self, standing: ClassSnapshot) -> None:
-        self._standing = standing
-        self._totals, self._recent = standing.totals, standing.recent
+    """The rules that need no model. Each compares with the class, so that a holiday flags nobody."""
+
+    def __init__(self, snapshot: ClassSnapshot) -> None:
+        self._snapshot = snapshot
+        self._totals, self._recent = snapshot.totals, snapshot.recent
         self._total = float(np.median(self._totals))
         self._class_reads = bool(np.mean(self._recent > 0) > 0.5)
-        self.medians: Floats = np.median(standing.seconds, axis=0)
+        self.medians: Floats = np.median(snapshot.seconds, axis=0)
 
     def activity(self, learner: int) -> list[Reason]:
         total = float(self._totals[learner])
@@ -29,29 +31,26 @@ class RiskRules:
             return [Reason("never_read", seconds=0.0, median_seconds=round(self._total, 2))]
         reasons = []
         if self._class_reads and not self._recent[learner]:
-            reasons.append(Reason("idle", days=int(np.argmax(self._standing.daily[learner, ::-1] > 0))))
+            reasons.append(Reason("idle", days=int(np.argmax(self._snapshot.daily[learner, ::-1] > 0))))
         if total < LITTLE * self._total:
             reasons.append(Reason("little", seconds=round(total, 2), median_seconds=round(self._total, 2)))
         return reasons
 
     def skips_topics(self, learner: int) -> bool:
-        """Whether the topics that they read little take a third or more of the class's time."""
-        skipped = self.medians[self._standing.seconds[learner] < LITTLE * self.medians].sum()
+        """Check whether the topics that the learner read little take a third or more of the class's time."""
+        skipped = self.medians[self._snapshot.seconds[learner] < LITTLE * self.medians].sum()
         return bool(skipped > 0 and skipped >= self.medians.sum() / 3)
 
     def gaps(self, learner: int, weights: Floats | None = None) -> list[Reason]:
-        """Topics read clearly less than the median: the largest gaps first, times any `weights`."""
-        seconds = self._standing.seconds[learner]
+        """List the topics read clearly less than the median, by shortfall times any `weights`."""
+        topics, seconds = self._snapshot.topics, self._snapshot.seconds[learner]
         short = np.where(seconds < 0.75 * self.medians, self.medians - seconds, 0)
         order = short if weights is None else weights * np.sqrt(short)
         return [
-            Reason("topic", self._standing.topics[n], round(float(seconds[n]), 2), self._median(n))
+            Reason("topic", topics[n], round(float(seconds[n]), 2), round(float(self.medians[n]), 2))
             for n in np.argsort(-order, kind="stable")[:_MOST_TOPICS]
             if order[n] > 0
         ]
-
-    def _median(self, topic: int) -> float:
-        return round(float(self.medians[topic]), 2)
 
 
 RiskStatus = Literal["contact", "ok", "unknown"]
@@ -59,25 +58,25 @@ RiskStatus = Literal["contact", "ok", "unknown"]
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`probability` is that of failing; there is none without a model that covers this student."""
+    """One student's risk. `probability` is that of failing, and needs a model that covers the student."""
 
     status: RiskStatus
     probability: float | None
     reasons: tuple[Reason, ...]
 
 
-def score_class(standing: ClassSnapshot, prediction: Prediction | None, contact_from: float) -> list[Score]:
-    """One score for each learner. The flags of activity hold with a model too."""
-    flags, scores = RiskRules(standing), []
-    for learner, total in enumerate(standing.totals):
-        reasons = flags.activity(learner)
+def score_class(snapshot: ClassSnapshot, prediction: Prediction | None, contact_from: float) -> list[Score]:
+    """Score each learner. The rules on activity apply with a model too."""
+    rules, scores = RiskRules(snapshot), []
+    for learner, total in enumerate(snapshot.totals):
+        reasons = rules.activity(learner)
         probability = None
         if prediction is not None and (total or prediction.covers_non_readers):
             # No class is large enough to support a claim of certainty.
             probability = round(float(prediction.probabilities[learner].clip(0.01, 0.99)), 2)
             if total and probability >= contact_from:
-                reasons += flags.gaps(learner, prediction.pushes[learner]) or [Reason("pattern")]
-        elif total and (reasons or flags.skips_topics(learner)):
-            reasons += flags.gaps(learner)
+                reasons += rules.gaps(learner, prediction.pushes[learner]) or [Reason("pattern")]
+        elif total and (reasons or rules.skips_topics(learner)):
+            reasons += rules.gaps(learner)
         scores.append(Score("contact" if reasons else "ok", probability, tuple(reasons)))
     return scores

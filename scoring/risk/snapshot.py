@@ -1,4 +1,4 @@
-"""What is known of a class on one day."""
+"""A class's reading up to one day, and the features that a risk model takes from it."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,10 +12,10 @@ RECENT_DAYS = 7
 
 @dataclass(frozen=True, slots=True)
 class ClassSnapshot:
-    """All reading up to and including that day. Every array has a row for each learner.
+    """A class's reading up to and including one day. Every array has a row for each learner.
 
-    `seconds` has a column for each topic, which `keys` name across offerings. `daily` is all seconds for
-    each day, ending with that day. `visits` counts stays on a slide, and `slides` the slides of each day.
+    `seconds` has a column for each topic, which `keys` name across offerings. `daily` is all seconds for each
+    day, ending with that day. `visits` counts visits, and `slides` sums each day's distinct slides.
     """
 
     topics: tuple[str, ...]
@@ -39,30 +39,27 @@ class ClassSnapshot:
 
 
 ACTIVITY = ("seconds", "recent_seconds", "days", "visits", "slides")
-_FEWEST_READERS = 0.2
-_FURTHEST = 3
+_LEAST_SHARE_OF_CLASS = 0.2
+_Z_RANGE = (-3, 3)
 
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """Learners x ACTIVITY, and learners x topics. A column that tells nothing is all zeros."""
+    """A model's inputs: learners x ACTIVITY, and learners x topics. An uninformative column is all zeros."""
 
     activity: Floats
     topics: Floats
 
 
-def features(standing: ClassSnapshot) -> Features:
-    totals = standing.totals
-    days = (standing.daily > 0).sum(axis=1)
-    counts = np.column_stack([totals, standing.recent, days, standing.visits, standing.slides])
-    # Who has not read has no preferences, and stays at the mean; the counts tell of them.
-    topics, readers = np.zeros_like(standing.seconds), totals > 0
-    if readers.any():
-        seconds = standing.seconds[readers]
-        common = (seconds > 0).mean(axis=0) >= _FEWEST_READERS
-        topics[readers] = _z_scores(np.sqrt(shares(seconds, totals[readers]))) * common
-    return Features(_z_scores(np.sqrt(counts)), topics)
-
-
-def _z_scores(values: Floats) -> Floats:
-    return standardised(values).clip(-_FURTHEST, _FURTHEST)
+def features(snapshot: ClassSnapshot) -> Features:
+    """Compute the features, standardised within the class so that offerings can be compared."""
+    totals = snapshot.totals
+    days = (snapshot.daily > 0).sum(axis=1)
+    counts = np.column_stack([totals, snapshot.recent, days, snapshot.visits, snapshot.slides])
+    # A learner who has not read has no topic shares and stays at the mean; the counts show the absence.
+    topics, has_read = np.zeros_like(snapshot.seconds), totals > 0
+    if has_read.any():
+        seconds = snapshot.seconds[has_read]
+        common = (seconds > 0).mean(axis=0) >= _LEAST_SHARE_OF_CLASS
+        topics[has_read] = standardised(np.sqrt(shares(seconds, totals[has_read]))).clip(*_Z_RANGE) * common
+    return Features(standardised(np.sqrt(counts)).clip(*_Z_RANGE), topics)

@@ -1,4 +1,4 @@
-"""Learns who fails from one week's standing, and measures how well that works on students left out."""
+"""Trains a risk model on one week's class snapshot, and measures it by cross-validation."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ _BINS = (0, 0.1, 0.25, 0.5, 0.75)
 
 @dataclass(frozen=True, slots=True)
 class Bin:
-    """Students with like probabilities: the mean that was predicted, and the part that failed."""
+    """A calibration bin: its students, their mean predicted probability, and the share that failed."""
 
     students: int
     predicted: float
@@ -32,7 +32,7 @@ class Bin:
 
 @dataclass(frozen=True, slots=True)
 class WeekReport:
-    """The baseline sees activity counts alone. `brier_by_chance` is that of the failing rate."""
+    """A week's accuracy. The baseline uses activity alone; `brier_by_chance` predicts the failing rate."""
 
     week: int
     auc: float
@@ -48,10 +48,10 @@ class WeekReport:
 
 
 def train_week(
-    week: int, standing: ClassSnapshot, graded: Bools, failed: Bools
+    week: int, snapshot: ClassSnapshot, graded: Bools, failed: Bools
 ) -> tuple[WeekReport, WeekModel] | None:
-    """`failed` has a flag for each of the graded. None if nothing tells these students apart."""
-    seen = features(standing)
+    """Train and measure one week's model, or return None if no feature varies. `failed` covers the graded."""
+    seen = features(snapshot)
     used = np.flatnonzero(seen.topics[graded].any(axis=0))
     scale = min(1.0, (_TOPICS_AS / max(len(used), 1)) ** 0.5)
     activity = seen.activity[graded]
@@ -76,13 +76,13 @@ def train_week(
         week,
         round(float(fitted.intercept_[0]), 4),
         dict(zip(ACTIVITY, of_activity.round(4).tolist(), strict=True)),
-        dict(zip((standing.keys[n] for n in used), (scale * of_topics).round(4).tolist(), strict=True)),
-        saw_non_readers=int((standing.totals[graded] == 0).sum()) >= _FEWEST_NON_READERS,
+        dict(zip((snapshot.keys[n] for n in used), (scale * of_topics).round(4).tolist(), strict=True)),
+        saw_non_readers=int((snapshot.totals[graded] == 0).sum()) >= _FEWEST_NON_READERS,
     )
 
 
 def interval(auc: float, failed: Bools) -> tuple[float, float]:
-    """The true values from which this AUC lies within 1.96 errors (Hanley and McNeil 1982; Newcombe 2006)."""
+    """Return an AUC's 95% confidence interval (Hanley and McNeil 1982; Newcombe 2006)."""
     m, n, true = int(failed.sum()), int((~failed).sum()), np.linspace(0, 1, 1001)
     pairs = (1 - true) / (2 - true) + true / (1 + true)
     variance = _INFLATION * true * (1 - true) * (1 + ((m + n) / 2 - 1) * pairs) / (m * n)
@@ -91,7 +91,7 @@ def interval(auc: float, failed: Bools) -> tuple[float, float]:
 
 
 def _cross_validated(table: Floats, failed: Bools) -> tuple[float, Floats]:
-    """AUC is taken fold by fold: pooled, the folds' different failing rates would pull it below chance."""
+    """Return the folds' mean AUC and the predictions. Unequal failing rates would bias a pooled AUC down."""
     folds = min(_FOLDS, int(failed.sum()), int((~failed).sum()))
     splits = RepeatedStratifiedKFold(n_splits=folds, n_repeats=_REPEATS, random_state=0)
     aucs, probabilities = [], np.zeros(len(failed))

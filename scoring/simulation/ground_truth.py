@@ -1,4 +1,4 @@
-"""Adds up what simulated learners looked at. It shares no code with the reading rule, which it checks."""
+"""Adds up what simulated learners viewed. It shares no code with the reading rule, which it checks."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,11 +19,11 @@ class TrueKey(NamedTuple):
     in_class: bool | None
 
 
-def sum_views(learner: str, looks: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
-    """Microseconds for each slide, day and side of the lecture times."""
+def sum_views(learner: str, views: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
+    """Sum microseconds by slide, day and in-class flag."""
     zone, lectures = ZoneInfo(calendar.time_zone), calendar.lectures
     totals: Counter[TrueKey] = Counter()
-    for material, page, start_us, end_us in looks:
+    for material, page, start_us, end_us in views:
         borders = {next_midnight_us(start_us, zone), *(border for lecture in lectures for border in lecture)}
         cuts = [start_us, *sorted(border for border in borders if start_us < border < end_us), end_us]
         for since, until in pairwise(cuts):

@@ -1,4 +1,4 @@
-"""When simulated learners sit down to read, and which deck they open."""
+"""Simulates a semester: when each learner starts a reading session, and which deck they open."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -27,9 +27,9 @@ _ATTENDANCE = 0.85
 
 @dataclass(frozen=True, slots=True)
 class Simulation:
-    """Iterating gives the events in time order, the same each time, holding one sitting per learner."""
+    """Simulated reading. It yields the same events in time order, keeping one session per learner."""
 
-    books: tuple[SimulatedDeck, ...]
+    decks: tuple[SimulatedDeck, ...]
     learners: tuple[str, ...]
     seed: int
     start_us: int
@@ -44,39 +44,39 @@ class Simulation:
         return heapq.merge(*map(self.events_of, self.learners), key=attrgetter("time_us"))
 
     def events_of(self, learner: str) -> Iterator[Event]:
-        return (event for sitting in self._sittings(learner) for event in sitting.events)
+        return (event for session in self._sessions(learner) for event in session.events)
 
     def true_times(self) -> Iterator[tuple[TrueKey, int]]:
-        """The microseconds really spent, one learner after another."""
+        """Yield the microseconds really spent, one learner after another."""
         for learner in self.learners:
-            looks = (look for sitting in self._sittings(learner) for look in sitting.looks)
-            yield from sorted(sum_views(learner, looks, self.calendar).items())
+            views = (view for session in self._sessions(learner) for view in session.views)
+            yield from sorted(sum_views(learner, views, self.calendar).items())
 
-    def _sittings(self, learner: str) -> Iterator[ReadingSession]:
+    def _sessions(self, learner: str) -> Iterator[ReadingSession]:
         # Runs that differ in decks or dates must not share statement ids.
-        random = Random(f"{self.seed} {learner} {self.start_us} {self.books[0].material}")
+        random = Random(f"{self.seed} {learner} {self.start_us} {self.decks[0].material}")
         dwell_seconds = MEDIAN_DWELL_SECONDS[self.pace] * random.lognormvariate(0, 0.3)
         free_us = self.start_us
-        for start_us, book in sorted(self._plans(random), key=lambda plan: plan[0]):
+        for start_us, deck in sorted(self._plans(random), key=lambda plan: plan[0]):
             start_us = -(-max(start_us, free_us) // SECOND) * SECOND
-            sitting = ReadingSession(learner, random, self.behaviour, dwell_seconds, self.interest, start_us)
-            others = [other for other in self.books if other != book]
-            sitting.read(book, others, turns=random.randint(2, min(book.pages, 60) + 2))
-            if sitting.now_us < (self.end_us if self.behaviour.midnight else self._day_end_us(start_us)):
-                free_us = sitting.now_us + _REST_US
-                yield sitting
+            session = ReadingSession(learner, random, self.behaviour, dwell_seconds, self.interest, start_us)
+            others = [other for other in self.decks if other != deck]
+            session.read(deck, others, turns=random.randint(2, min(deck.pages, 60) + 2))
+            if session.now_us < (self.end_us if self.behaviour.midnight else self._day_end_us(start_us)):
+                free_us = session.now_us + _REST_US
+                yield session
 
     def _plans(self, random: Random) -> Iterator[tuple[int, SimulatedDeck]]:
         for number, (start_us, _) in enumerate(self.calendar.lectures):
             if self.start_us <= start_us < self.end_us and random.random() < _ATTENDANCE:
-                yield start_us + random.randint(-300, 600) * SECOND, self.books[number % len(self.books)]
+                yield start_us + random.randint(-300, 600) * SECOND, self.decks[number % len(self.decks)]
         span_us = self.end_us - self.start_us
         for _ in range(max(1, round(self.sessions_per_day * span_us / DAY * random.uniform(0.5, 1.5)))):
             start_us = self.start_us + random.randrange(span_us)
-            current = self.books[(start_us - self.start_us) * len(self.books) // span_us]
+            current = self.decks[(start_us - self.start_us) * len(self.decks) // span_us]
             if self.behaviour.midnight and random.random() < 0.1:
                 start_us = self._day_end_us(start_us) - random.randint(10, 120) * SECOND
-            yield start_us, current if random.random() < 0.6 else random.choice(self.books)
+            yield start_us, current if random.random() < 0.6 else random.choice(self.decks)
 
     def _day_end_us(self, time_us: int) -> int:
         return min(next_midnight_us(time_us, ZoneInfo(self.calendar.time_zone)), self.end_us)
@@ -96,17 +96,26 @@ def simulate(
     behaviour: Behaviour = Behaviour(),
     interest: Interest | None = None,
 ) -> Simulation:
-    """Reading of `decks` (material id, pages) that lies within `days` of `start_us`.
+    """Simulate reading of `decks` (material id, pages) within `days` of `start_us`.
 
-    `learners` are identifiers, or how many of `s001`, `s002`, … to make. A learner reads one thing at a
-    time, so two simulations of the same days need different learners for their truths to hold.
+    `learners` are identifiers, or how many of `s001`, `s002`, … to make. A learner reads one thing at a time,
+    so two simulations of the same days need different learners for their true times to be right.
     """
-    books = tuple(SimulatedDeck(Material(id, course), pages) for id, pages in decks if pages > 0)
-    if not books or days <= 0:
+    readable = tuple(SimulatedDeck(Material(id, course), pages) for id, pages in decks if pages > 0)
+    if not readable or days <= 0:
         raise UsageError("Simulated reading needs a deck with at least one page, and some days.")
     if isinstance(learners, int):
         learners = [f"account {HOME_PAGE} s{number:03}" for number in range(1, learners + 1)]
     end_us = start_us + round(days * DAY)
     return Simulation(
-        books, tuple(learners), seed, start_us, end_us, calendar, pace, sessions_per_day, behaviour, interest
+        readable,
+        tuple(learners),
+        seed,
+        start_us,
+        end_us,
+        calendar,
+        pace,
+        sessions_per_day,
+        behaviour,
+        interest,
     )

@@ -1,1 +1,1 @@
-"""From slides to a slide x topic matrix. `model.compute_matrix` is the entry point."""
+"""Turns slides into a slide x topic matrix. `pipeline.compute_matrix` is the entry point."""

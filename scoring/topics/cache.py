@@ -1,4 +1,4 @@
-"""Remembers work on a slide by the slide's content."""
+"""Caches the results of work on a slide, keyed by the slide's content."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ _CHUNK = 512
 
 
 class Cache(Protocol):
-    """Bytes by key. It may forget anything at any time."""
+    """A store of bytes by key, which may drop any entry at any time."""
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
 
@@ -17,7 +17,7 @@ class Cache(Protocol):
 
 
 class NoCache:
-    """Forgets at once."""
+    """A cache that stores nothing."""
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         return {}
@@ -29,7 +29,7 @@ class NoCache:
 def remembered(
     cache: Cache, kind: str, items: Sequence[_T], compute: Callable[[list[_T]], Iterable[bytes]]
 ) -> Iterator[bytes]:
-    """The result for each item, computing only those not seen before. An item is known by its `repr`.
+    """Yield each item's result, computing only those not in the cache. An item's key is its `repr`.
 
     `kind` must change whenever `compute` does. Results come in chunks, so memory does not grow with items.
     """

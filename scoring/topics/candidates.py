@@ -1,8 +1,8 @@
-"""The spans of a passage that could be terms."""
+"""Finds the spans of a passage that could be terms."""
 
 from collections.abc import Callable, Iterator, Sequence
 
-from lector.scoring.topics.tokens import Passage, Tag, Word
+from lector.scoring.topics.tokens import Passage, PosTag, Word
 
 WordSpan = tuple[int, int]
 """The first word, and the one after the last."""
@@ -13,8 +13,8 @@ _LONGEST = 4
 
 
 def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
-    """The paper's candidates: single nouns and pairs of adjacent nouns."""
-    nouns = {index for index, word in enumerate(passage.words) if word.tag == Tag.NOUN}
+    """Yield the paper's candidates: single nouns and pairs of adjacent nouns."""
+    nouns = {index for index, word in enumerate(passage.words) if word.tag == PosTag.NOUN}
     for index in sorted(nouns):
         yield index, index + 1
         if index + 1 in nouns:
@@ -22,29 +22,29 @@ def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
 
 
 def noun_phrases(passage: Passage) -> Iterator[WordSpan]:
-    """Whole noun phrases of up to four words."""
+    """Yield whole noun phrases of up to four words."""
     return (run for run in noun_runs(passage) if fits(passage.words[run[0] : run[1]]))
 
 
 def noun_runs(passage: Passage) -> Iterator[WordSpan]:
-    """Whole runs of modifiers and nouns that end in a noun."""
+    """Yield whole runs of modifiers and nouns that end in a noun."""
     first = end = 0
     for index, (_, _, tag, _) in enumerate(passage.words):
-        if tag > Tag.GERUND or (tag == Tag.SUFFIX and index == first):
+        if tag > PosTag.GERUND or (tag == PosTag.SUFFIX and index == first):
             if end > first:
                 yield first, end
             first = index + 1
-        elif tag != Tag.MODIFIER:
+        elif tag != PosTag.MODIFIER:
             end = index + 1
 
 
 def fits(words: Sequence[Word]) -> bool:
-    """Whether a span is short enough for a term. A Japanese affix is half a word."""
+    """Check whether a span is short enough for a term. A Japanese affix is half a word."""
     return len(words) <= _LONGEST or sum(1 if len(word.key) > 1 else 0.5 for word in words) <= _LONGEST
 
 
 def keys_of(candidates: Candidates) -> Callable[[Sequence[Passage]], list[tuple[str]]]:
-    """Every candidate of a course as a term of its own."""
+    """Make a term finder that takes every candidate of a course as a term of its own."""
 
     def find(passages: Sequence[Passage]) -> list[tuple[str]]:
         return [(key,) for key in sorted({span_key(p, span) for p in passages for span in candidates(p)})]

@@ -1,4 +1,4 @@
-"""What every method is given, and what it gives back."""
+"""The input and the output of every topic method."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,17 +22,17 @@ class Corpus:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Each slide's best terms with their positive shares of it, in any unit, and each term's course score."""
+    """A method's result: each slide's best terms with positive scores in any unit, and course scores."""
 
     slides: Sequence[Mapping[int, float]]
     course: Sequence[float]
     reasons: Callable[[int, int], Mapping[str, float]] = lambda slide, term: {}
-    """What each signal added to a term's score on a slide, where the method can tell."""
+    """What each signal added to a term's score on a slide, if the method reports it."""
 
 
 @dataclass(frozen=True, slots=True)
 class TopicMethod:
-    """`find` gives the keys of a course's terms, in groups that mean the same; `score` scores those terms."""
+    """A topic method. `find` gives the keys of a course's terms, grouped by meaning; `score` scores them."""
 
     find: Callable[[Sequence[Passage]], Iterable[Sequence[str]]]
     score: Callable[[Corpus, ModelOptions, Encoder], Scores]

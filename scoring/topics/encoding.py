@@ -1,4 +1,4 @@
-"""What the methods ask of a pretrained encoder."""
+"""The interface of a pretrained encoder, and arithmetic on its vectors."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _NEEDED = "This method needs an encoder. Pass one, or choose titles, tfidf or bi
 
 @dataclass(frozen=True, slots=True)
 class EncodedPassage:
-    """One row for each word of a passage; zeros for a word that the encoder has no token for.
+    """A passage's vectors and attention, one row a word. A word without a token has zeros.
 
     Attention is the mean over heads, received from every other word: summed over the receiving word's tokens
     and averaged over the giving word's. `upper` is its mean over the upper half of the layers.
@@ -28,16 +28,16 @@ class EncodedPassage:
 
 class Encoder(Protocol):
     def encode(self, passages: Sequence[Passage]) -> Iterator[EncodedPassage]:
-        """One encoding for each passage, in order."""
+        """Encode each passage, in order."""
         ...
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One row for each of these texts, none empty: the mean of its tokens' vectors."""
+        """Return one row for each text, which must not be empty: the mean of its tokens' vectors."""
         ...
 
 
 class NoEncoder:
-    """Stands in where a method needs no model."""
+    """The encoder for methods that need no model. Any use raises UsageError."""
 
     def encode(self, passages: Sequence[Passage]) -> Iterator[EncodedPassage]:
         raise UsageError(_NEEDED)
@@ -47,7 +47,7 @@ class NoEncoder:
 
 
 def unit(vectors: Floats) -> Floats:
-    """Rows scaled to length 1; zero rows stay zero."""
+    """Return rows scaled to length 1; zero rows stay zero."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
 
 
@@ -57,7 +57,7 @@ def softmax(scores: Floats, axis: int = -1) -> Floats:
 
 
 def slide_vector(deck_title: Floats, title: Floats, body: Floats, phi: float) -> Floats:
-    """The paper's slide vector, from the word vectors of the deck's first title, and of this title and body.
+    """Compute the paper's slide vector from the word vectors of the deck's title and this title and body.
 
     The deck's title weighs the title's words, and these weigh the body's. A slide with no words has zeros.
     """

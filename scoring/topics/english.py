@@ -6,14 +6,14 @@ from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from lector.scoring.topics.tokens import Tag
+from lector.scoring.topics.tokens import PosTag
 
 _HEADING_WORDS = 3
 _VERBS = ("VB", "VBP", "VBZ")
 _TAGS = {
-    **dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "FW"), Tag.NOUN),
-    **dict.fromkeys(("JJ", "JJS", "VBN", "VBD"), Tag.MODIFIER),
-    "VBG": Tag.GERUND,
+    **dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "FW"), PosTag.NOUN),
+    **dict.fromkeys(("JJ", "JJS", "VBN", "VBD"), PosTag.MODIFIER),
+    "VBG": PosTag.GERUND,
 }
 # The lexicon calls these adjectives, nouns or participles, but they point, count or link and name nothing.
 _GRAMMAR = frozenset(
@@ -33,8 +33,8 @@ _ENDINGS = (
 )
 
 
-def tag_english(words: Sequence[str], *, borrowed: bool = False) -> list[Tag]:
-    """The tags of a line's words. Words `borrowed` into a Japanese sentence are names, even verbs."""
+def tag_english(words: Sequence[str], *, borrowed: bool = False) -> list[PosTag]:
+    """Tag a line's words. Words `borrowed` into a Japanese sentence count as nouns, even verbs."""
     parts = [_part_of_speech(word) for word in words]
     if borrowed:
         return [_borrowed(word, part) for word, part in zip(words, parts, strict=True)]
@@ -49,24 +49,24 @@ def tag_english(words: Sequence[str], *, borrowed: bool = False) -> list[Tag]:
     ]
 
 
-def _borrowed(word: str, part: str) -> Tag:
+def _borrowed(word: str, part: str) -> PosTag:
     if word == "of":
-        return Tag.LINK
-    return Tag.OTHER if part in ("DT", "IN", "TO", "CC", "PRP", "MD", "AUX", "GRAMMAR") else Tag.NOUN
+        return PosTag.LINK
+    return PosTag.OTHER if part in ("DT", "IN", "TO", "CC", "PRP", "MD", "AUX", "GRAMMAR") else PosTag.NOUN
 
 
-def _in_context(word: str, part: str, before: tuple[str, str], after: tuple[str, str]) -> Tag:
+def _in_context(word: str, part: str, before: tuple[str, str], after: tuple[str, str]) -> PosTag:
     if word == "of":
-        return Tag.LINK
+        return PosTag.LINK
     if part in _VERBS and (before[0] in _ARTICLES or (before[1] == "JJ" and after[0] not in _ARTICLES)):
-        return Tag.NOUN
+        return PosTag.NOUN
     if part in ("NN", "NNS") and (before[1] == "MD" or before[0] in _SUBJECTS or after[0] in _ARTICLES):
-        return Tag.OTHER
+        return PosTag.OTHER
     if part in ("VBG", "VBN", "VBD") and after[0] in _ARTICLES:
-        return Tag.OTHER
+        return PosTag.OTHER
     if part == "JJ" and after[1] in ("", "IN", "AUX") and (before[1] == "NN" or before[0] in _ARTICLES):
-        return Tag.NOUN
-    return _TAGS.get(part, Tag.OTHER)
+        return PosTag.NOUN
+    return _TAGS.get(part, PosTag.OTHER)
 
 
 @lru_cache(maxsize=1 << 16)

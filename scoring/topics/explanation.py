@@ -1,4 +1,4 @@
-"""Why a slide has its topics."""
+"""Explains why a slide has its topics."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Explanation:
 def explain_slide(
     corpus: Corpus, options: ModelOptions, encoder: Encoder, deck: int, page: int
 ) -> list[Explanation]:
-    """The topics that the matrix gives this page, heaviest first."""
+    """Return the topics that the matrix gives this page, heaviest first."""
     if not corpus.terms:
         return []
     scores = METHODS[options.method].score(corpus, options, encoder)

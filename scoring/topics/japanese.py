@@ -1,10 +1,10 @@
-"""Splits and tags Japanese with nagisa, and mends the terms that it splits badly."""
+"""Splits and tags Japanese with nagisa, and fixes the terms that it splits badly."""
 
 import re
 
-from lector.scoring.topics.tokens import Tag
+from lector.scoring.topics.tokens import PosTag
 
-_TAGS = {"名詞": Tag.NOUN, "接頭辞": Tag.MODIFIER, "形状詞": Tag.MODIFIER, "接尾辞": Tag.SUFFIX}
+_TAGS = {"名詞": PosTag.NOUN, "接頭辞": PosTag.MODIFIER, "形状詞": PosTag.MODIFIER, "接尾辞": PosTag.SUFFIX}
 _KANJI = re.compile("[々一-鿿]+")
 _KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]+")
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
@@ -16,8 +16,8 @@ _GRAMMAR = frozenset(
 )
 
 
-def tag_japanese(run: str) -> list[tuple[str, Tag]]:
-    """The words of an unbroken run of kana and kanji. Joined, they are the run."""
+def tag_japanese(run: str) -> list[tuple[str, PosTag]]:
+    """Split an unbroken run of kana and kanji into tagged words, which join to the run again."""
     import nagisa  # Slow to import, and not needed for an English course or a warm cache.
 
     tagged = nagisa.tagging(run)
@@ -28,19 +28,19 @@ def tag_japanese(run: str) -> list[tuple[str, Tag]]:
     ]
 
 
-def _tag(word: str, part: str, after: str) -> Tag:
+def _tag(word: str, part: str, after: str) -> PosTag:
     if word == "の":
-        return Tag.LINK
+        return PosTag.LINK
     if _KATAKANA.fullmatch(word):
-        return Tag.NOUN
+        return PosTag.NOUN
     in_compound = _KANJI.match(after) is not None
     if word in _GRAMMAR and not (in_compound and word in ("等", "後", "時", "中", "内")):
-        return Tag.OTHER
+        return PosTag.OTHER
     if word == "的":
-        return Tag.MODIFIER
+        return PosTag.MODIFIER
     if _HIRAGANA.fullmatch(word) and len(word) == 1 and word != "さ":
-        return Tag.OTHER
+        return PosTag.OTHER
     # Particles and verb endings are kana. A kanji so tagged is a piece of a term: 運動/方/程/式.
     if _KANJI.fullmatch(word) and part not in _TAGS and part not in ("代名詞", "副詞"):
-        return Tag.NOUN if in_compound or part not in _INFLECTED else Tag.OTHER
-    return _TAGS.get(part, Tag.OTHER)
+        return PosTag.NOUN if in_compound or part not in _INFLECTED else PosTag.OTHER
+    return _TAGS.get(part, PosTag.OTHER)

@@ -15,14 +15,14 @@ _SHORT = 3
 
 
 class KeyIndex:
-    """A set of keys, searched for in a sequence of word keys."""
+    """Searches a sequence of word keys for any of a set of phrase keys."""
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = frozenset(keys)
         self._prefixes = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
 
     def spans(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        """Every (first, end, key) whose words join to a key, nested ones too. An empty word is a barrier."""
+        """Yield each (first, end, key) whose words join to a key, even nested. An empty word is a barrier."""
         for first, key in enumerate(words):
             end = first + 1
             while key in self._prefixes:
@@ -36,7 +36,7 @@ class KeyIndex:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """`text[start:end]` spells `topics[topic]`."""
+    """A place where a topic is written: `text[start:end]` spells `topics[topic]`."""
 
     topic: int
     start: int
@@ -44,7 +44,7 @@ class Mention:
 
 
 class TopicFinder:
-    """Built once for a list of topics, then asked about any number of texts."""
+    """Finds topics in texts. Build it once for a list of topics, and use it on any number of texts."""
 
     def __init__(self, topics: Sequence[Topic]) -> None:
         self._topic_of = {
@@ -55,7 +55,7 @@ class TopicFinder:
         self._index = KeyIndex(self._topic_of)
 
     def find(self, text: str, *, nested: bool = False) -> list[Mention]:
-        """Mentions in reading order. Of overlapping ones only the first and longest, unless `nested`."""
+        """Return mentions in reading order. Unless `nested`, overlaps keep only the first and longest."""
         units = list(_UNIT.finditer(text))
         # A dot inside a word (Node.js) is no barrier.
         units = [unit for unit in units if not _inner_dot(text, unit)]
@@ -73,7 +73,7 @@ def _inner_dot(text: str, unit: re.Match[str]) -> bool:
 
 
 def _inside_word(text: str, mention: Mention) -> bool:
-    """Whether a very short katakana topic is only a piece of a longer word, as ログ is of プログラム."""
+    """Check whether a very short katakana topic is part of a longer word, as ログ is of プログラム."""
     edges = (mention.start, mention.end)
     return mention.end - mention.start < _SHORT and any(
         _KATAKANA_PAIR.match(text, edge - 1) for edge in edges if edge

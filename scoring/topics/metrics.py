@@ -1,4 +1,4 @@
-"""How well a matrix agrees with a teacher's keywords and slide labels. All figures are percentages."""
+"""Measures, in percent, how well a matrix agrees with a teacher's keywords and slide labels."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _PLURAL = re.compile(r"(?<=[a-z]{2})(?:(ies)|(?:(?<=ss)|(?<=x)|(?<=ch)|(?<=sh))e
 
 @dataclass(frozen=True, slots=True)
 class CourseScores:
-    """F of the top 5, 10 and 15 topics, and its best and mean over the top 1 to 100."""
+    """The F-scores of the top 5, 10 and 15 topics, and the best and mean over the top 1 to 100."""
 
     at_5: float
     at_10: float
@@ -29,13 +29,13 @@ class CourseScores:
 
 
 def comparable(phrase: str) -> str:
-    """Narrower than a topic's key on purpose, so that no method gains from its own merging."""
+    """Normalise a phrase for comparison, less than `topic_key` does, so no method gains from its merging."""
     lower = unicodedata.normalize("NFKC", phrase).lower()
     return re.sub(r"[\s\-‐]", "", _PLURAL.sub(lambda ending: "y" if ending[1] else "", lower))
 
 
 def f_score(ranked: Iterable[str], labels: Labels, n: int) -> float:
-    """2 * hits / (n + labels), comparing phrases whole. A phrase or a label counts in one hit at most."""
+    """Return 2 * hits / (n + labels), comparing whole phrases. Each phrase or label makes one hit at most."""
     unmet = [{comparable(spelling) for spelling in label} for label in labels]
     for _, phrase in zip(range(n), map(comparable, ranked), strict=False):
         if met := next((label for label in unmet if phrase in label), None):
@@ -49,7 +49,7 @@ def course_scores(ranked: Sequence[str], keywords: Labels) -> CourseScores:
 
 
 def slide_score(matrix: Matrix, labels: SlideLabels) -> float:
-    """F of a slide's three heaviest topics, averaged over the labelled slides."""
+    """Return the F-score of a slide's three heaviest topics, averaged over the labelled slides."""
     return fmean(
         f_score((matrix.topics[topic].phrase for topic, _ in matrix.weights[deck][page - 1]), right, 3)
         for (deck, page), right in labels.items()

@@ -1,4 +1,4 @@
-"""The key of a phrase: what its spellings have in common."""
+"""Reduces a phrase to a key that all its spellings share."""
 
 import re
 import unicodedata
@@ -30,13 +30,13 @@ _IRREGULAR = {
 
 
 def is_japanese(text: str) -> bool:
-    """Whether the text holds any kana or kanji."""
+    """Check whether the text has any kana or kanji."""
     return _JAPANESE.search(text) is not None
 
 
 @lru_cache(maxsize=1 << 17)
 def topic_key(phrase: str) -> str:
-    """The phrase without case, width, accents, spaces, punctuation and English plural endings.
+    """Return the phrase without case, width, accents, spaces, punctuation and English plural endings.
 
     The key of a phrase is its words' keys joined. It is empty if the phrase has no letter or digit.
     """

@@ -40,7 +40,7 @@ class PaperOptions(SettingsGroup):
 
 
 class ModelOptions(SettingsGroup):
-    """How a course's slides become topics."""
+    """The settings for finding and scoring a course's topics."""
 
     method: MethodName = Field("lector", description="How topics are found and scored.")
     name: str = Field(

@@ -1,4 +1,4 @@
-"""The entry point: decks in, matrix out."""
+"""Computes the matrix of a course's decks, by the chosen method."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -40,7 +40,7 @@ def compute_matrix(
     cache: Cache = NoCache(),
     progress: Progress = silent,
 ) -> Matrix:
-    """The course's topics and each slide's weights. `fixed` lists the only topics, each by its spellings.
+    """Find the course's topics and each slide's weights. `fixed` lists the only topics, by their spellings.
 
     `binary`, `tfidf` and `titles` need no encoder; the other methods raise UsageError without one.
     """
@@ -63,11 +63,9 @@ def read_corpus(
     cache: Cache = NoCache(),
     progress: Progress = silent,
 ) -> Corpus:
-    """The course's words, and the terms that the method would choose among."""
+    """Tag the course's words, and find the terms that the method will choose among."""
     passages = tag_slides([slide for deck in decks for slide in deck.slides], cache, progress)
     groups = METHODS[options.method].find(passages) if fixed is None else ()
-    vocabulary = build_vocabulary(passages, groups, choices, fixed)
+    terms, occurrences = build_vocabulary(passages, groups, choices, fixed)
     bounds = pairwise(accumulate((len(deck.slides) for deck in decks), initial=0))
-    return Corpus(
-        passages, [range(*pair) for pair in bounds], vocabulary.terms, vocabulary.occurrences, language
-    )
+    return Corpus(passages, [range(*pair) for pair in bounds], terms, occurrences, language)

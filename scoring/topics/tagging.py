@@ -12,7 +12,7 @@ from lector.scoring.topics.cache import Cache, remembered
 from lector.scoring.topics.english import tag_english
 from lector.scoring.topics.japanese import tag_japanese
 from lector.scoring.topics.normalize import JAPANESE, LETTERS, is_japanese, topic_key
-from lector.scoring.topics.tokens import Passage, Tag, Word
+from lector.scoring.topics.tokens import Passage, PosTag, Word
 
 VERSION = "words 3"
 """Part of every cache key: change it whenever the same slide would give other words."""
@@ -29,13 +29,13 @@ _MATHEMATICS = re.compile("[\U0001d400-\U0001d7ffℎℓ]+")
 _DEBRIS = re.compile(r"(\w)\1+|[a-zA-Z][a-z]?\d*|\w{1,2}_.*|.*\d[.\d]\d.*|\d+[a-z]{1,2}|[Ͱ-Ͽ].{0,2}|.{40,}")
 _OPERATOR = re.compile(r"[=+−^∙<>{}|×÷∑∫∂√≈≤≥∝∈]")
 _OPERAND_LENGTH = 6
-_TAGS = tuple(Tag)
+_TAGS = tuple(PosTag)
 
-Splitter = Callable[[str], list[tuple[str, Tag]]]
+Splitter = Callable[[str], list[tuple[str, PosTag]]]
 
 
 def tag_slides(slides: Sequence[Slide], store: Cache, progress: Progress = silent) -> list[Passage]:
-    """One passage for each slide."""
+    """Turn each slide into a passage, reusing those in the cache."""
     split = cache(tag_japanese)
 
     def compute(missing: list[Slide]) -> Iterator[bytes]:
@@ -58,7 +58,7 @@ def tag_slide(slide: Slide, split: Splitter = tag_japanese) -> Passage:
     for line in lines:
         words += _line_words(line, offset, split, japanese)
         offset += len(line) + 1
-        words.append(Word(offset - 1, offset - 1, Tag.BREAK, ""))
+        words.append(Word(offset - 1, offset - 1, PosTag.BREAK, ""))
     return Passage("\n".join(lines), tuple(words), sum(word.start < len(title) for word in words))
 
 
@@ -79,24 +79,24 @@ def _line_words(line: str, offset: int, split: Splitter, japanese: bool) -> Iter
             start += len(text)
 
 
-def _role(token: re.Match[str], tag: Tag) -> Tag:
+def _role(token: re.Match[str], tag: PosTag) -> PosTag:
     word, following = token[0], token.string[token.end() : token.end() + 3].lstrip()
     if token.lastgroup != "word":
-        return Tag.SYMBOL
+        return PosTag.SYMBOL
     if word.isdigit():
         # 2進数 and 1次元 are terms; a number before an English word only counts it.
-        return Tag.MODIFIER if len(word) == 1 and re.match("[一-鿿]{2}", following) else Tag.SYMBOL
+        return PosTag.MODIFIER if len(word) == 1 and re.match("[一-鿿]{2}", following) else PosTag.SYMBOL
     if len(word) <= _OPERAND_LENGTH and word.islower() and _is_operand(token):
-        return Tag.SYMBOL
-    if tag in (Tag.OTHER, Tag.LINK) or not _DEBRIS.fullmatch(word):
-        return tag if re.search(r"[^\W\d]", word) else Tag.SYMBOL
+        return PosTag.SYMBOL
+    if tag in (PosTag.OTHER, PosTag.LINK) or not _DEBRIS.fullmatch(word):
+        return tag if re.search(r"[^\W\d]", word) else PosTag.SYMBOL
     if len(word) == 1 and re.match("[ァ-ヺ一-鿿]", following):
-        return Tag.MODIFIER
+        return PosTag.MODIFIER
     # Two letters may be a command (mv) or a product of variables (dt): only a heading is taken on trust.
-    return tag if word == token.string and len(set(word)) == 2 and word.isalpha() else Tag.SYMBOL
+    return tag if word == token.string and len(set(word)) == 2 and word.isalpha() else PosTag.SYMBOL
 
 
 def _is_operand(token: re.Match[str]) -> bool:
-    """Whether the word stands beside an operator or is called as a function, as in "= exp(x)"."""
+    """Check whether the word is beside an operator or is called as a function, as in "= exp(x)"."""
     before, after = token.string[max(token.start() - 2, 0) : token.start()], token.string[token.end() :][:2]
     return after.startswith("(") or _OPERATOR.search(before.strip()[-1:] + after.strip()[:1]) is not None

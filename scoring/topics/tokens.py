@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Tag(IntEnum):
-    """What a word can do in a term."""
+class PosTag(IntEnum):
+    """A word's part of speech, reduced to what the word can do in a term."""
 
     NOUN = 0
     MODIFIER = 1  # an adjective, participle, prefix or number: may stand before a noun
@@ -19,11 +19,11 @@ class Tag(IntEnum):
 
 
 class Word(NamedTuple):
-    """`text[start:end]` of its passage. Symbols and breaks have no key."""
+    """A tagged word, `text[start:end]` of its passage. Symbols and breaks have no key."""
 
     start: int
     end: int
-    tag: Tag
+    tag: PosTag
     key: str
 
 
@@ -36,5 +36,5 @@ class Passage:
     title_length: int
 
     def phrase(self, first: int, end: int) -> str:
-        """The text of `words[first:end]`."""
+        """Return the text of `words[first:end]`."""
         return self.text[self.words[first].start : self.words[end - 1].end]

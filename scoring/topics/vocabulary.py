@@ -1,4 +1,4 @@
-"""A course's terms, and where each is written."""
+"""Builds a course's list of terms, and finds where each is written."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,19 +25,11 @@ class Term:
 
 
 class Occurrence(NamedTuple):
-    """`terms[term]` is written as a passage's `words[first:end]`."""
+    """A place where `terms[term]` is written: a passage's `words[first:end]`."""
 
     term: int
     first: int
     end: int
-
-
-@dataclass(frozen=True, slots=True)
-class Vocabulary:
-    """`occurrences[slide]` are in reading order, and include terms that are nested in longer ones."""
-
-    terms: tuple[Term, ...]
-    occurrences: tuple[tuple[Occurrence, ...], ...]
 
 
 def build_vocabulary(
@@ -45,8 +37,11 @@ def build_vocabulary(
     groups: Iterable[Sequence[str]],
     choices: TopicChoices,
     fixed: Sequence[Sequence[str]] | None,
-) -> Vocabulary:
-    """Terms from `groups` of keys that mean the same, or only the `fixed` ones, with the teacher's say."""
+) -> tuple[list[Term], list[list[Occurrence]]]:
+    """Make terms from `groups` of synonymous keys, or only the `fixed` ones, and apply the teacher's choices.
+
+    Also return each slide's occurrences in reading order, including terms that are nested in longer ones.
+    """
     named = [*choices.merge, *(fixed or ()), *((phrase,) for phrase in choices.pin)]
     named = [kept for group in named if (kept := [phrase.strip() for phrase in group if topic_key(phrase)])]
     given = {topic_key(phrase) for group in (*(fixed or ()), choices.pin) for phrase in group}
@@ -59,10 +54,8 @@ def build_vocabulary(
 
     index = KeyIndex(head_of)
     spans = [list(index.spans([word.key for word in passage.words])) for passage in passages]
-    if (
-        marked := {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)}
-        & head_of.keys()
-    ):
+    marked = {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)} & head_of.keys()
+    if marked:
         index = KeyIndex(marked)
         spans = [sorted({*own, *_across_marks(p, index)}) for own, p in zip(spans, passages, strict=True)]
     written = _spellings(passages, spans, head_of)
@@ -71,14 +64,12 @@ def build_vocabulary(
         names[head_of[topic_key(phrase)]].append(phrase)
     heads = sorted({*written, *(wanted - hidden)})
     number = {head: position for position, head in enumerate(heads)}
-    return Vocabulary(
-        tuple(_term(names[head], written[head], head in wanted, head in pinned) for head in heads),
-        tuple(tuple(Occurrence(number[head_of[key]], a, b) for a, b, key in found) for found in spans),
-    )
+    terms = [_term(names[head], written[head], head in wanted, head in pinned) for head in heads]
+    return terms, [[Occurrence(number[head_of[key]], a, b) for a, b, key in found] for found in spans]
 
 
 def _heads(named: Iterable[Sequence[str]], found: Iterable[Sequence[str]]) -> dict[str, str]:
-    """Each key's representative. The teacher's groups join when they overlap; found ones never join them."""
+    """Map each key to its group's head. Named groups merge on overlap; found groups never merge them."""
     head_of: dict[str, str] = {}
     for group in named:
         met = [head_of[key] for key in group if key in head_of]
@@ -94,7 +85,7 @@ def _heads(named: Iterable[Sequence[str]], found: Iterable[Sequence[str]]) -> di
 
 
 def _across_marks(passage: Passage, index: KeyIndex) -> Iterator[tuple[int, int, str]]:
-    """Punctuation ends a term that we find, but not one that a teacher names: TCP/IP, R&D, O(n)."""
+    """Find a teacher's terms that contain punctuation, which ends other terms: TCP/IP, R&D, O(n)."""
     places = [n for n, word in enumerate(passage.words) if passage.text[word.start : word.end] not in _MARKS]
     for first, end, key in index.spans([passage.words[place].key for place in places]):
         yield places[first], places[end - 1] + 1, key
@@ -116,7 +107,7 @@ def _term(names: Sequence[str], written: Counter[str], given: bool, pinned: bool
 
 
 def _usual(written: Counter[str]) -> str:
-    """The commonest form, as an index prints it: singular and in lower case, if often so written."""
+    """Choose the commonest form, as an index prints it: singular and in lower case, if often so written."""
     if len(written) == 1:
         return next(iter(written))
     uses: Counter[str] = Counter()

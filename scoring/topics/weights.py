@@ -1,4 +1,4 @@
-"""From a method's scores to the course's topics, and the weights that share out each slide's seconds."""
+"""Turns a method's scores into the course's topics and each slide's weights."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
 def to_matrix(corpus: Corpus, scores: Scores, per_slide: int) -> Matrix:
-    """The topics are the terms that weigh on some slide, the hundred best, and those that the teacher gave.
+    """Build the matrix from the terms with weight on a slide, the hundred best, and the teacher's own.
 
     Pinned topics come first, with the highest score. Ties on a slide go to the course's better topic.
     """
@@ -37,7 +37,7 @@ def to_matrix(corpus: Corpus, scores: Scores, per_slide: int) -> Matrix:
 def _best(
     row: Mapping[int, float], pinned: set[int], rank: Mapping[int, int], count: int
 ) -> dict[int, float]:
-    """A pinned topic that is written on the slide has a place, and weighs at least as the lightest does."""
+    """Choose a slide's topics. A pinned one written there is included, no lighter than the lightest."""
     ranked = sorted((term for term in row if row[term] > 0), key=lambda term: (-row[term], rank[term]))
     lightest = row[ranked[:count][-1]] if ranked else 1.0
     places = list(dict.fromkeys([*sorted(pinned), *ranked]))[:count]
@@ -56,7 +56,7 @@ def _topic(term: Term, score: float, language: str | None) -> Topic:
 
 
 def _language(phrase: str, course: str | None) -> str:
-    """The course's language if the phrase is in its script, else Japanese or English by the script."""
+    """Return the course's language if the phrase is in its script, else Japanese or English by script."""
     ideographic = course is not None and course.lower().partition("-")[0] in ("ja", "zh")
     if course and ideographic == is_japanese(phrase):
         return course

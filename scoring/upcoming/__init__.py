@@ -1,1 +1,1 @@
-"""Which topics the next lecture will continue. `forecast.upcoming_topics` is the entry point."""
+"""Forecasts which topics the next lecture will continue. Start at `forecast.upcoming_topics`."""

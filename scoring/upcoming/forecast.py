@@ -1,4 +1,4 @@
-"""The topics of lectures 1..N, ranked by how likely lecture N + 1 is to continue them."""
+"""Ranks the topics of lectures 1..N by how likely lecture N + 1 is to continue them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,20 +9,34 @@ from lector.scoring.arrays import Floats
 from lector.scoring.errors import UsageError
 from lector.scoring.matrix import Matrix
 from lector.scoring.slides import Deck
-from lector.scoring.upcoming import baselines
 from lector.scoring.upcoming.corrav import FORMS, CorrAv, CorrAvOptions, LdaTopic
 from lector.scoring.upcoming.occurrences import TopicOccurrences, find_occurrences
 
 AMONG = 100
 DEFAULT = "lasting"
 METHODS: dict[str, Callable[[TopicOccurrences], Floats]] = {
-    "lasting": lambda history: baselines.decayed(history.counts(), half_life_lectures=3),
-    "decayed": lambda history: baselines.decayed(history.counts()),
-    "recency": lambda history: baselines.recency(history.counts()),
-    "frequency": lambda history: baselines.frequency(history.counts()),
-    "corrav": lambda history: CorrAv(history, FORMS["corrav"]).topic_scores(),
-    "corrav-mean": lambda history: CorrAv(history, FORMS["corrav-mean"]).topic_scores(),
+    "lasting": lambda past: decayed(past.counts(), half_life_lectures=3),
+    "decayed": lambda past: decayed(past.counts()),
+    "recency": lambda past: recency(past.counts()),
+    "frequency": lambda past: frequency(past.counts()),
+    "corrav": lambda past: CorrAv(past, FORMS["corrav"]).topic_scores(),
+    "corrav-mean": lambda past: CorrAv(past, FORMS["corrav-mean"]).topic_scores(),
 }
+
+
+def recency(counts: Floats) -> Floats:
+    """Score each topic of lectures x topics by the number of the last lecture that has it, or 0."""
+    return np.asarray(((counts > 0) * np.arange(1.0, len(counts) + 1)[:, None]).max(axis=0))
+
+
+def frequency(counts: Floats) -> Floats:
+    """Score each topic by its mentions in all lectures."""
+    return np.asarray(counts.sum(axis=0))
+
+
+def decayed(counts: Floats, half_life_lectures: float = 1) -> Floats:
+    """Score each topic by the log of each lecture's count, halved for every half-life since."""
+    return np.asarray(0.5 ** (np.arange(len(counts))[::-1] / half_life_lectures) @ np.log1p(counts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,19 +52,19 @@ class Upcoming:
 def upcoming_topics(
     decks: Sequence[Deck], matrix: Matrix, after: int, *, method: str = DEFAULT, among: int = AMONG
 ) -> list[Upcoming]:
-    """The `among` best topics that are written in the first `after` decks, the likeliest first.
+    """Return the `among` best topics that are written in the first `after` decks, the likeliest first.
 
-    Later decks and the matrix's weights are never read. Scores rank; they are no probabilities.
-    Raises UsageError for an unknown method or a lecture that the course does not have.
+    Later decks and the matrix's weights are never read. Scores rank; they are no probabilities. Raises
+    UsageError for an unknown method or a lecture that the course does not have.
     """
     check_request(method, after, len(decks))
-    history = occurrences_until(decks, matrix, after, among)
-    if not history.topics:
+    past = occurrences_until(decks, matrix, after, among)
+    if not past.topics:
         return []
-    scores, counts = METHODS[method](history), history.counts()
-    last, mentions = baselines.recency(counts), baselines.frequency(counts)
+    scores, counts = METHODS[method](past), past.counts()
+    last, mentions = recency(counts), frequency(counts)
     return [
-        Upcoming(history.topics[n].phrase, float(scores[n]), int(last[n]), int(mentions[n]))
+        Upcoming(past.topics[n].phrase, float(scores[n]), int(last[n]), int(mentions[n]))
         for n in np.argsort(-scores, kind="stable")
     ]
 
@@ -58,14 +72,14 @@ def upcoming_topics(
 def upcoming_lda_topics(
     decks: Sequence[Deck], matrix: Matrix, after: int, options: CorrAvOptions, *, among: int = AMONG
 ) -> list[LdaTopic]:
-    """CorrAv's own answer: the LDA topics of the first `after` decks, and whether each continues."""
+    """Return CorrAv's LDA topics of the first `after` decks, and whether each continues."""
     check_request("corrav", after, len(decks))
-    history = occurrences_until(decks, matrix, after, among)
-    return CorrAv(history, options).themes() if history.topics else []
+    past = occurrences_until(decks, matrix, after, among)
+    return CorrAv(past, options).lda_topics() if past.topics else []
 
 
 def occurrences_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: int) -> TopicOccurrences:
-    """The first `after` decks' mentions of the `among` best topics that they have."""
+    """Find the first `after` decks' mentions of the `among` best topics that they have."""
     whole = find_occurrences(decks[:after], matrix.topics)
     kept = {int(old): new for new, old in enumerate(np.flatnonzero(whole.counts().any(axis=0))[:among])}
     lectures = tuple(
@@ -76,7 +90,7 @@ def occurrences_until(decks: Sequence[Deck], matrix: Matrix, after: int, among: 
 
 
 def check_request(method: str, after: int, lectures: int) -> None:
-    """Raises UsageError unless the method is known and the course has that lecture."""
+    """Raise UsageError unless the method is known and the course has that lecture."""
     if method not in METHODS:
         raise UsageError(f"--method: {method!r} is unknown. Choose from {', '.join(METHODS)}.")
     if not 1 <= after <= lectures:

@@ -1,4 +1,4 @@
-"""Where a course's topics are written, lecture by lecture."""
+"""Finds where a course's topics are written, lecture by lecture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,13 +20,13 @@ SlideLines = tuple[LineTopics, ...]
 
 @dataclass(frozen=True, slots=True)
 class TopicOccurrences:
-    """`lectures[n][page - 1]` holds that slide's mentions of `topics`."""
+    """The mentions of `topics` in a course, with each slide's in `lectures[n][page - 1]`."""
 
     topics: tuple[Topic, ...]
     lectures: tuple[tuple[SlideLines, ...], ...]
 
     def slide_counts(self) -> list[Floats]:
-        """For each lecture, mentions as slides x topics."""
+        """Count each lecture's mentions, as slides x topics."""
         tables: list[Floats] = [np.zeros((len(lecture), len(self.topics))) for lecture in self.lectures]
         for table, lecture in zip(tables, self.lectures, strict=True):
             for page, lines in enumerate(lecture):
@@ -34,20 +34,20 @@ class TopicOccurrences:
         return tables
 
     def counts(self) -> Floats:
-        """Mentions as lectures x topics."""
+        """Count mentions, as lectures x topics."""
         return np.array([table.sum(axis=0) for table in self.slide_counts()])
 
 
 def find_occurrences(decks: Sequence[Deck], topics: Sequence[Topic]) -> TopicOccurrences:
-    """Finds the topics in any of their spellings, inside longer topics too."""
+    """Find the topics in any of their spellings, inside longer topics too."""
     finder = TopicFinder(topics)
 
     @cache
-    def sentence(line: str) -> LineTopics:
+    def topics_in(line: str) -> LineTopics:
         return tuple(mention.topic for mention in finder.find(line, nested=True))
 
     lectures = tuple(
-        tuple(tuple(map(sentence, (slide.title, *slide.body.splitlines()))) for slide in deck.slides)
+        tuple(tuple(map(topics_in, (slide.title, *slide.body.splitlines()))) for slide in deck.slides)
         for deck in decks
     )
     return TopicOccurrences(tuple(topics), lectures)

@@ -1,1 +1,1 @@
-"""One way of scoring terms on slides a module; `model.METHODS` lists them."""
+"""The methods that score terms on slides, one to a module. `pipeline.METHODS` lists them."""

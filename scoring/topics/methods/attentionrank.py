@@ -10,7 +10,7 @@ from lector.scoring.arrays import Floats
 from lector.scoring.topics.corpus import Corpus, Scores, column_sums
 from lector.scoring.topics.encoding import EncodedPassage, Encoder, softmax, unit
 from lector.scoring.topics.options import ModelOptions
-from lector.scoring.topics.tokens import Passage, Tag
+from lector.scoring.topics.tokens import Passage, PosTag
 from lector.scoring.topics.vocabulary import Occurrence
 
 _ATTENTION_SHARE = 0.8
@@ -22,7 +22,7 @@ def score(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
 
 
 def cross_attention(candidate: Floats, sentences: Sequence[Floats]) -> float:
-    """The cosine between a candidate and the document's vector as the candidate attends to it."""
+    """Return the cosine between a candidate and the document's vector as the candidate attends to it."""
     document = _pool(np.array([_sentence_vector(candidate, sentence) for sentence in sentences]))
     return float(unit(document) @ unit(candidate.mean(axis=0)))
 
@@ -35,7 +35,7 @@ def _slide(passage: Passage, found: Sequence[Occurrence], encoding: EncodedPassa
     for term, first, end in found:
         attention[term] += float(encoding.last[first:end].sum())
         candidates.setdefault(term, encoding.vectors[first:end])
-    lines = groupby(range(len(passage.words)), key=lambda index: passage.words[index].tag == Tag.BREAK)
+    lines = groupby(range(len(passage.words)), key=lambda index: passage.words[index].tag == PosTag.BREAK)
     sentences = [encoding.vectors[list(words)] for is_break, words in lines if not is_break]
     cross = [cross_attention(candidate, sentences) for candidate in candidates.values()]
     mixed = _ATTENTION_SHARE * _scaled(list(attention.values())) + (1 - _ATTENTION_SHARE) * _scaled(cross)

@@ -12,17 +12,17 @@ from lector.scoring.topics.vocabulary import Occurrence
 
 
 def binary(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
-    """1 where the term is written on the slide."""
+    """Score 1 where the term is written on the slide."""
     return column_sums(corpus, [{o.term: 1.0 for o in found} for found in corpus.occurrences])
 
 
 def tfidf(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
-    """Slides as documents, with a smoothed inverse frequency and rows of unit length."""
+    """Score by TF-IDF with slides as documents, a smoothed inverse frequency and rows of unit length."""
     return column_sums(corpus, _tfidf(corpus.occurrences))
 
 
 def titles(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
-    """1 where a whole noun phrase is in the title, and a tenth of TF-IDF to break ties."""
+    """Score 1 where a whole noun phrase is in the title, plus a tenth of TF-IDF to break ties."""
     whole = []
     for passage, found in zip(corpus.passages, corpus.occurrences, strict=True):
         spans = set(noun_phrases(passage))

@@ -25,7 +25,7 @@ class Factors:
     terms: Floats
 
     def mixture(self, options: PaperOptions) -> tuple[float, float, float]:
-        """(a, b, c) such that the paper's score M is a * importance + b * similarity + c."""
+        """Return (a, b, c) such that the paper's score M is a * importance + b * similarity + c."""
         if not options.standardise:
             return options.d, 1 - options.d, 0.0
         cells = len(self.slides) * len(self.terms)
@@ -39,7 +39,7 @@ class Factors:
         return {"importance": float(self.importance[slide, term]), "similarity": similarity}
 
     def rows(self, options: PaperOptions) -> Iterator[Floats]:
-        """M, one slide at a time."""
+        """Yield the paper's score M, one slide at a time."""
         a, b, c = self.mixture(options)
         for start in range(0, len(self.slides), 64):
             block = slice(start, start + 64)
@@ -58,7 +58,7 @@ def score(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
 
 
 def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factors:
-    """Importance, the slides' unit vectors, and each term's unit vectors summed and divided by n ** beta."""
+    """Compute importance, the slides' unit vectors, and each term's summed unit vectors over n ** beta."""
     encodings = encoder.encode(corpus.passages)
     attention, vectors, sums = [], [], np.zeros(0)
     for deck in corpus.decks:
@@ -73,9 +73,9 @@ def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factor
             for term, first, end in corpus.occurrences[slide]:
                 attention.append(float(received[first:end].sum()))
                 sums[term] += unit(encoding.vectors[first:end].mean(axis=0))
-    counts = _by_cell(corpus, np.ones(len(attention)))
+    counts = _by_slide_and_term(corpus, np.ones(len(attention)))
     in_course = counts.sum(axis=0)
-    importance = _by_cell(corpus, attention)
+    importance = _by_slide_and_term(corpus, attention)
     frequency = counts.data if options.frequency == "slide" else in_course[counts.indices]
     importance.data *= options.k / (options.k + frequency)
     terms = sums / np.maximum(in_course, 1)[:, None] ** options.beta
@@ -83,14 +83,14 @@ def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factor
 
 
 def title_and_body(passage: Passage, encoding: EncodedPassage) -> tuple[Floats, Floats]:
-    """The vectors of the words, without punctuation."""
+    """Return the word vectors of the title and of the body, without punctuation."""
     words = np.flatnonzero([bool(word.key) for word in passage.words])
     in_title = words < passage.title_length
     return encoding.vectors[words[in_title]], encoding.vectors[words[~in_title]]
 
 
 def marginal_relevance(row: Floats, directions: Floats, relevance: float, count: int) -> dict[int, float]:
-    """The best terms, each less its likeness to those before it (Carbonell and Goldstein 1998)."""
+    """Pick the best terms, each less its likeness to those before it (Carbonell and Goldstein 1998)."""
     shortlist = np.argsort(-row, kind="stable")[: max(_SHORTLIST, count)]
     gains = relevance * row[shortlist] / max(float(row.max()), 1e-12)
     likeness = np.zeros(len(shortlist))
@@ -104,8 +104,8 @@ def marginal_relevance(row: Floats, directions: Floats, relevance: float, count:
     return chosen
 
 
-def _by_cell(corpus: Corpus, values: Sequence[float] | Floats) -> sparse.csr_array:
-    """One value for each occurrence, summed by slide and term."""
+def _by_slide_and_term(corpus: Corpus, values: Sequence[float] | Floats) -> sparse.csr_array:
+    """Sum values, one for each occurrence, into a slides x terms array."""
     cells = [(slide, o.term) for slide, found in enumerate(corpus.occurrences) for o in found]
     rows, columns = np.array(cells, dtype=int).reshape(-1, 2).T
     shape = (len(corpus.passages), len(corpus.terms))
@@ -113,6 +113,6 @@ def _by_cell(corpus: Corpus, values: Sequence[float] | Floats) -> sparse.csr_arr
 
 
 def _z(mean: float, mean_square: float) -> tuple[float, float]:
-    """The scale and shift that give z-scores. Equal values all score 1, so a lone term still counts."""
+    """Return the scale and shift to z-scores. Equal values all score 1, so a lone term still counts."""
     deviation = math.sqrt(max(mean_square - mean**2, 0))
     return (1 / deviation, -mean / deviation) if deviation > 1e-6 else (0.0, float(mean > 0))

@@ -38,7 +38,7 @@ def seconds(found):
 
 
 @pytest.mark.parametrize(
-    ("told", "expected"),
+    ("logged", "expected"),
     [
         ("OPEN 1@0, NEXT 1@10, NEXT 2@30, CLOSE 3@60", {"1": 10, "2": 20, "3": 30}),
         ("OPEN 1@0, NEXT 1@10, OPEN 7@610, CLOSE 7@620", {"1": 10, "7": 10}),
@@ -56,8 +56,8 @@ def seconds(found):
         ("OPEN 2@0, NEXT 2@10, PREV 3@10, CLOSE 2@30", {"2": 30}),
     ],
 )
-def test_gaps_go_to_pages_in_any_order_and_with_repeats(told, expected):
-    for order in permutations(events(told)):
+def test_gaps_go_to_pages_in_any_order_and_with_repeats(logged, expected):
+    for order in permutations(events(logged)):
         assert seconds(visits([*order, order[0]], Rule())) == expected
 
 
@@ -67,8 +67,8 @@ def test_a_long_gap_can_be_credited_with_the_limit():
 
 
 def test_the_shortest_visit_is_judged_on_the_unbroken_stay():
-    told = events("OPEN 1@0, MARK 1@2, NEXT 1@4, NEXT 2@6, PREV 3@9, CLOSE 2@11")
-    assert seconds(visits(told, Rule(min_visit=3))) == {"1": 4, "3": 3}
+    logged = events("OPEN 1@0, MARK 1@2, NEXT 1@4, NEXT 2@6, PREV 3@9, CLOSE 2@11")
+    assert seconds(visits(logged, Rule(min_visit=3))) == {"1": 4, "3": 3}
 
 
 @pytest.mark.parametrize(("duration", "expected"), [(8, 8), (90, 30), (0, 0)])
@@ -81,18 +81,18 @@ def test_a_read_event_gives_at_most_its_own_duration(duration, expected):
     ("material", "elsewhere", "expected"), [(BOOK, None, 20), (BOOK, BOOK, 50), (Material("book"), None, 50)]
 )
 def test_other_activity_ends_a_page_only_where_nothing_closes(material, elsewhere, expected):
-    told = [
+    logged = [
         Event("", 0, MOVE, material, None, 1),
         Event("", 20 * SECOND, OTHER, elsewhere),
         Event("", 50 * SECOND, MOVE, material, None, 2),
     ]
-    assert seconds(visits(told, Rule())) == {"book1": expected}
+    assert seconds(visits(logged, Rule())) == {"book1": expected}
 
 
 def test_each_rule_counts_for_its_own_period():
-    told = events("OPEN 1@0, NEXT 1@100, NEXT 2@200, CLOSE 3@230")
+    logged = events("OPEN 1@0, NEXT 1@100, NEXT 2@200, CLOSE 3@230")
     rules = [(50, Rule()), (100 * SECOND, Rule(idle_limit=60))]
-    assert seconds(visits_under(told, rules)) == {"1": 100, "3": 30}
+    assert seconds(visits_under(logged, rules)) == {"1": 100, "3": 30}
 
 
 def random_events(random, count, span_s):
@@ -109,15 +109,15 @@ def test_ties_break_the_chain_no_more_than_any_other_order():
         return sum(_breaks(a, b) for a, b in pairwise(order))
 
     for seed in range(150):
-        told = random_events(Random(seed), 6, 3)
-        timely = (o for o in permutations(told) if all(a.time_us <= b.time_us for a, b in pairwise(o)))
-        assert breaks(in_order(told, 60 * SECOND)) == min(map(breaks, timely)), seed
+        logged = random_events(Random(seed), 6, 3)
+        timely = (o for o in permutations(logged) if all(a.time_us <= b.time_us for a, b in pairwise(o)))
+        assert breaks(in_order(logged, 60 * SECOND)) == min(map(breaks, timely)), seed
 
 
 def test_visits_never_overlap_and_do_not_depend_on_arrival():
     for seed in range(200):
         random = Random(seed)
-        told, rule = random_events(random, 40, 60), Rule(idle_limit=5, credit_idle=seed % 2 == 0)
-        found = visits(told, rule)
+        logged, rule = random_events(random, 40, 60), Rule(idle_limit=5, credit_idle=seed % 2 == 0)
+        found = visits(logged, rule)
         assert found and all(a.end_us <= b.start_us for a, b in pairwise(found))
-        assert visits(random.sample(told, len(told)) + told[:9], rule) == found
+        assert visits(random.sample(logged, len(logged)) + logged[:9], rule) == found

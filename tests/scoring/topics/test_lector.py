@@ -43,7 +43,7 @@ def test_a_slide_with_its_own_subject_is_not_mostly_about_the_one_before():
     assert found["heapsort"] >= 2 * found["binary search tree"]
 
 
-def test_furniture_formal_nouns_and_formula_debris_are_no_topics():
+def test_stop_words_formal_nouns_and_formula_debris_are_no_topics():
     pages = [
         "Entropy\ndt = yy + exp(x1)\n𝑃𝑃 𝑑𝑡 0x1f3a9c",
         "Summary\nhttps://example.org/notes",
@@ -63,7 +63,7 @@ def test_formulas_inherit_within_their_deck_and_a_page_number_does_not():
     assert leaders(matrix, 1) == [None]
 
 
-def test_overlays_are_pages_to_the_reader_and_one_slide_to_the_course():
+def test_overlays_are_pages_to_the_learner_and_one_slide_to_the_course():
     lines = ["Deadlock", "A mutex guards the buffer.", "A semaphore counts.", "A monitor hides the lock."]
     overlays, last = ["\n".join(lines[:end]) for end in (2, 3, 4)], "Paging\nA page table maps pages."
     built_up, plain = matrix_of([deck(*overlays, last)]), matrix_of([deck(overlays[-1], last)])

@@ -8,12 +8,23 @@ from hypothesis import strategies as st
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.slides import Deck, Slide
-from lector.scoring.upcoming import baselines
-from lector.scoring.upcoming.corrav import CorrAvOptions, correlation
-from lector.scoring.upcoming.forecast import METHODS, upcoming_lda_topics, upcoming_topics
+from lector.scoring.upcoming.corrav import (
+    CorrAvOptions,
+    bm25,
+    context_probabilities,
+    correlation,
+    mixture_weights,
+)
+from lector.scoring.upcoming.forecast import (
+    METHODS,
+    decayed,
+    frequency,
+    recency,
+    upcoming_lda_topics,
+    upcoming_topics,
+)
 from lector.scoring.upcoming.occurrences import TopicOccurrences
-from lector.scoring.upcoming.threshold import fit_threshold, held_out_thresholds
-from lector.scoring.upcoming.word_model import bm25, context_probabilities, mixture_weights
+from tests.benchmarks.upcoming_threshold import fit_threshold, held_out_thresholds
 
 WORDS = ("stack", "queue", "heap", "再帰")
 MATRIX = Matrix(tuple(Topic(word, word, 1.0, "en") for word in WORDS), ())
@@ -25,9 +36,9 @@ def decks(*lectures):
 
 def test_the_baselines_on_a_worked_example():
     counts = np.array([[7.0, 0, 0], [0, 1, 0], [0, 3, 0]])
-    assert baselines.recency(counts).tolist() == [1, 3, 0]
-    assert baselines.frequency(counts).tolist() == [7, 4, 0]
-    assert baselines.decayed(counts) == pytest.approx([math.log(8) / 4, math.log(2) / 2 + math.log(4), 0])
+    assert recency(counts).tolist() == [1, 3, 0]
+    assert frequency(counts).tolist() == [7, 4, 0]
+    assert decayed(counts) == pytest.approx([math.log(8) / 4, math.log(2) / 2 + math.log(4), 0])
 
 
 def test_a_running_topic_ranks_above_a_finished_one():
@@ -79,16 +90,16 @@ def test_the_printed_form_weighs_early_lectures_more():
     assert mean == pytest.approx({1: math.log(1.2) / 2, 2: math.log(1.2) / 2})
 
 
-def test_a_themes_word_takes_the_context_most_probable_in_the_theme():
-    theme = np.array([0.6, 0.3, 0.1])
+def test_an_lda_topics_word_takes_the_context_most_probable_in_the_lda_topic():
+    lda_topic = np.array([0.6, 0.3, 0.1])
     contexts = [{1: 0.2, 2: 0.9}, {0: 0.1, 2: 0.5}, {}]
-    assert correlation(theme, contexts, 1) == pytest.approx(np.corrcoef(theme, [0.2, 0.5, 0])[0, 1])
-    assert correlation(theme, [{}, {}, {}], 1) == 0
+    assert correlation(lda_topic, contexts, 1) == pytest.approx(np.corrcoef(lda_topic, [0.2, 0.5, 0])[0, 1])
+    assert correlation(lda_topic, [{}, {}, {}], 1) == 0
 
 
-def test_themes_are_the_words_that_go_together():
+def test_lda_topics_are_the_words_that_go_together():
     course = decks(["stack queue"] * 9, ["heap 再帰"] * 9)
-    first, second = upcoming_lda_topics(course, MATRIX, 2, CorrAvOptions(themes=2, threshold=0))
+    first, second = upcoming_lda_topics(course, MATRIX, 2, CorrAvOptions(lda_topics=2, threshold=0))
     assert (set(first.words[:2]), first.continues) == ({"stack", "queue"}, True)
     assert (set(second.words[:2]), second.continues) == ({"heap", "再帰"}, False)
 

@@ -1,4 +1,4 @@
-"""A course's distinct slides, and the part that each plays in its deck."""
+"""Finds a course's distinct slides, and its agendas, sections and title slides."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _DIVIDER_WORDS = 6
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """`corpus` holds each distinct slide once, and `slide_of[page]` is the one that a page shows.
+    """A course's structure. `corpus` has each distinct slide once; a page shows `slide_of[page]`.
 
     `section_of[slide]` is the slide that opens its section. `covers` are the decks' title slides.
     """
@@ -50,7 +50,7 @@ def read_outline(corpus: Corpus) -> Outline:
 
 
 def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
-    """For each page, the fullest of the overlays around it, or an earlier page with the same words."""
+    """Map each page to the fullest of the overlays around it, or to an earlier page with the same words."""
     bags = {page: Counter(word.key for word in passages[page].words if word.key) for page in deck}
     runs: list[list[int]] = []
     fullest: list[int] = []
@@ -81,7 +81,7 @@ def _title(passage: Passage) -> str:
 
 
 def _agendas(passages: Sequence[Passage], slide_of: Sequence[int]) -> frozenset[int]:
-    """Slides titled as an agenda, and slides that the deck returns to twice or more."""
+    """Find slides titled as an agenda, and slides that the deck returns to twice or more."""
     visits = Counter(slide for before, slide in pairwise([-1, *slide_of]) if slide != before)
     return frozenset(s for s, passage in enumerate(passages) if visits[s] > 2 or _title(passage) in AGENDA)
 

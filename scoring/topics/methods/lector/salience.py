@@ -1,4 +1,4 @@
-"""Signals that a slide is about a term: where it is written, and what the slides before were about."""
+"""Measures how much a slide is about a term, from where it is written and from the slides before."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,9 +66,9 @@ def _rows(
 
 
 def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
-    """The terms that a slide hands on, from a half to 1 by how much of the title they are.
+    """Return the terms that later slides inherit, from a half to 1 by how much of the title they are.
 
-    A slide without a title hands on the terms that it repeats, more weakly.
+    A slide without a title passes on the terms that it repeats, more weakly.
     """
     if not passage.title_length:
         return {term: 0.5 for term, use in uses.items() if use.whole > 1}
@@ -78,7 +78,7 @@ def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
 
 
 def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int) -> dict[int, float]:
-    """The terms of the last few titles. Slides that hand on nothing are skipped: a proof keeps its topic."""
+    """Return the terms of the last few titles. Slides with none are skipped, so a proof keeps its topic."""
     inherited: dict[int, float] = {}
     earlier = (headings[before] for before in range(slide - 1, max(deck.start, slide - 50) - 1, -1))
     for steps, heading in zip(range(_REACH), filter(None, earlier), strict=False):
@@ -93,5 +93,5 @@ def _section(outline: Outline, headings: Sequence[Mapping[int, float]], slide: i
 
 
 def _is_blank(passage: Passage) -> bool:
-    """No text, or a page number alone."""
+    """Check whether a slide has no text, or only a page number."""
     return not passage.text.strip("0123456789/- \n")

@@ -1,4 +1,4 @@
-"""Weighs the signals into each slide's topics, and ranks the course's."""
+"""Combines the signals into each slide's topics, and ranks the course's topics."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from lector.scoring.topics.options import ModelOptions
 
 @dataclass(frozen=True, slots=True)
 class Coefficients:
-    """Of two log-linear models: which term a slide is about, and which terms are the course's keywords."""
+    """The coefficients of two log-linear models: of a slide's terms, and of the course's keywords."""
 
     slide: Mapping[str, float]
     course: Mapping[str, float]
@@ -51,6 +51,7 @@ FITTED = Coefficients(
         "technical": 0.07,
     },
 )
+"""`python -m tests.benchmarks.topics_quality fit` gives these figures."""
 
 
 SHORTLIST = 7
@@ -63,7 +64,7 @@ _RARE = 4
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """All that is known of a course without the encoder. `pairs` carry their terms' signals too."""
+    """The signals of a course that need no encoder. `pairs` carry their terms' signals too."""
 
     outline: Outline
     usage: Sequence[Mapping[int, Use]]
@@ -105,7 +106,7 @@ def gather(corpus: Corpus) -> Evidence:
 
 
 def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Mapping[str, float]) -> Pairs:
-    """Each slide's best pairs by the cheap signals. Only these go to the encoder, for their similarity."""
+    """Keep each slide's best pairs by the cheap signals. Only these go to the encoder for similarity."""
     pairs = evidence.pairs
     cheap = weigh(pairs.signals, {name: c for name, c in coefficients.items() if name != "similarity"})
     order = np.lexsort((-cheap, pairs.slides))
@@ -119,7 +120,7 @@ def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Map
 def slide_shares(
     evidence: Evidence, pairs: Pairs, coefficients: Mapping[str, float]
 ) -> list[dict[int, float]]:
-    """The softmax of each slide's scores, without the terms that are only fragments of a better one."""
+    """Return the softmax of each slide's scores, without terms that are only fragments of a better one."""
     odds = np.exp(weigh(pairs.signals, coefficients))
     bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1))
     return [
@@ -129,7 +130,7 @@ def slide_shares(
 
 
 def course_signals(evidence: Evidence, shares: Sequence[Mapping[int, float]]) -> Signals:
-    """The terms' own signals, and their mass: the number of slides that each is worth."""
+    """Return the terms' own signals, and their mass: the number of slides that each is worth."""
     mass = np.zeros(len(evidence.outline.corpus.terms))
     for slide, row in enumerate(shares):
         # An agenda lists topics without teaching them.
@@ -156,12 +157,11 @@ def _shares(terms: Ints, odds: Floats, uses: Mapping[int, Use]) -> dict[int, flo
 
 
 def _sole_headings(evidence: Evidence) -> Iterator[int]:
-    """Titles that are one term, and no everyday word."""
+    """Yield the terms that are a whole title and not an everyday word."""
+    commonness = evidence.terms["everyday word"]
     for passage, uses in zip(evidence.outline.corpus.passages, evidence.usage, strict=True):
         for term, use in uses.items():
-            if (use.first, use.end) == (0, passage.title_length) and evidence.terms["everyday word"][
-                term
-            ] < _RARE:
+            if (use.first, use.end) == (0, passage.title_length) and commonness[term] < _RARE:
                 yield term
 
 

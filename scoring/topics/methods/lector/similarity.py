@@ -1,4 +1,4 @@
-"""LECTOR's similarity: how near a term's meaning is to its slide's, by the encoder."""
+"""Measures with the encoder how near a term's meaning is to its slide's (LECTOR's similarity)."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _EVERYDAY = 4.7
 
 
 def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder) -> Floats:
-    """The cosine of each slide and term."""
+    """Return the cosine of each slide and term."""
     if not len(slides):
         return np.zeros(0)
     slides, slide_rows = np.unique(slides, return_inverse=True)
@@ -28,7 +28,7 @@ def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder) -> F
 
 
 def gist(passage: Passage, language: str | None) -> str:
-    """The title and, once each, the noun phrases with an uncommon word: the slide's subject in few tokens."""
+    """Shorten a slide to its title and, once each, the noun phrases with an uncommon word."""
     phrases = [passage.text.partition("\n")[0]]
     for first, end in noun_runs(passage):
         words = (passage.phrase(index, index + 1) for index in range(first, end))

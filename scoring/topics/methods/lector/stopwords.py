@@ -1,4 +1,4 @@
-"""Words that structure any lecture or book, whatever its subject."""
+"""The stop words: words that structure any lecture or book, whatever its subject."""
 
 from lector.scoring.topics.normalize import topic_key
 
@@ -20,4 +20,4 @@ STOP_WORDS = AGENDA | _keys(
     余談 目標 目的 定義 証明 注意 基礎 基本 詳細 種類 方法 使い方 仕組み 利点 欠点 メリット デメリット 問題点
     講義 授業 スライド 図 章 節 今回 前回 次回 本日 今日 本講義 はじめ 用語 応用編 基礎編"""
 )
-"""Never a topic alone, unless the teacher pins it; in a longer term they count against it."""
+"""None of these is a topic on its own, unless the teacher pins it."""

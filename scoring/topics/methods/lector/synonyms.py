@@ -16,7 +16,7 @@ _LONGEST = 6
 
 
 def group_synonyms(passages: Sequence[Passage], keys: Set[str]) -> list[list[str]]:
-    """Every key in one group. A short form that is defined in two ways stays apart from both."""
+    """Put every key in one group of synonyms. A short form that is defined in two ways joins neither."""
     meanings: dict[str, set[str]] = defaultdict(set)
     for passage in passages:
         for other, term in (*_definitions(passage, keys), *_neighbours(passage, keys)):
@@ -30,7 +30,7 @@ def group_synonyms(passages: Sequence[Passage], keys: Set[str]) -> list[list[str
 
 
 def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
-    """(other name, term) from "term (other name)" and "ACRONYM (term)"."""
+    """Yield (other name, term) from "term (other name)" and "ACRONYM (term)"."""
     if "(" not in passage.text:
         return
     marks = [passage.text[word.start : word.end] for word in passage.words]
@@ -53,7 +53,7 @@ def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
 
 
 def _neighbours(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
-    """(acronym, term) where both are on one slide. Two letters would fit some phrase by chance."""
+    """Yield (acronym, term) where both are on one slide. Two letters would fit some phrase by chance."""
     acronyms = set(_LONG_ACRONYM.findall(passage.text))
     for first, end in noun_runs(passage) if acronyms else ():
         words = [passage.phrase(index, index + 1) for index in range(first, end)]
@@ -74,7 +74,7 @@ def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:
 
 
 def _glosses(english: Sequence[str], japanese: Sequence[str]) -> bool:
-    """One English word in brackets may be an example or a file's name; two or more are a translation."""
+    """Check for a translation in brackets. It needs two words: one may be an example or a file's name."""
     plain = all(re.fullmatch("[A-Za-z][a-z-]+", word) for word in english)
     compound = len(japanese) > 1 or len(japanese[0]) > 3
     return plain and compound and len(english) > 1 and all(map(is_japanese, japanese))

@@ -1,4 +1,4 @@
-"""How a slide uses each term that is written on it."""
+"""Records how a slide uses each term that is written on it."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lector.scoring.topics.candidates import WordSpan, noun_runs
 from lector.scoring.topics.methods.lector.outline import Outline
 from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
-from lector.scoring.topics.tokens import Passage, Tag
+from lector.scoring.topics.tokens import Passage, PosTag
 from lector.scoring.topics.vocabulary import Occurrence
 
 _DEFINED_BY = re.compile(
@@ -32,7 +32,7 @@ class Use:
 
 
 def read_usage(outline: Outline) -> list[dict[int, Use]]:
-    """For each slide, the uses of its terms."""
+    """Return the uses of each slide's terms."""
     corpus = outline.corpus
     counts = Counter(o.term for found in corpus.occurrences for o in found)
     lasting = [counts[number] > 1 or term.given for number, term in enumerate(corpus.terms)]
@@ -53,9 +53,9 @@ def _uses(
     uses: dict[int, Use] = {}
     covered = 0
     for term, first, end in sorted(found, key=lambda o: (o.first, -o.end)):
-        if words[end - 1].tag == Tag.SYMBOL and not given[term]:
+        if words[end - 1].tag == PosTag.SYMBOL and not given[term]:
             continue
-        linked = end - first > 2 and any(word.tag == Tag.LINK for word in words[first:end])
+        linked = end - first > 2 and any(word.tag == PosTag.LINK for word in words[first:end])
         free = end > covered
         if lasting[term] and not linked and words[end - 1].key not in STOP_WORDS:
             covered = max(covered, end)
@@ -70,7 +70,7 @@ def _uses(
 
 
 def _whole_phrases(passage: Passage) -> Iterator[WordSpan]:
-    """The noun phrases, and what is left of them without a last word such as "example"."""
+    """Yield the noun phrases, and what is left of them without a last word such as "example"."""
     for first, end in noun_runs(passage):
         yield first, end
         if passage.words[end - 1].key in STOP_WORDS:
@@ -78,7 +78,7 @@ def _whole_phrases(passage: Passage) -> Iterator[WordSpan]:
 
 
 def _is_defined(passage: Passage, first: int, end: int) -> bool:
-    """Whether the term opens an entry ("term: ...") or stands in the usual wording of a definition."""
+    """Check whether the term opens an entry ("term: ...") or is in the usual wording of a definition."""
     text, start, stop = passage.text, passage.words[first].start, passage.words[end - 1].end
     if first < passage.title_length:
         return False

@@ -1,4 +1,4 @@
-"""Signals that a phrase is a term of this course, wherever it stands."""
+"""Measures how likely a phrase is to be a term of this course, wherever it is written."""
 
 import math
 import re
@@ -8,21 +8,20 @@ import numpy as np
 
 from lector.scoring.arrays import Floats
 from lector.scoring.topics.methods.lector.outline import Outline
-from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
 from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.methods.lector.word_frequency import RAREST, zipf
-from lector.scoring.topics.tokens import Passage, Tag
+from lector.scoring.topics.tokens import Passage, PosTag
 
 Signals = dict[str, Floats]
 
-_WORDING = ("technical", "everyday word", "compound", "linked", "furniture", "code")
+_WORDING = ("technical", "everyday word", "compound", "linked", "code")
 # Words of a phrase meet more often than chance would have it: some 30 times, for each word after the first.
 _COHESION = 1.5
 _CODE = re.compile(r"\w[._]\w|[a-z]{2}\d|^\d+ ")
 
 
 def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
-    """One value of each signal for each term. A term that is written nowhere has zeros."""
+    """Return one value of each signal for each term. A term that is written nowhere has zeros."""
     corpus, size = outline.corpus, len(outline.corpus.terms)
     uses = [(slide, term, use) for slide, row in enumerate(usage) for term, use in row.items()]
     slides, terms, count, whole, free, heads = (
@@ -49,8 +48,8 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
 
 
 def _wording(passage: Passage, use: Use, rate: float, language: str | None) -> tuple[float, ...]:
-    """How much likelier the phrase is here than in ordinary language, its commonest word, and its shape."""
-    words = [word for word in passage.words[use.first : use.end] if word.tag != Tag.LINK]
+    """Measure a phrase's frequency against ordinary language, its commonest word, and its shape."""
+    words = [word for word in passage.words[use.first : use.end] if word.tag != PosTag.LINK]
     words = words or [passage.words[use.first]]
     ordinary = [zipf(passage.text[word.start : word.end], language) for word in words]
     expected = max(RAREST, sum(ordinary) - (9 - _COHESION) * (len(words) - 1))
@@ -59,6 +58,5 @@ def _wording(passage: Passage, use: Use, rate: float, language: str | None) -> t
         max(ordinary),
         len(words) > 1,
         len(words) < use.end - use.first,
-        any(word.key in STOP_WORDS for word in words),
         _CODE.search(passage.phrase(use.first, use.end)) is not None,
     )

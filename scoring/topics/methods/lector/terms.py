@@ -1,4 +1,4 @@
-"""Finds a course's terms: whole noun phrases, and the parts of them that lead a life of their own."""
+"""Finds a course's terms: whole noun phrases, and the parts of them that are also used on their own."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from lector.scoring.topics.candidates import WordSpan, fits, noun_runs, span_key
 from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
 from lector.scoring.topics.methods.lector.synonyms import group_synonyms
 from lector.scoring.topics.normalize import is_japanese
-from lector.scoring.topics.tokens import Passage, Tag
+from lector.scoring.topics.tokens import Passage, PosTag
 
 _LONGEST_RUN = 8
 _LONGEST_HEADING = 10
@@ -19,7 +19,7 @@ _NO_TERM = re.compile(r"[\d一二三四五六七八九十]+.?|.?番目|.?個|[�
 
 
 def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
-    """The keys of the terms, in groups that mean the same."""
+    """Return the keys of the terms, in groups that mean the same."""
     keys: set[str] = set()
     contexts: dict[str, set[str]] = defaultdict(set)
     for passage in passages:
@@ -39,35 +39,37 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
 
 
 def _parts(passage: Passage, run: WordSpan) -> Iterator[WordSpan]:
-    """The spans of a run that begin and end where a term can."""
+    """Yield the spans of a run that begin and end where a term can."""
     words = passage.words
     for first in range(*run):
-        if words[first].tag == Tag.SUFFIX or (first > run[0] and _is_piece(passage, first - 1, first)):
+        if words[first].tag == PosTag.SUFFIX or (first > run[0] and _is_piece(passage, first - 1, first)):
             continue
         for end in range(first + 1, run[1] + 1):
             cut = end < run[1] and _is_piece(passage, end - 1, end)
-            if words[end - 1].tag != Tag.MODIFIER and not cut and fits(words[first:end]):
+            if words[end - 1].tag != PosTag.MODIFIER and not cut and fits(words[first:end]):
                 yield first, end
 
 
 def _is_piece(passage: Passage, left: int, right: int) -> bool:
-    """Whether a cut here would part two single kanji, which are seldom two words."""
+    """Check whether a cut here would part two single kanji, which are seldom two words."""
     pair = passage.words[left].key + passage.words[right].key
     return len(pair) == 2 and is_japanese(pair[0])
 
 
 def _is_core(passage: Passage, part: WordSpan, run: WordSpan) -> bool:
-    """Whether the part is its run less opening modifiers and furniture: "simple [reflex agent] example"."""
+    """Check whether the part is its run less modifiers and stop words: "simple [reflex agent] example"."""
     words = passage.words
-    opening = all(w.tag in (Tag.MODIFIER, Tag.GERUND) or w.key in STOP_WORDS for w in words[run[0] : part[0]])
+    opening = all(
+        w.tag in (PosTag.MODIFIER, PosTag.GERUND) or w.key in STOP_WORDS for w in words[run[0] : part[0]]
+    )
     return opening and all(word.key in STOP_WORDS for word in words[part[1] : run[1]])
 
 
 def _linked(passage: Passage, runs: Sequence[WordSpan]) -> Iterator[WordSpan]:
-    """Two phrases around "of" or "の", in a heading or as the name of a law: "curse of dimensionality"."""
+    """Yield phrases joined by "of" or "の" in a heading or a law's name: "curse of dimensionality"."""
     words = passage.words
     for (first, link), (second, end) in pairwise(runs):
-        if second != link + 1 or words[link].tag != Tag.LINK or not fits(words[first:end]):
+        if second != link + 1 or words[link].tag != PosTag.LINK or not fits(words[first:end]):
             continue
         heads = {words[link - 1].key, words[end - 1].key}
         if (end <= passage.title_length <= _LONGEST_HEADING or heads & _LAWS) and not heads & STOP_WORDS:

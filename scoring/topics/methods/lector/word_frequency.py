@@ -1,4 +1,4 @@
-"""How common a word is in ordinary language, by the lists of wordfreq (Speer 2022)."""
+"""Looks up how common a word is in ordinary language, in the lists of wordfreq (Speer 2022)."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ RAREST = 1.5
 
 @lru_cache(maxsize=1 << 16)
 def zipf(word: str, language: str | None) -> float:
-    """The logarithm to base 10 of the word's uses in a billion words, in the language of its script."""
+    """Return the base-10 logarithm of a word's uses per billion words, in the language of its script."""
     code = (language or "en").partition("-")[0].lower()
     lists = ["ja"] if is_japanese(word) else {"en", code} - {"ja"}
     frequency = max(_frequencies(name).get(word.lower(), 0) for name in lists)

@@ -1,4 +1,4 @@
-"""The teacher's say: pin, hide, merge and a fixed list."""
+"""The teacher's choices: pin, hide, merge and a fixed list."""
 
 import pytest
 from pytest import approx

@@ -61,12 +61,12 @@ SIGNS = {
 }
 
 
-@pytest.mark.parametrize("habit", [field.name for field in fields(Behaviour)])
-def test_each_habit_can_be_switched(habit):
+@pytest.mark.parametrize("switch", [field.name for field in fields(Behaviour)])
+def test_each_behaviour_can_be_switched(switch):
     def shows(on):
-        simulation = reading(behaviour=Behaviour(**dict.fromkeys(SIGNS, False) | {habit: on}))
+        simulation = reading(behaviour=Behaviour(**dict.fromkeys(SIGNS, False) | {switch: on}))
         pairs = (pair for learner in simulation.learners for pair in pairwise(simulation.events_of(learner)))
-        return any(SIGNS[habit](*pair) for pair in pairs)
+        return any(SIGNS[switch](*pair) for pair in pairs)
 
     assert shows(True) and not shows(False)
 
