@@ -21,7 +21,7 @@ CLASSES, STUDENTS, SHUFFLES = 10, 100, 20
 
 
 def outcomes(seed):
-    """For the true grades and then each shuffle: week 3's report, and whether `compare` found anything."""
+    """Give week 3's report and whether `compare` found anything, for the true grades and each shuffle."""
     grades = grades_of(STUDENTS, seed)
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder), f"{folder}/lector.db") as site:
         lay_out(site)

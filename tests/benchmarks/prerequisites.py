@@ -17,7 +17,7 @@ DATA = SHARED / "prerequisites"
 
 
 def load(name="both_doc"):
-    """The graph, and `truth[topic, prerequisite]`."""
+    """Load the graph and `truth[topic, prerequisite]`."""
     graph = read_graph(DATA / "cooccurrences" / f"{name}.csv", DATA / "labels.csv")
     truth = np.zeros(graph.counts.shape, dtype=bool)
     for row in read_table(DATA / "annotation_closure.csv", ("id1", "id2")):
@@ -26,7 +26,7 @@ def load(name="both_doc"):
 
 
 def measure(scores, truth, topics):
-    """mAP and direction for the chosen topics. Equal scores rank in a seeded random order."""
+    """Measure mAP and direction for the chosen topics. Equal scores rank in a seeded random order."""
     shuffled = np.random.default_rng(0).permutation(len(scores))
     precisions = []
     for topic in np.flatnonzero(topics & truth.any(axis=1)):

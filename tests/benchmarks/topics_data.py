@@ -31,7 +31,7 @@ def with_further_labels(course):
 
 
 def manuals():
-    """Prose without titles: the sections of GNU manuals, labelled by their headings and index entries."""
+    """Load untitled prose: the sections of GNU manuals, labelled by their headings and index entries."""
     folder = Path(os.environ.get("INFOPATH") or "/usr/share/info")
     found = {
         name: sorted(folder.glob(f"{name}.info*.gz"), key=lambda p: (len(p.name), p)) for name in MANUALS
@@ -62,7 +62,7 @@ def _manual(name, text):
 
 
 def _prose(section):
-    """The paragraphs, without the menu, examples and code."""
+    """Return the paragraphs, without the menu, examples and code."""
     blocks = re.split(r"\n\n+", section.partition("* Menu")[0])
     text = "\n".join(" ".join(b.split()) for b in blocks if b.strip() and not b.startswith(("     ", " -- ")))
     return re.sub("‘[^’]*’", "…", text).replace("_", "")

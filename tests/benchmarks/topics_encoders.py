@@ -1,4 +1,4 @@
-"""Other encoders, and fine-tuning, on the shared courses. Arguments: hub names, or `finetuned`."""
+"""Measures other encoders, and fine-tuning, on the shared courses. Arguments: hub names, or `finetuned`."""
 
 import sys
 import tempfile
@@ -14,14 +14,14 @@ CHOICES = ("google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-b
 
 
 def with_encoder(name):
-    """Each course under coefficients that were fitted, with this encoder, to the others."""
+    """Score each course under coefficients that were fitted, with this encoder, to the others."""
     bench = Bench()
     bench.encoder = open_encoder(ModelOptions(name=name), bench.settings.cache_dir)
     return {"lector": bench.row(bench.left_out(bench.examples))}
 
 
 def finetuned():
-    """Each course with the default encoder after `lector finetune` on it, under the shipped coefficients."""
+    """Score each course after `lector finetune` of the default encoder, with shipped coefficients."""
     figures = {"lector": [], "paper": []}
     for course in Bench().courses:
         with tempfile.TemporaryDirectory() as folder:

@@ -47,14 +47,14 @@ def prepare(labelled, encoder, further_labels=None):
 
 
 def fit(examples, encoder, without=()):
-    """Coefficients for the shipped signals, with zero for those named in `without`."""
+    """Fit coefficients for the shipped signals, with zero for those named in `without`."""
     slide = _maximise([choice for e in examples for choice in e.choices], FITTED.slide, without)
     courses = [_course_choice(e, encoder, slide) for e in examples if e.labelled.keywords]
     return Coefficients(slide, _maximise(courses, FITTED.course, without))
 
 
 def left_out(example, examples, encoder, without=()):
-    """The course's matrix under coefficients that were fitted to the other examples."""
+    """Compute the course's matrix under coefficients that were fitted to the other examples."""
     coefficients = fit([other for other in examples if other is not example], encoder, without)
     options = ModelOptions()
     found = scores.weigh_evidence(example.evidence, options, encoder, coefficients)
@@ -78,7 +78,7 @@ def _right(corpus, terms, labels):
 
 
 def _maximise(choices, names, without):
-    """The likelihood of the right terms under a softmax in each choice, with a ridge on scaled signals."""
+    """Maximise the right terms' likelihood under a softmax in each choice, with a ridge on scaled signals."""
     choices = [(signals, right) for signals, right in choices if right.any()]
     table = np.vstack([np.column_stack([signals[name] for name in names]) for signals, _ in choices])
     right = np.concatenate([right for _, right in choices])

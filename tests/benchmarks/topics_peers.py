@@ -17,12 +17,12 @@ KEYWORDS = {"keyphrase_ngram_range": (1, 2), "stop_words": "english", "top_n": 5
 
 
 def load_keybert(name):
-    """With the same encoder, from the same files; a bare encoder gets mean pooling."""
+    """Load KeyBERT with the same encoder, from the same files; a bare encoder gets mean pooling."""
     return KeyBERT(SentenceTransformer(str(locate(name).folder), device="cpu"))
 
 
 def keybert_matrix(decks, language, model):
-    """Words and pairs of words; in Japanese, which has no spaces, nouns and pairs of nouns."""
+    """Score words and pairs of words; in Japanese, which has no spaces, nouns and pairs of nouns."""
     passages, options = _passages(decks), KEYWORDS
     if language == "ja":
         candidates = {p.text: [p.phrase(*span) for span in nouns_and_pairs(p)] for p in passages}

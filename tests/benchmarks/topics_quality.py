@@ -42,7 +42,7 @@ class Bench:
         return [topics_fit.left_out(e, self.examples + self.prose, self.encoder, without) for e in examples]
 
     def row(self, matrices):
-        """The figures of `COLUMNS`."""
+        """Return the figures of `COLUMNS`."""
         figures = [course.figures(m) for course, m in zip(self.courses, matrices, strict=True)]
         row = [*evaluation.mean_figures(figures), slide_mean(self.further, matrices)]
         for language in ("en", "ja"):

@@ -38,7 +38,7 @@ def edited(decks):
 
 
 def reworded(decks, seed):
-    """The decks with words of equal length swapped, so that slides and phrases are new to the cache."""
+    """Copy the decks with words of equal length swapped, so that slides and phrases are new to the cache."""
     by_length, swap = defaultdict(list), {}
     for word in sorted(set(_LONG_WORD.findall("\n".join(texts_of(decks))))):
         by_length[len(word)].append(word)
@@ -56,7 +56,7 @@ def texts_of(decks):
 
 
 def keybert_seconds(texts, name):
-    """One call for each slide, and one call for all, which encodes a shared candidate once."""
+    """Time one call for each slide, and one call for all, which encodes a shared candidate once."""
     from tests.benchmarks.topics_peers import KEYWORDS, load_keybert
 
     model = load_keybert(name)

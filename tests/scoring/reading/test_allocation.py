@@ -1,9 +1,6 @@
 from random import Random
 
 from lector.scoring.reading.allocation import UNASSIGNED, share
-from lector.scoring.reading.events import SECOND
-
-HOUR = 3600 * SECOND
 
 
 def test_shares_add_up_to_the_microsecond():

@@ -2,10 +2,7 @@ from random import Random
 
 import pytest
 
-from lector.scoring.reading.events import SECOND
 from lector.scoring.reading.increments import EmittedTotal, next_statement
-
-HOUR = 3600 * SECOND
 
 
 @pytest.mark.parametrize("voiding", [True, False])
