@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from lector.adapters.bookroll.operations import action
+from lector.adapters.bookroll.event_log import action
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement

@@ -1,6 +1,7 @@
-"""Parses and writes BookRoll's event log as CSV, in the layout of the data challenges and of OpenLA."""
+"""Parses and writes BookRoll's log of operations, in the CSV layout of the data challenges and OpenLA."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from hashlib import blake2b
@@ -10,20 +11,25 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from lector.adapters.bookroll.operations import action, operation_of
 from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.csv.table import read_table
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.agents import display
+from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement
+from lector.adapters.xapi.validation import page
 from lector.scoring.calendar import from_us
-from lector.scoring.reading.events import STAY, Event
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
 
 _REQUIRED = ("userid", "contentsid", "operationname", "pageno", "eventtime")
 _OPTIONAL = ("contextid", "version")
 _LAYOUT = (*_REQUIRED[:4], "marker", "memo_length", "devicecode", "eventtime")
+_WORD = re.compile(r"[^\W_]+")
+_CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
+ROW_MARK = "bookroll_time_zone"
+"""The key under which a row carries its zone, and by which a stored row is told from a statement."""
 
 
 def rows(
@@ -46,10 +52,6 @@ def write_log(events: Iterable[Event], file: TextIO, time_zone: str) -> None:
             writer.writerow(
                 (display(event.learner), event.material.id, *operation_of(event), marker, 0, "pc", local)
             )
-
-
-ROW_MARK = "bookroll_time_zone"
-"""The key under which a row carries its zone, and by which a stored row is told from a statement."""
 
 
 def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -> Event | MaterialChanged:
@@ -90,3 +92,42 @@ def _learner(user_id: str, home_page: str) -> str:
         return agents.parse(user_id, home_page)
     except agents.InvalidAgent as error:
         raise InvalidStatement(f"no usable learner: {error}") from None
+
+
+def action(
+    name: str, contents: Material, number: object, settings: ReaderSettings
+) -> Action | MaterialChanged:
+    """Translate an operation that was done on the page `number`. Raises InvalidStatement."""
+    name = "_".join(_WORD.findall(name.upper()))
+    if not name:
+        raise InvalidStatement("no operation name")
+    if name in _CHANGES:
+        return MaterialChanged(contents.id)
+    operation, left, shown = _pages(name, page(number, "the page number"), settings)
+    return operation, contents, left, shown, None
+
+
+def _pages(name: str, on: int, settings: ReaderSettings) -> tuple[int, int | None, int | None]:
+    if name == "OPEN":
+        return OPEN, None, on
+    if name == "CLOSE":
+        return CLOSE, on, None
+    if name == "NEXT":
+        return MOVE, on, on + 1
+    if name == "PREV":
+        return MOVE, on, max(on - 1, 1)
+    if name.endswith("_JUMP"):
+        return (MOVE, on, None) if settings.jump_page == "left" else (MOVE, None, on)
+    return STAY, on, on
+
+
+def operation_of(event: Event) -> tuple[str, int | None]:
+    """Return the name and page under which BookRoll would log this event."""
+    if event.operation == OPEN:
+        return "OPEN", event.shown
+    if event.operation == CLOSE:
+        return "CLOSE", event.left
+    if event.operation == STAY:
+        return "ADD MARKER", event.left
+    step = event.shown - event.left if event.shown and event.left else 0
+    return {1: "NEXT", -1: "PREV"}.get(step, "PAGE_JUMP"), event.left

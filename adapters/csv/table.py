@@ -106,9 +106,16 @@ def _find_header(
             cells = _split([text], separator) or []
             found = _positions(cells, names)
             absent = [column for column in required if column not in found]
-            if not absent:
-                return _header(path, separator, cells, found, required, names)
-            missing = min(missing, absent, key=len)
+            if absent:
+                missing = min(missing, absent, key=len)
+                continue
+            if repeated := [column for column, places in found.items() if len(places) > 1]:
+                raise LectorError(
+                    f"{path} has more than one column {repeated[0]}. Remove or rename the others."
+                )
+            positions = {column: places[0] for column, places in found.items()}
+            least_cells = max((positions[column] + 1 for column in required), default=0)
+            return _Header(separator, cells, positions, dict.fromkeys(names, ""), least_cells)
     raise LectorError(
         f"{path} has no column {', '.join(missing)}. It needs a header row that names "
         f"{', '.join(required)}, separated by commas, semicolons or tabs."
@@ -127,21 +134,6 @@ def _positions(cells: list[str], names: Mapping[str, list[str]]) -> dict[str, li
 
 def _fold(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
-def _header(
-    path: Path,
-    separator: str,
-    cells: list[str],
-    found: dict[str, list[int]],
-    required: Sequence[str],
-    names: Mapping[str, list[str]],
-) -> _Header:
-    if repeated := [column for column, places in found.items() if len(places) > 1]:
-        raise LectorError(f"{path} has more than one column {repeated[0]}. Remove or rename the others.")
-    positions = {column: places[0] for column, places in found.items()}
-    least_cells = max((positions[column] + 1 for column in required), default=0)
-    return _Header(separator, cells, positions, dict.fromkeys(names, ""), least_cells)
 
 
 def _records(

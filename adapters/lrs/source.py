@@ -6,8 +6,14 @@ from datetime import timedelta
 import msgspec
 from msgspec.structs import replace
 
-from lector.adapters.lrs.client import WIDEST_OFFSET_US, LrsClient
-from lector.adapters.lrs.pagination import MICROSECOND, FetchedStatement, microseconds, moment
+from lector.adapters.lrs.client import (
+    MICROSECOND,
+    WIDEST_OFFSET_US,
+    FetchedStatement,
+    LrsClient,
+    microseconds,
+    moment,
+)
 from lector.adapters.lrs.settings import LrsSourceSettings
 
 _SECOND_US = 10**6

@@ -6,14 +6,13 @@ from datetime import date, datetime, time
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
 from lector.scoring.errors import LectorError, UsageError
-from lector.scoring.settings_base import SettingsGroup
+from lector.scoring.settings_base import SettingsGroup, Zone
 from lector.scoring.topic_choices import TopicChoices
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -31,14 +30,6 @@ def _iri(text: str) -> str:
             "other names go in `ids`"
         )
     return text
-
-
-def _zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError("must be a time zone's name, such as Asia/Tokyo, Europe/Berlin or UTC") from None
-    return name
 
 
 def _language(tag: str) -> str:
@@ -81,7 +72,6 @@ Day = Annotated[date, BeforeValidator(_day)]
 TimeOfDay = Annotated[time, BeforeValidator(lambda value: parse_clock(str(value)))]
 Moment = Annotated[str, BeforeValidator(_moment)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(_texts)]
-TimeZone = Annotated[str, AfterValidator(_zone)]
 
 
 class Lecture(SettingsGroup):
@@ -123,9 +113,7 @@ class CourseDescription(SettingsGroup):
     language: Annotated[str, AfterValidator(_language)] | None = Field(
         default=None, description="The language of the slides, as a tag such as ja or en."
     )
-    time_zone: TimeZone | None = Field(
-        default=None, description="The zone of the course's days and lectures."
-    )
+    time_zone: Zone | None = Field(default=None, description="The zone of the course's days and lectures.")
     first_day: Day | None = Field(default=None, description="The first day of week 1.")
     last_day: Day | None = Field(default=None, description="The course's last day.")
     ids: Ids = Field(default=(), description="Further ids by which statements name the course.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
 from lector.adapters.materials.course_config import CourseDescription, read_course_file
-from lector.adapters.materials.filenames import (
+from lector.adapters.materials.files import (
     default_course_id,
     display_name,
     fingerprint,

@@ -11,9 +11,8 @@ from zoneinfo import ZoneInfo
 from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.materials.base import ListedCourse
-from lector.adapters.materials.cached_file import WatchedFile
 from lector.adapters.materials.course_config import WEEKDAYS, WeeklyLecture
-from lector.adapters.materials.filenames import course_id
+from lector.adapters.materials.files import WatchedFile, course_id
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND

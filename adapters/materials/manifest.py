@@ -9,8 +9,14 @@ from pathlib import Path
 from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
-from lector.adapters.materials.cached_file import WatchedFile
-from lector.adapters.materials.filenames import course_id, display_name, fingerprint, is_deck, natural_order
+from lector.adapters.materials.files import (
+    WatchedFile,
+    course_id,
+    display_name,
+    fingerprint,
+    is_deck,
+    natural_order,
+)
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 

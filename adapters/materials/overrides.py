@@ -6,7 +6,7 @@ from datetime import date
 
 from lector.adapters.materials.base import CourseSource, DeckFile, ListedCourse, Listing
 from lector.adapters.materials.course_config import CourseDescription, DeckDescription
-from lector.adapters.materials.filenames import course_id, display_name
+from lector.adapters.materials.files import course_id, display_name
 from lector.adapters.materials.lectures import LectureSpan, Timetable, merged, span, weekly_spans
 from lector.adapters.materials.settings import MaterialSettings
 from lector.scoring.calendar import Calendar

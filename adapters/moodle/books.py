@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import msgspec
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits
-from lector.adapters.materials.filenames import display_name
+from lector.adapters.materials.files import display_name
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page

@@ -10,7 +10,7 @@ import httpx
 from msgspec.structs import replace
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
-from lector.adapters.materials.filenames import display_name, is_hidden, natural_order, unread_format
+from lector.adapters.materials.files import display_name, is_hidden, natural_order, unread_format
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from lector.adapters.bookroll.operations import operation_of
+from lector.adapters.bookroll.event_log import operation_of
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.dialects import ebook, h5p, moodle
 from lector.adapters.xapi.outgoing.base import activity

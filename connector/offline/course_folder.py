@@ -6,7 +6,7 @@ from pathlib import Path
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.base import ListedCourse
-from lector.adapters.materials.filenames import is_deck, is_hidden
+from lector.adapters.materials.files import is_deck, is_hidden
 from lector.connector.cli.output import progress_bars, say
 from lector.connector.config.loader import load_settings
 from lector.connector.config.settings import Settings

@@ -7,7 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 
 from lector.adapters.documents.sandbox import page_picture
-from lector.adapters.materials.filenames import fingerprint
+from lector.adapters.materials.files import fingerprint
 from lector.connector.access.decks import has_pictures, is_unconfirmed, open_deck, open_decks
 from lector.connector.access.signed_tokens import sign, verified
 from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, Ticket, record, ticket_for

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lector.adapters.bookroll.dataframe import slide_times
-from lector.adapters.bookroll.operations import action
+from lector.adapters.bookroll.event_log import action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import SECOND, Event, Material

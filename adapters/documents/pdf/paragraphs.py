@@ -7,8 +7,16 @@ from itertools import pairwise
 
 from lector.adapters.documents.layout.boxes import Box, PageBoxes
 from lector.adapters.documents.layout.titles import HEAD
-from lector.adapters.documents.line_breaks import is_finished, is_unfinished, join_hyphenated, splits_word
-from lector.adapters.documents.normalize import JAPANESE, clean, has_bullet, join_lines
+from lector.adapters.documents.normalize import (
+    JAPANESE,
+    clean,
+    has_bullet,
+    is_finished,
+    is_unfinished,
+    join_hyphenated,
+    join_lines,
+    splits_word,
+)
 from lector.adapters.documents.pdf.lines import Line
 
 _RIGHT_MARGIN = 0.86

@@ -1,6 +1,7 @@
 """Parses a PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide keeps its page."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from pptx import Presentation
@@ -12,12 +13,68 @@ from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits, check_archive
 from lector.adapters.documents.normalize import clean, has_bullet
 from lector.adapters.documents.powerpoint import text
-from lector.adapters.documents.powerpoint.shapes import Shape, Transform, shapes
-from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all
+from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all, tag
 from lector.scoring.slides import Slide
 
 _HEADERS_FOOTERS = ("sldNum", "ftr", "hdr", "dt")
 _LINE_PITCH = 1.2
+_TITLES = ("title", "ctrTitle")
+_DEFAULT_POINTS = 18
+_EMU_PER_POINT = 12_700
+
+
+@dataclass(frozen=True, slots=True)
+class Transform:
+    """Maps a group's own coordinates to its parent's."""
+
+    x: float = 0
+    y: float = 0
+    x_scale: float = 1
+    y_scale: float = 1
+
+    def inside(self, group: Element) -> "Transform":
+        x, y, width, height = _rectangle(group, "p:grpSpPr/a:xfrm", "off", "ext")
+        own_x, own_y, own_width, own_height = _rectangle(group, "p:grpSpPr/a:xfrm", "chOff", "chExt")
+        x_scale = self.x_scale * (width / own_width if own_width else 1)
+        y_scale = self.y_scale * (height / own_height if own_height else 1)
+        x, y = self.x + x * self.x_scale, self.y + y * self.y_scale
+        return Transform(x - own_x * x_scale, y - own_y * y_scale, x_scale, y_scale)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A shape. `lineage` is its element, then the placeholders of layout and master that it follows."""
+
+    lineage: tuple[Element, ...]
+    master: Element
+    transform: Transform
+
+    @property
+    def role(self) -> str | None:
+        """The kind of placeholder, if it is one."""
+        return _role(self.lineage[0])
+
+    def bounds(self) -> tuple[float, float, float, float] | None:
+        """Return left, top, right and bottom in EMU."""
+        for element in self.lineage:
+            for path in ("p:spPr/a:xfrm", "p:xfrm"):
+                if find(element, path) is not None:
+                    x, y, width, height = _rectangle(element, path, "off", "ext")
+                    to = self.transform
+                    left, top = to.x + x * to.x_scale, to.y + y * to.y_scale
+                    return left, top, left + width * to.x_scale, top + height * to.y_scale
+        return None
+
+    def font_size(self, paragraph: Element) -> float:
+        """Return the paragraph's font size in EMU."""
+        level = f"a:lvl{int(attribute(paragraph, 'a:pPr', 'lvl') or 0) + 1}pPr/a:defRPr"
+        style = {None: "other", "title": "title"}.get(self.role, "body")
+        sizes = (
+            attribute(paragraph, "a:r/a:rPr", "sz"),
+            *(attribute(element, f"p:txBody/a:lstStyle/{level}", "sz") for element in self.lineage),
+            attribute(self.master, f"p:txStyles/p:{style}Style/{level}", "sz"),
+        )
+        return next((float(size) / 100 for size in sizes if size), _DEFAULT_POINTS) * _EMU_PER_POINT
 
 
 def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
@@ -25,10 +82,10 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     presentation = Presentation(str(path))
     limits.check_pages(len(presentation.slides))
     width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
-    return slides_of([_page(slide, width, height) for slide in presentation.slides])
+    return slides_of([_slide_boxes(slide, width, height) for slide in presentation.slides])
 
 
-def _page(slide: Source, width: int, height: int) -> PageBoxes:
+def _slide_boxes(slide: Source, width: int, height: int) -> PageBoxes:
     layout = slide.slide_layout
     tree = find(slide.element, "p:cSld/p:spTree")
     found = shapes(tree, layout.element, layout.slide_master.element, Transform())
@@ -64,3 +121,41 @@ def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> 
                 clean(line), *across, *down, size / height, bulleted, declared_title=shape.role == "title"
             )
             top = min(top + _LINE_PITCH * size, max(top, bottom - size))
+
+
+def shapes(tree: Element, layout: Element, master: Element, transform: Transform) -> Iterator[Shape]:
+    """Yield the visible shapes in the order of drawing, groups opened."""
+    for element in tree:
+        if attribute(element, "*/p:cNvPr", "hidden") in ("1", "true"):
+            continue
+        match tag(element):
+            case "grpSp":
+                yield from shapes(element, layout, master, transform.inside(element))
+            case "AlternateContent":  # The first choice has the text; the fallback is a picture of it.
+                yield from shapes(element[0], layout, master, transform)
+            case "sp" | "graphicFrame":
+                yield Shape((element, *_followed(element, layout, master)), master, transform)
+
+
+def _role(element: Element) -> str | None:
+    placeholder = find(element, "*/p:nvPr/p:ph")
+    kind = None if placeholder is None else placeholder.get("type", "body")
+    return "title" if kind in _TITLES else kind
+
+
+def _followed(element: Element, layout: Element, master: Element) -> list[Element]:
+    """Find the placeholders that a shape follows: the layout's by index, the master's by kind."""
+    if (role := _role(element)) is None:
+        return []
+    path = "p:cSld/p:spTree/p:sp"
+    in_layout = [sp for sp in find_all(layout, path) if _role(sp) and _index(sp) == _index(element)]
+    return in_layout[:1] + [sp for sp in find_all(master, path) if _role(sp) == role][:1]
+
+
+def _index(element: Element) -> str:
+    return attribute(element, "*/p:nvPr/p:ph", "idx") or "0"
+
+
+def _rectangle(element: Element, path: str, offset: str, extent: str) -> list[float]:
+    parts = ((offset, "x"), (offset, "y"), (extent, "cx"), (extent, "cy"))
+    return [float(attribute(element, f"{path}/a:{child}", name) or 0) for child, name in parts]

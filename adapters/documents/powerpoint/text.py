@@ -4,8 +4,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from lector.adapters.documents.line_breaks import is_finished, is_unfinished
-from lector.adapters.documents.normalize import GAP, is_variable, join_lines
+from lector.adapters.documents.normalize import GAP, is_finished, is_unfinished, is_variable, join_lines
 
 Element: TypeAlias = etree._Element
 NAMESPACES = {

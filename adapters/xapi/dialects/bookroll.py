@@ -1,6 +1,6 @@
 """Parses BookRoll's statements as LEAF stores them. The verbs are unknown, so the operation decides."""
 
-from lector.adapters.bookroll.operations import action
+from lector.adapters.bookroll.event_log import action
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, select, true
 
-from lector.adapters.materials.filenames import course_id
+from lector.adapters.materials.files import course_id
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.schema.courses import courses
 from lector.scoring.calendar import Calendar

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lector.adapters.documents.line_breaks import splits_word
-from lector.adapters.documents.normalize import clean
+from lector.adapters.documents.normalize import clean, splits_word
 
 
 @pytest.mark.parametrize(

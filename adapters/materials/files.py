@@ -1,13 +1,16 @@
-"""Interprets the names of files and folders."""
+"""Interprets the names of files and folders, and notices when a file changes."""
 
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
+from typing import Generic, TypeVar
 from urllib.parse import quote
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.course_config import is_iri
+from lector.scoring.errors import LectorError
 
 _NOTES = {"readme.md", "license.md", "licence.md", "changelog.md", "contributing.md"}
 
@@ -58,3 +61,35 @@ def fingerprint(path: Path | os.DirEntry[str]) -> tuple[str, int]:
     status = path.stat()
     stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}:{status.st_ctime_ns}"
     return stamp, status.st_mtime_ns // 1000
+
+
+T = TypeVar("T")
+
+
+class WatchedFile(Generic[T]):
+    def __init__(self, path: Path, read: Callable[[], T]) -> None:
+        self._path = path
+        self._read = read
+        self._known: tuple[str, T | LectorError] | None = None
+
+    def content(self) -> T:
+        """Return what `read` gives for the file as it is now, or raise the LectorError that it raises."""
+        try:
+            stamp, _ = fingerprint(self._path)
+        except OSError as error:
+            raise LectorError(f"{self._path} cannot be read: {error.strerror}.") from None
+        if self._known is None or self._known[0] != stamp:
+            self._known = stamp, self._attempt()
+        content = self._known[1]
+        if isinstance(content, LectorError):
+            raise type(content)(*content.args)
+        return content
+
+    def _attempt(self) -> T | LectorError:
+        try:
+            return self._read()
+        except LectorError as error:
+            # A fault in the text stays until the file changes; a fault of the disk may pass.
+            if isinstance(error.__context__, OSError):
+                raise
+            return error
