@@ -44,6 +44,7 @@ def test_openapi_operations_and_schemas(site, surface):
     assert (ready.status_code, ready.json()["failing"]) == (200, [])
 
 
+@pytest.mark.slow
 def test_readyz_names_the_sources_that_are_down(site):
     with socket.socket() as deaf:
         deaf.bind((LOOPBACK, 0))
