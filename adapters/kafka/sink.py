@@ -1,22 +1,23 @@
 """Sends statements to a topic, keyed by learner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from lector.adapters.kafka.producer import MAX_RECORD_BYTES, Producer
 from lector.adapters.kafka.settings import KafkaSettings
+from lector.adapters.kafka.standalone import batches_between, end_offsets, first_offsets
 from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 
 
 class KafkaSink:
-    """A batch that is sent again after a crash is in the topic twice, with the same ids and bytes."""
+    """Writes to Kafka. A batch that is sent again after a crash is there twice, with the same bytes."""
 
     name = "kafka"
 
     def __init__(self, settings: KafkaSettings) -> None:
         if settings.output_topic is None:
             raise UsageError("No topic is set for our statements. Set output_topic under [kafka].")
-        self._topic = settings.output_topic
+        self._settings, self._topic = settings, settings.output_topic
         self._producer = Producer(settings)
 
     def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
@@ -31,6 +32,11 @@ class KafkaSink:
         except LectorError as error:
             raise SinkUnavailable(str(error)) from error
         return refused
+
+    def read_back(self) -> Iterator[bytes]:
+        output = self._settings.model_copy(update={"topics": [self._topic]})
+        for batch in batches_between(output, first_offsets(output), end_offsets(output)):
+            yield from (record.value for record in batch.records)
 
     def close(self) -> None:
         self._producer.close()

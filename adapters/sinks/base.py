@@ -1,6 +1,6 @@
 """What every destination of our statements promises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,7 +11,7 @@ MAX_BATCH = 1000
 
 @dataclass(frozen=True, slots=True)
 class OutgoingStatement:
-    """A statement's id, its learner, and its frozen JSON, on one line."""
+    """A statement's id, its learner, and its JSON, on one line."""
 
     id: str
     key: str
@@ -19,7 +19,7 @@ class OutgoingStatement:
 
 
 class SinkUnavailable(LectorError):
-    """Nothing of the batch may be marked as delivered. Send it again, after `retry_after_s` if given."""
+    """The sink failed, so no part of the batch counts as delivered. Retry after `retry_after_s`, if given."""
 
     def __init__(self, message: str, retry_after_s: float | None = None) -> None:
         super().__init__(message)
@@ -27,16 +27,19 @@ class SinkUnavailable(LectorError):
 
 
 class Sink(Protocol):
-    """Constructing a sink touches neither network nor disk. One thread uses it at a time."""
+    """A destination of our statements, for one thread. Constructing it touches neither network nor disk."""
 
     name: str
 
     def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
-        """Delivers at most MAX_BATCH statements, durably and in order. Blocks; repeating a batch is harmless.
+        """Deliver at most MAX_BATCH statements, durably and in order. Blocks; repeating a batch is harmless.
 
-        Returns the sink's own words for each id that it refuses for good. They may quote the statement,
-        so keep them out of logs. Raises SinkUnavailable.
+        Returns the sink's own error message for each id that it refuses for good. It may quote the statement,
+        so keep it out of logs. Raises SinkUnavailable.
         """
 
+    def read_back(self) -> Iterator[bytes]:
+        """Yield the statements that the sink holds, for a restore. Raises LectorError."""
+
     def close(self) -> None:
-        """Releases connections."""
+        """Release connections."""

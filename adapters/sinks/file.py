@@ -2,7 +2,7 @@
 
 import mmap
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from io import FileIO
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from lector.adapters.sinks.base import MAX_BATCH, OutgoingStatement, SinkUnavail
 
 
 class FileSink:
-    """The file is opened anew for each batch, so it may be rotated at any time.
+    """Writes to a file, which is opened anew for each batch and so may be rotated at any time.
 
     Only the last batch can be in doubt after a crash, so the file's tail tells what is there already.
     """
@@ -29,6 +29,11 @@ class FileSink:
             ) from error
         return {}
 
+    def read_back(self) -> Iterator[bytes]:
+        if self._path.is_file():
+            with self._path.open("rb") as file:
+                yield from file
+
     def close(self) -> None:
         """Nothing stays open between batches."""
 
@@ -41,7 +46,7 @@ class FileSink:
             *present, unended = _tail(file).split(b"\n")
             is_new = not present and not unended
             if unended:
-                present += _mend(file, unended, lines)
+                present += _repair(file, unended, lines)
             known = set(present)
             _write(file, _joined([line for line in lines if line not in known]))
         if is_new:
@@ -64,8 +69,8 @@ def _tail(file: FileIO) -> bytes:
         return content[start + 1 :]
 
 
-def _mend(file: FileIO, unended: bytes, lines: list[bytes]) -> list[bytes]:
-    """Cuts off a last line that is a torn one of ours, and ends any other. Returns what was kept."""
+def _repair(file: FileIO, unended: bytes, lines: list[bytes]) -> list[bytes]:
+    """Cut off a last line that is a torn one of ours, or end any other. Returns what was kept."""
     if any(line.startswith(unended) for line in lines):
         file.truncate(file.seek(0, os.SEEK_END) - len(unended))
         return []
@@ -74,7 +79,7 @@ def _mend(file: FileIO, unended: bytes, lines: list[bytes]) -> list[bytes]:
 
 
 def _write(file: FileIO, data: bytes) -> None:
-    """Appends all of it durably, or none."""
+    """Append all of it durably, or none."""
     size = file.seek(0, os.SEEK_END)
     try:
         while data:
@@ -86,7 +91,7 @@ def _write(file: FileIO, data: bytes) -> None:
 
 
 def _sync_folder(folder: Path) -> None:
-    """A new file's name is durable only once its folder is."""
+    """Make a new file's name durable."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from lector.connector.store.database import now_us
-from lector.connector.store.schema.analytics import api_tokens
+from lector.connector.store.schema.access import api_tokens
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import UsageError
 

@@ -1,1 +1,1 @@
-"""Erasing a learner, and deleting what has been kept for long enough."""
+"""What administrators do: status, doctor, erasure, retention, retries, replays and restores."""

@@ -15,7 +15,7 @@ _ROWS = 2000
 
 
 def copy_store(source: Store, target: Store, progress: Progress) -> int:
-    """All or nothing, and nobody writes to either meanwhile. Returns the number of rows."""
+    """Copy every table, or none, while nobody writes to either store. Returns the number of rows."""
     tables = all_tables().sorted_tables
     with job_lock(source, "service") as idle:
         if not idle:
@@ -29,8 +29,8 @@ def copy_store(source: Store, target: Store, progress: Progress) -> int:
                 try:
                     rows += _copy(old, new, table)
                 except psycopg.Error as error:
-                    words = str(error).partition("\n")[0]
-                    raise StoreError(f"{target} did not take the table {table.name}: {words}") from None
+                    message = str(error).partition("\n")[0]
+                    raise StoreError(f"{target} did not take the table {table.name}: {message}") from None
             # A number that was given out is never used again, even if its row is gone.
             for name, last in old.exec_driver_sql("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"):
                 new.execute(select(func.setval(f"{name}_id_seq", last)))
@@ -39,7 +39,7 @@ def copy_store(source: Store, target: Store, progress: Progress) -> int:
 
 
 def _copy(old: Connection, new: Connection, table: Table) -> int:
-    """SQLite's own values, JSON as text and flags as numbers, are what COPY's text format takes."""
+    """Copy one table. COPY's text format takes SQLite's own values: JSON as text, and flags as numbers."""
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     cursor: Any = new.connection.cursor()
     with cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:

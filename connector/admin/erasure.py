@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Integer, delete, select, update
 
 from lector.adapters.xapi import learner_search
 from lector.adapters.xapi.outgoing.base import is_void, voiding
-from lector.connector.store import bulk, identities, tombstones
+from lector.connector.store import identities, tombstones
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.learners import find_learner, identifiers_of
@@ -28,7 +28,7 @@ class ErasureResult:
 
 
 def forget(store: Store, typed: str, *, void: bool) -> ErasureResult | None:
-    """All in one transaction. None if the learner was erased before. Raises UsageError for a wrong name."""
+    """Erase a learner in one transaction. Returns None if that was done before. Raises UsageError."""
     while identities.resolve_batch(store):
         pass
     with store.write(exclusive=True) as db:
@@ -47,16 +47,16 @@ def scrub(store: Store) -> None:
 
 
 def _with_newcomers(db: Connection, learner: str) -> set[str]:
-    """A running service may have met another identifier since they were linked."""
-    unlinked = db.scalars(select(learners.c.key).where(~learners.c.linked)).all()
-    canonical = identities.canonical_keys(db, unlinked)
-    return identifiers_of(db, learner) | {key for key in unlinked if canonical[key] == learner}
+    """Return all of a learner's identifiers, also those that a running service has only just met."""
+    unresolved = db.scalars(select(learners.c.key).where(~learners.c.linked)).all()
+    canonical = identities.canonical_keys(db, unresolved)
+    return identifiers_of(db, learner) | {key for key in unresolved if canonical[key] == learner}
 
 
 def _erase(db: Connection, keys: set[str], void: bool) -> ErasureResult:
     tombstones.add(db, keys | set(map(learner_search.bare, keys)))
     numbers = db.scalars(select(learners.c.id).where(learners.c.key.in_(keys))).all()
-    voided = _withdraw(db, numbers, void)
+    voided = _dequeue(db, numbers, void)
     counts = {
         table.name: db.execute(delete(table).where(table.c.learner.in_(numbers))).rowcount
         for table in all_tables().sorted_tables
@@ -68,7 +68,7 @@ def _erase(db: Connection, keys: set[str], void: bool) -> ErasureResult:
     return ErasureResult(len(numbers), counts["events"], _erase_rejects(db), counts["statements"], voided)
 
 
-def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
+def _dequeue(db: Connection, numbers: Collection[int], void: bool) -> int:
     """Take the learner's statements off the queues. Voids name nobody, and still have to go out."""
     rows = db.execute(select(statements).where(statements.c.learner.in_(numbers)).order_by("id")).all()
     voids = {row.id for row in rows if row.body and is_void(row.body)}
@@ -88,6 +88,7 @@ def _withdraw(db: Connection, numbers: Collection[int], void: bool) -> int:
 
 def _erase_rejects(db: Connection) -> int:
     rows = db.execute(select(rejects.c.id, rejects.c.record).execution_options(yield_per=20))
-    theirs = [(number,) for number, record in rows if tombstones.erased(db, learner_search.named_in(record))]
-    bulk.delete(db, rejects, "id", theirs)
+    theirs = [row.id for row in rows if tombstones.erased(db, learner_search.named_in(row.record))]
+    for number in theirs:
+        db.execute(delete(rejects).filter_by(id=number))
     return len(theirs)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.database import Store
-from lector.connector.store.days import event_days
+from lector.connector.store.dirty_days import event_days
 from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
@@ -20,35 +20,37 @@ _BATCH = 5000
 
 
 def purge(store: Store, settings: Settings) -> Iterator[Purged]:
-    """Yields how much went after each transaction; stop at will. Does nothing while another worker purges."""
+    """Delete expired data, in one worker at a time. Yields how much went after each transaction."""
     periods, now = settings.retention, store.clock()
     if not any(days for _, days in periods):
         return
-    with job_lock(store, "retention") as held:
-        if held and periods.events_days:
-            yield from _purge_events(store, _seal(store, settings, now // DAY - periods.events_days))
-        if held and periods.rejects_days:
+    with job_lock(store, "retention") as locked:
+        if locked and periods.events_days:
+            yield from _purge_events(
+                store, _advance_watermark(store, settings, now // DAY - periods.events_days)
+            )
+        if locked and periods.rejects_days:
             with store.write() as db:
                 old = rejects.c.received_us < now - periods.rejects_days * DAY
                 gone = db.execute(delete(rejects).where(old)).rowcount
             yield "rejects", gone
-        if held and periods.statements_days:
+        if locked and periods.statements_days:
             yield from _purge_bodies(store, now - periods.statements_days * DAY)
 
 
-def _seal(store: Store, settings: Settings, last_day: int) -> int:
-    """Seal the days up to `last_day` as far as they are complete. Returns the last sealed day."""
+def _advance_watermark(store: Store, settings: Settings, last_day: int) -> int:
+    """Finalise the days up to `last_day`, as far as they are complete, and return the last finalised day."""
     with store.write(exclusive=True) as db:
-        sealed = counter(db, SharedCounter.RETENTION_WATERMARK) - 1
+        final = counter(db, SharedCounter.RETENTION_WATERMARK) - 1
         last_day = min([last_day, *_limits(db, settings)])
         # A store without such old events may be about to get them, from a first backfill.
-        if last_day > sealed and db.scalar(select(exists().where(events.c.utc_day < last_day))):
-            return advance(db, SharedCounter.RETENTION_WATERMARK, last_day - sealed) - 1
-        return sealed
+        if last_day > final and db.scalar(select(exists().where(events.c.utc_day < last_day))):
+            return advance(db, SharedCounter.RETENTION_WATERMARK, last_day - final) - 1
+        return final
 
 
 def _limits(db: Connection, settings: Settings) -> Iterator[int]:
-    """Days after which nothing may be sealed yet. An event also changes the day before its own."""
+    """Yield days after which nothing may be finalised yet. An event also changes the day before its own."""
     if shared_value(db, SharedValue.PUBLISHING_PAUSED) or in_backlog(db):
         yield -1
     if (first_dirty := db.scalar(select(func.min(dirty.c.utc_day)))) is not None:
@@ -58,10 +60,10 @@ def _limits(db: Connection, settings: Settings) -> Iterator[int]:
             yield (db.scalar(select(feeds.c.caught_up_us).filter_by(name=feed)) or 0) // DAY - 2
 
 
-def _purge_events(store: Store, last_sealed: int) -> Iterator[Purged]:
-    """The last sealed day keeps its events, which decide the sittings that go on past its midnight."""
+def _purge_events(store: Store, last_final: int) -> Iterator[Purged]:
+    """Delete finalised days' events. The last such day keeps them, for reading that passes its midnight."""
     with store.read() as db:
-        days = [day for day in event_days(db) if day < last_sealed]
+        days = [day for day in event_days(db) if day < last_final]
     for day in days:
         with store.write() as db:
             gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
@@ -69,7 +71,7 @@ def _purge_events(store: Store, last_sealed: int) -> Iterator[Purged]:
 
 
 def _purge_bodies(store: Store, before_us: int) -> Iterator[Purged]:
-    """A statement that some sink lacks is not sent yet, and keeps its body."""
+    """Delete the bodies of old statements that every sink has."""
     sent = statements.c.body.is_not(None) & (statements.c.made_us < before_us)
     for table in (deliveries, refusals):
         # Naming the sinks lets the table's key serve.

@@ -1,4 +1,4 @@
-"""Takes rejected records and refused statements again."""
+"""Retries rejected records and refused statements, and gives up on a sink that is no longer used."""
 
 from sqlalchemy import bindparam, delete, func, select, update
 
@@ -11,6 +11,7 @@ from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.store import bulk
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
+from lector.connector.store.outbox import Delivery
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.scoring.errors import UsageError
@@ -20,24 +21,24 @@ _BATCH, _BATCH_BYTES = 2000, 16 * 2**20
 _CUT_SHORT = rejects.c.reason.endswith("only its start is kept")
 
 
-def retry_rejects(store: Store, reader: StatementParser) -> IngestCounts:
-    """A record goes only after its events are stored. One that fails again keeps its age."""
+def retry_rejects(store: Store, parser: StatementParser) -> IngestCounts:
+    """Parse the rejected records again. Each is deleted once its events are stored, or else keeps its age."""
     with store.read() as db:
         last = db.scalar(select(func.max(rejects.c.id))) or 0
         counts = IngestCounts(rejected=db.scalar(select(func.count()).where(_CUT_SHORT)) or 0)
     after = 0
     while batch := _next_rejects(store, after, last):
-        outcomes: list[ParsedRecord] = []
+        records: list[ParsedRecord] = []
         reasons: dict[int, str] = {}
         for number, old in batch.items():
-            found = reader.read(old.record, old.source, store.clock(), old.fallback_us)
-            outcomes += found
+            found = parser.read(old.record, old.source, store.clock(), old.fallback_us)
+            records += found
             for again in found:
                 if isinstance(again, Rejected) and again.record == old.record:
                     reasons[number] = again.reason
-        counts += ingest(store, outcomes, Checkpoint("retry"))
+        counts += ingest(store, records, Checkpoint("retry"))
         with store.write() as db:
-            bulk.delete(db, rejects, "id", [(number,) for number in batch if number not in reasons])
+            db.execute(delete(rejects).where(rejects.c.id.in_(batch.keys() - reasons)))
             if reasons:
                 change = update(rejects).filter_by(id=bindparam("number")).values(reason=bindparam("why"))
                 db.execute(
@@ -48,16 +49,18 @@ def retry_rejects(store: Store, reader: StatementParser) -> IngestCounts:
 
 
 def requeue_refused(store: Store) -> int:
-    """Returns how many are queued again. One that has been voided since is dropped: it no longer counts."""
+    """Queue refused statements again, except those voided since, and return how many."""
     query = select(refusals.c.sink, statements).join(statements, statements.c.id == refusals.c.statement)
     queued = 0
     while True:
         with store.write(exclusive=True) as db:
             if not (rows := db.execute(query.limit(_BATCH)).all()):
                 return queued
-            due = [(row.sink, row.id) for row in rows if row.live or not row.topic or is_void(row.body)]
-            queued += bulk.insert(db, deliveries, due, conflict="DO NOTHING")
-            bulk.delete(db, refusals, "sink statement", [(row.sink, row.id) for row in rows])
+            due = [
+                Delivery(row.sink, row.id) for row in rows if row.live or not row.topic or is_void(row.body)
+            ]
+            queued += bulk.insert(db, deliveries, due, skip_existing=True)
+            bulk.delete(db, refusals, [Delivery(row.sink, row.id) for row in rows])
 
 
 def _next_rejects(store: Store, after: int, last: int) -> dict[int, Rejected]:
@@ -74,7 +77,7 @@ def _next_rejects(store: Store, after: int, last: int) -> dict[int, Rejected]:
 
 
 def retire_sink(store: Store, settings: Settings, name: str) -> int:
-    """Returns how many statements it lacked. If it is used again, it counts as new."""
+    """Delete a sink and its queue, and return how many statements it lacked. If used again, it is new."""
     if name in [sink.name for sink in configured_sinks(settings)]:
         raise UsageError(f"the settings still name the {name} sink; take it out of every worker's first")
     with store.write(exclusive=True) as db:

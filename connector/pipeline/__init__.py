@@ -1,1 +1,1 @@
-"""The four stages. They meet only in the store, so each can run in a process of its own."""
+"""The stages: ingest, refresh, derive, building statements, and publish. They meet only in the store."""

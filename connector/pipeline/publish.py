@@ -1,4 +1,4 @@
-"""Publish: outbox rows go to a sink, in the order in which they were made."""
+"""Publish: sends outbox rows to a sink, in the order in which they were built."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ class PublishedBatch:
 
 
 def publish(store: Store, sink: Sink) -> Iterator[PublishedBatch]:
-    """Send until nothing is left, yielding each batch. Raises SinkUnavailable, and gives up no row.
+    """Send until nothing is left, yielding each batch. Raises SinkUnavailable, and drops no statement.
 
-    Does nothing while another worker sends to this sink, or publishing is held.
+    Does nothing while another worker sends to this sink, or publishing is paused.
     """
     with store.read() as db:
         if not db.scalar(select(exists().where(deliveries.c.sink == sink.name))):
             return
-    with job_lock(store, f"publish-{sink.name}") as held:
-        while held and (batch := _next_batch(store, sink)):
+    with job_lock(store, f"publish-{sink.name}") as locked:
+        while locked and (batch := _next_batch(store, sink)):
             try:
                 refused = sink.send([row.statement for row in batch])
             except SinkUnavailable as error:

@@ -1,4 +1,4 @@
-"""The sinks that the settings name."""
+"""The one list of sinks. Publishing, `doctor` and restores all take theirs from it."""
 
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.lrs.sink import LrsSink

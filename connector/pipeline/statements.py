@@ -1,117 +1,106 @@
-"""Turns changes that are due into statements. What was told and the outbox change in one transaction."""
+"""Builds statements from the totals that have changed. It is the step between derive and publish.
+
+What was last emitted of each series changes in the same transaction as the outbox.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import starmap
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from lector.adapters.xapi.outgoing.base import voiding
 from lector.adapters.xapi.outgoing.topic_time import NamedTopic, studied
-from lector.connector.pipeline.derive.claims import lock_learners
-from lector.connector.pipeline.derive.totals import CELL, stored
 from lector.connector.store import bulk, surrogate_ids
-from lector.connector.store.bulk import Row
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.days import day_date, in_class_flag
-from lector.connector.store.outbox import OutboxRow, enqueue
+from lector.connector.store.locks import lock_learners
+from lector.connector.store.outbox import OutboxRow, StoredStatement, enqueue
+from lector.connector.store.rows import LearnerCourseDay, Row, SeriesKey, TopicTotal
 from lector.connector.store.schema.courses import courses, topics
 from lector.connector.store.schema.outbox import series, statements
 from lector.connector.store.schema.times import pending, topic_times
 from lector.connector.store.shared_state import SharedValue, shared_value
 from lector.scoring.reading.allocation import UNASSIGNED
-from lector.scoring.reading.increments import EmittedTotal, NextStatement, next_statement
+from lector.scoring.reading.increments import EmittedTotal, next_statement
+from lector.scoring.reading.versions import NEVER
 
-_CELLS_PER_TRANSACTION = 200
+_DAYS_PER_TRANSACTION = 200
+_NOTHING_EMITTED = EmittedTotal()
+_IS_LIVE = statements.c.live == 1
+
+
+class _TopicRow(Row, frozen=True):
+    id: int
+    course: int
+    key: str
+    phrase: str
+    language: str
 
 
 def build_statements(store: Store, *, voiding: bool, everything: bool = False) -> Iterator[int]:
-    """Make the statements of each learner who has a change that is due. Yields how many, batch by batch."""
-    due = (
-        select(pending.c.learner)
-        .where(pending.c.due_us <= (2**62 if everything else store.clock()))
-        .distinct()
-    )
+    """Build the statements of each learner who has a change that is due. Yields how many, batch by batch."""
+    due = select(pending.c.learner).where(pending.c.due_us <= (NEVER if everything else store.clock()))
     with store.read() as db:
-        learners = db.scalars(due.order_by(pending.c.learner)).all()
-    for start in range(0, len(learners), _CELLS_PER_TRANSACTION):
-        group, more = learners[start : start + _CELLS_PER_TRANSACTION], True
+        learners = db.scalars(due.distinct().order_by(pending.c.learner)).all()
+    query = select(pending.c.course, pending.c.day, pending.c.learner).order_by(*pending.primary_key)
+    for start in range(0, len(learners), _DAYS_PER_TRANSACTION):
+        group, more = learners[start : start + _DAYS_PER_TRANSACTION], True
         while more:
             with store.write() as db:
                 if shared_value(db, SharedValue.PUBLISHING_PAUSED):
                     return
-                query = select(pending.c.course, pending.c.day, pending.c.learner)
-                query = query.where(pending.c.learner.in_(lock_learners(db, group))).order_by(
-                    *pending.primary_key
-                )
-                cells = list(map(tuple, db.execute(query.limit(_CELLS_PER_TRANSACTION))))
-                bulk.delete(db, pending, CELL, cells)
-                made = _tell(db, cells, voiding)
-            more = len(cells) == _CELLS_PER_TRANSACTION
-            yield made
+                theirs = query.where(pending.c.learner.in_(lock_learners(db, group)))
+                days = list(starmap(LearnerCourseDay, db.execute(theirs.limit(_DAYS_PER_TRANSACTION))))
+                bulk.delete(db, pending, days)
+                built = _emit(db, days, voiding)
+            more = len(days) == _DAYS_PER_TRANSACTION
+            yield built
 
 
-def _tell(db: Connection, cells: Sequence[Row], voids: bool) -> int:
-    told = stored(db, series, CELL, cells)
-    steps: dict[Row, tuple[NextStatement, int, int]] = {}
-    for key, (total_us, end_us, version) in stored(db, topic_times, CELL, cells).items():
-        if key[3] != UNASSIGNED and (
-            step := next_statement(EmittedTotal(*told.get(key, ())), total_us, voiding=voids)
-        ):
-            steps[key] = (step, end_us, version)
-    earlier = _retire(db, {key for key, (step, _, _) in steps.items() if step.voids_earlier})
-    learners = surrogate_ids.learner_keys(db, {key[2] for key in steps})
-    named = named_topics(db, {key[3] for key in steps})
+def _emit(db: Connection, days: Sequence[LearnerCourseDay], voids: bool) -> int:
+    """Queue a statement for each series of these days whose total differs from the one last emitted."""
+    emitted = bulk.load(db, series, days, SeriesKey, EmittedTotal)
+    changed = [
+        (key, total, step)
+        for key, total in bulk.load(db, topic_times, days, SeriesKey, TopicTotal).items()
+        if key.topic != UNASSIGNED
+        and (step := next_statement(emitted.get(key, _NOTHING_EMITTED), total.time_us, voiding=voids))
+    ]
+    earlier = _mark_voided(db, [key for key, _, step in changed if step.voids_earlier])
+    learners = surrogate_ids.learner_keys(db, {day.learner for day in days})
+    named = _named_topics(db, {key.topic for key, _, _ in changed})
     now = now_us(db)
-    frozen: list[OutboxRow] = []
-    for key, (step, end_us, version) in steps.items():
-        course, day, learner, topic, in_class = key
-        for target in earlier.get(key, ()):
-            frozen.append(
-                OutboxRow(*voiding(target, end_us), course, day, learner, topic, in_class, 0, now, end_us)
-            )
+    rows: list[OutboxRow] = []
+    for key, total, step in changed:
+        of_series, end_us = (key.course, key.day, key.learner, key.topic, key.in_class), total.end_us
+        if step.voids_earlier:
+            rows += [
+                OutboxRow(*voiding(target, end_us), *of_series, 0, now, end_us) for target in earlier[key]
+            ]
+        day, in_class = day_date(key.day), in_class_flag(key.in_class)
         statement = studied(
-            learners[learner],
-            named[topic],
-            day_date(day),
-            in_class_flag(in_class),
-            step,
-            matrix=version,
-            end_us=end_us,
+            learners[key.learner], named[key.topic], day, in_class, step, matrix=total.version, end_us=end_us
         )
-        frozen.append(OutboxRow(*statement, course, day, learner, topic, in_class, 1, now, end_us))
-    bulk.upsert(
-        db,
-        series,
-        [
-            (*k, s.emitted.revision, s.emitted.total_cs, s.emitted.durations_cs)
-            for k, (s, _, _) in steps.items()
-        ],
-    )
-    enqueue(db, frozen)
-    return len(frozen)
+        rows.append(OutboxRow(*statement, *of_series, 1, now, end_us))
+    bulk.save(db, series, {key: step.emitted for key, _, step in changed})
+    enqueue(db, rows)
+    return len(rows)
 
 
-def _retire(db: Connection, fallen: Collection[Row]) -> dict[Row, list[str]]:
-    """The ids of these series' live statements, which from now on count as voided."""
-    rows = bulk.select(
-        db,
-        statements,
-        f"{CELL} topic in_class live",
-        [(*key, 1) for key in fallen],
-        columns=f"id uuid {CELL} topic in_class",
-    )
+def _mark_voided(db: Connection, fallen: Collection[SeriesKey]) -> dict[SeriesKey, list[str]]:
+    """Mark the live statements of these series as voided, and return their ids, oldest first."""
+    rows = bulk.select(db, statements, fallen, StoredStatement, where=_IS_LIVE)
     targets = defaultdict(list)
-    for _, uuid, *key in sorted(rows):
-        targets[tuple(key)].append(uuid)
+    for row in sorted(rows, key=lambda row: row.id):
+        targets[row.series].append(row.uuid)
     for start in range(0, len(rows), 5000):
-        numbers = [row[0] for row in rows[start : start + 5000]]
-        db.execute(statements.update().where(statements.c.id.in_(numbers)).values(live=0))
+        numbers = [row.id for row in rows[start : start + 5000]]
+        db.execute(update(statements).where(statements.c.id.in_(numbers)).values(live=0))
     return targets
 
 
-def named_topics(db: Connection, numbers: Collection[int]) -> dict[int, NamedTopic]:
-    rows = bulk.select(
-        db, topics, "id", [(number,) for number in numbers], columns="id course key phrase language"
-    )
-    iris = bulk.pairs(db, courses, "id", {(row[1],) for row in rows}, columns="id iri")
-    return {number: NamedTopic(iris[course], *naming) for number, course, *naming in rows}
+def _named_topics(db: Connection, numbers: Collection[int]) -> dict[int, NamedTopic]:
+    rows = bulk.select_by(db, topics.c.id, numbers, _TopicRow)
+    iris = bulk.lookup(db, courses.c.id, {row.course for row in rows}, courses.c.iri)
+    return {row.id: NamedTopic(iris[row.course], row.key, row.phrase, row.language) for row in rows}

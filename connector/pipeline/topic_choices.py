@@ -8,8 +8,7 @@ from lector.connector.pipeline.refresh.scans import save_teacher_choices
 from lector.connector.pipeline.refresh.update import joined
 from lector.connector.pipeline.restate import restate
 from lector.connector.store.database import Store, now_us, upsert
-from lector.connector.store.schema.access import recounts
-from lector.connector.store.schema.courses import courses, versions
+from lector.connector.store.schema.courses import courses, recounts, versions
 from lector.scoring.topic_choices import TopicChoices
 
 _PAUSE_S = 1

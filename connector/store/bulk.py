@@ -1,98 +1,195 @@
-"""Many rows at a time, as plain tuples.
+"""Reads and writes many rows at a time, for the hot path. Other code uses SQLAlchemy as usual.
 
-SQLAlchemy's work for each parameter would cost more than the database's own. SQLite is quickest with a
-prepared statement for each row, and PostgreSQL with one array for each column.
+A row or key is a struct whose fields are named after columns, so the order of a table's columns never
+matters. SQLAlchemy's work for each parameter would cost more than the database's own. SQLite is quickest
+with a prepared statement for each row, and PostgreSQL with one array for each column.
 """
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import starmap
+from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from msgspec import Struct
+from msgspec.structs import astuple
+from sqlalchemy import Column, ColumnElement, Connection, Table, literal_column
 
 from lector.connector.store.database import is_postgres
 
-Row = tuple[Any, ...]
+_Row = TypeVar("_Row", bound=Struct)
+_Key = TypeVar("_Key", bound=Struct)
+_Tuples = Sequence[tuple[Any, ...]]
+_Sql = ColumnElement[Any]
 
 
-def insert(
-    db: Connection, table: Table, rows: Collection[Row], *, columns: str = "", conflict: str = ""
-) -> int:
-    """Insert rows in the order given, with an ON CONFLICT clause if any. Returns how many were written."""
-    if not rows:
-        return 0
-    names = columns.split() or table.columns.keys()
-    head = f"INSERT INTO {table.name} ({_listed(names)})"
-    tail = f" ON CONFLICT {conflict}" if conflict else ""
-    if is_postgres(db):
-        sql = f"{head} SELECT * FROM {_unnest(db, table, names)}{tail}"
-        return db.exec_driver_sql(sql, _arrays(rows), execution_options={"preserve_rowcount": True}).rowcount
-    return db.exec_driver_sql(f"{head} VALUES ({', '.join('?' * len(names))}){tail}", list(rows)).rowcount
+def insert(db: Connection, table: Table, rows: Collection[Struct], *, skip_existing: bool = False) -> int:
+    """Insert rows in the order given, and return how many were written."""
+    return _insert(db, table, _fields(rows), _tuples(rows), " ON CONFLICT DO NOTHING" * skip_existing)
 
 
-def upsert(db: Connection, table: Table, rows: Collection[Row]) -> None:
-    """Insert whole rows, replacing those with the same key."""
-    keys = table.primary_key.columns.keys()
-    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in table.columns.keys() if name not in keys)  # noqa: SIM118
-    insert(db, table, rows, conflict=f"({_listed(keys)}) DO UPDATE SET {changes}")
+def upsert(
+    db: Connection,
+    table: Table,
+    rows: Collection[Struct],
+    *,
+    key: Sequence[_Sql] = (),
+    changes: Mapping[Column[Any], _Sql] | None = None,
+    where: _Sql | None = None,
+) -> None:
+    """Insert rows in the order given. A row with the same `key`, by default the primary key, is replaced.
+
+    With `changes`, only those columns are set, and with `where`, only in rows that meet it.
+    """
+    _insert(db, table, _fields(rows), _tuples(rows), _on_conflict(table, _fields(rows), key, changes, where))
+
+
+def excluded(column: _Sql) -> _Sql:
+    """Refer, in an upsert's `changes` or `where`, to the value that was to be inserted."""
+    return literal_column(f'excluded."{column.name}"')
+
+
+def save(db: Connection, table: Table, rows: Mapping[_Key, Struct]) -> None:
+    """Upsert rows that are given as values by primary key."""
+    names = (*_fields(rows), *_fields(rows.values()))
+    joined = [astuple(key) + astuple(values) for key, values in rows.items()]
+    _insert(db, table, names, joined, _on_conflict(table, names))
+
+
+def load(
+    db: Connection, table: Table, by: Collection[Struct], key: type[_Key], values: type[_Row]
+) -> dict[_Key, _Row]:
+    """Return the rows that equal one of `by` in its fields, as values by primary key."""
+    width, names = len(key.__struct_fields__), (*key.__struct_fields__, *values.__struct_fields__)
+    rows = _select(db, table, _terms(_fields(by)), _tuples(by), names)
+    return {key(*row[:width]): values(*row[width:]) for row in rows}
 
 
 def select(
-    db: Connection, table: Table, by: str, keys: Collection[Row], *, columns: str = "", lock: bool = False
-) -> list[Row]:
-    """The rows that each key picks. `by` names the columns; `time_us>=` compares instead of equating."""
-    if not keys:
-        return []
-    listed = ", ".join(f't."{name}"' for name in columns.split() or table.columns.keys())
+    db: Connection,
+    table: Table,
+    by: Collection[Struct],
+    into: type[_Row],
+    *,
+    span: _Sql | None = None,
+    where: _Sql | None = None,
+) -> list[_Row]:
+    """Return the rows that equal one of `by` in its fields, and that meet `where`.
+
+    With `span`, the last two fields of `by` are the start and the exclusive end of a range of that column.
+    """
+    terms = _terms(_fields(by))
+    if span is not None:
+        terms[-2:] = [(span.name, ">="), (span.name, "<")]
+    extra = "" if where is None else f" AND {_compiled(where)}"
+    return list(starmap(into, _select(db, table, terms, _tuples(by), into.__struct_fields__, extra)))
+
+
+def select_by(
+    db: Connection, column: Column[Any], values: Iterable[object], into: type[_Row], *, lock: bool = False
+) -> list[_Row]:
+    """Return the rows that have one of these values in a column, locking them in that order if asked."""
+    terms, keys = _terms([column.name]), list(zip(values))
+    return list(starmap(into, _select(db, column.table, terms, keys, into.__struct_fields__, lock=lock)))
+
+
+def lookup(db: Connection, column: Column[Any], values: Iterable[object], wanted: _Sql) -> dict[Any, Any]:
+    """Map each of these values that a unique column holds to its row's value in the column `wanted`."""
+    names = (column.name, wanted.name)
+    return dict(_select(db, column.table, _terms([column.name]), list(zip(values)), names))
+
+
+def delete(db: Connection, table: Table, by: Collection[Struct]) -> None:
+    """Delete the rows that equal one of `by` in its fields."""
+    terms, keys = _terms(_fields(by)), _tuples(by)
+    if keys and is_postgres(db):
+        found = _probes(db, table, terms, "ctid")
+        db.exec_driver_sql(f"DELETE FROM {table.name} WHERE ctid = ANY(ARRAY({found}))", _arrays(keys))
+    elif keys:
+        db.exec_driver_sql(f"DELETE FROM {table.name} WHERE {_condition(table, terms, '?')}", keys)
+
+
+def _insert(db: Connection, table: Table, names: Sequence[str], rows: _Tuples, conflict: str) -> int:
+    if not rows:
+        return 0
+    head = f"INSERT INTO {table.name} ({_listed(names)})"
     if is_postgres(db):
-        # OFFSET 0 keeps the planner to one index probe for each key, whatever its statistics say.
-        probe = f"SELECT {listed} FROM {table.name} t WHERE {_condition(by, 'k.c{}')} OFFSET 0"
-        sql = f"SELECT found.* FROM {_keys(db, table, by)}, LATERAL ({probe}{' FOR UPDATE' * lock}) found"
-        return list(map(tuple, db.exec_driver_sql(sql, _arrays(keys)).fetchall()))
-    cursor = db.connection.cursor()
-    sql = f"SELECT {listed} FROM {table.name} t WHERE {_condition(by, '?')}"
-    rows: list[Any] = []
+        sql = f"{head} SELECT * FROM {_unnest(db, table, names)}{conflict}"
+        return db.exec_driver_sql(sql, _arrays(rows), execution_options={"preserve_rowcount": True}).rowcount
+    return db.exec_driver_sql(f"{head} VALUES ({', '.join('?' * len(names))}){conflict}", rows).rowcount
+
+
+def _on_conflict(
+    table: Table,
+    names: Sequence[str],
+    key: Sequence[_Sql] = (),
+    changes: Mapping[Column[Any], _Sql] | None = None,
+    where: _Sql | None = None,
+) -> str:
+    keys = [column.name for column in key or table.primary_key]
+    values = {column.name: _compiled(value) for column, value in (changes or {}).items()}
+    values = values or {name: f'excluded."{name}"' for name in names if name not in keys}
+    settings = ", ".join(f'"{name}" = {value}' for name, value in values.items())
+    condition = "" if where is None else f" WHERE {_compiled(where)}"
+    return f" ON CONFLICT ({_listed(keys)}) DO UPDATE SET {settings}{condition}"
+
+
+def _select(
+    db: Connection,
+    table: Table,
+    terms: Sequence[tuple[str, str]],
+    keys: _Tuples,
+    names: Sequence[str],
+    extra: str = "",
+    lock: bool = False,
+) -> list[Any]:
+    listed = ", ".join(f'{table.name}."{name}"' for name in names)
+    if keys and is_postgres(db):
+        sql = _probes(db, table, terms, listed, extra + " FOR UPDATE" * lock)
+        return list(db.exec_driver_sql(sql, _arrays(keys)).fetchall())
+    cursor, rows = db.connection.cursor(), list[Any]()
+    sql = f"SELECT {listed} FROM {table.name} WHERE {_condition(table, terms, '?')}{extra}"
     for key in keys:
         cursor.execute(sql, key)
         rows += cursor.fetchall()
     return rows
 
 
-def pairs(db: Connection, table: Table, by: str, keys: Collection[Row], *, columns: str) -> dict[Any, Any]:
-    """Like `select`, with the second of two columns by the first."""
-    return dict(select(db, table, by, keys, columns=columns))
+def _probes(db: Connection, table: Table, terms: Sequence[tuple[str, str]], what: str, tail: str = "") -> str:
+    """Build a query with one index probe for each key. OFFSET 0 keeps PostgreSQL's planner to that."""
+    keys = f"{_unnest(db, table, [name for name, _ in terms])} k({_listed(map(str, range(len(terms))))})"
+    condition = _condition(table, terms, 'k."{}"')
+    probe = f"SELECT {what} FROM {table.name} WHERE {condition}{tail} OFFSET 0"
+    return f"SELECT found.* FROM {keys}, LATERAL ({probe}) found"
 
 
-def delete(db: Connection, table: Table, by: str, keys: Collection[Row]) -> None:
-    if not keys:
-        return
-    if is_postgres(db):
-        probe = f"SELECT t.ctid FROM {table.name} t WHERE {_condition(by, 'k.c{}')} OFFSET 0"
-        found = f"SELECT found.ctid FROM {_keys(db, table, by)}, LATERAL ({probe}) found"
-        db.exec_driver_sql(f"DELETE FROM {table.name} WHERE ctid = ANY(ARRAY({found}))", _arrays(keys))
-    else:
-        db.exec_driver_sql(f"DELETE FROM {table.name} AS t WHERE {_condition(by, '?')}", list(keys))
+def _fields(rows: Iterable[Struct]) -> tuple[str, ...]:
+    return next((row.__struct_fields__ for row in rows), ())
+
+
+def _tuples(rows: Iterable[Struct]) -> _Tuples:
+    return list(map(astuple, rows))
+
+
+def _terms(names: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name, "=") for name in names]
+
+
+def _condition(table: Table, terms: Iterable[tuple[str, str]], value: str) -> str:
+    return " AND ".join(f'{table.name}."{c}" {sign} {value.format(n)}' for n, (c, sign) in enumerate(terms))
+
+
+@lru_cache(maxsize=64)
+def _compiled(expression: _Sql) -> str:
+    return str(expression.compile(compile_kwargs={"literal_binds": True}))
 
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def _condition(by: str, value: str) -> str:
-    terms = []
-    for position, term in enumerate(by.split()):
-        name = term.rstrip("<>=")
-        terms.append(f't."{name}" {term[len(name) :] or "="} {value.format(position)}')
-    return " AND ".join(terms)
-
-
-def _keys(db: Connection, table: Table, by: str) -> str:
-    names = [term.rstrip("<>=") for term in by.split()]
-    return f"{_unnest(db, table, names)} k({', '.join(f'c{position}' for position in range(len(names)))})"
-
-
-def _unnest(db: Connection, table: Table, names: Sequence[str]) -> str:
+def _unnest(db: Connection, table: Table, names: Iterable[str]) -> str:
     return f"unnest({', '.join(f'%b::{table.c[name].type.compile(db.dialect)}[]' for name in names)})"
 
 
-def _arrays(rows: Iterable[Row]) -> Row:
+def _arrays(rows: _Tuples) -> tuple[list[Any], ...]:
     return tuple(map(list, zip(*rows, strict=True)))

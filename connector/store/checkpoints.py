@@ -1,25 +1,33 @@
-"""How far each source has been read, and whether a backlog is being consumed."""
+"""Records how far each event source has been read, and whether a backlog is being consumed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, case, delete, func, select
 
 from lector.connector.store import bulk
-from lector.connector.store.database import now_us
+from lector.connector.store.database import insert_into, now_us, upsert
+from lector.connector.store.rows import Row
 from lector.connector.store.schema.events import feeds, offsets, workers
 from lector.scoring.reading.events import SECOND
 
 BACKLOG = 5000
 """A worker with this many records still to read is consuming a backlog."""
 _GONE_AFTER_US = 30 * SECOND
+_FORWARD = bulk.excluded(offsets.c.next) > offsets.c.next
+
+
+class _Offset(Row, frozen=True):
+    topic: str
+    part: int
+    next: int
 
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    """Where a source stands after a batch. It is stored in the batch's own transaction."""
+    """How far an event source has been read after a batch. It is stored in the batch's own transaction."""
 
-    feed: str
+    source: str
     offsets: Mapping[tuple[str, int], int] = field(default_factory=dict)
     cursor: str | None = None
     worker: str | None = None
@@ -27,19 +35,31 @@ class Checkpoint:
     lag: int = 0
 
 
-def save_checkpoint(db: Connection, position: Checkpoint, newest_us: int | None) -> None:
+def save_checkpoint(db: Connection, checkpoint: Checkpoint, newest_us: int | None) -> None:
     now = now_us(db)
     # A worker that has lost its partitions without knowing it must not move an offset back.
-    forward = '(topic, part) DO UPDATE SET "next" = excluded."next" WHERE excluded."next" > offsets."next"'
-    bulk.insert(db, offsets, sorted((*at, to) for at, to in position.offsets.items()), conflict=forward)
-    if position.worker:
-        bulk.upsert(db, workers, [(position.worker, now, position.lag)])
-    caught_up = now if position.worker and not in_backlog(db) else None
-    merge = """(name) DO UPDATE SET "cursor" = coalesce(excluded."cursor", feeds."cursor"),
-        polled_us = excluded.polled_us, caught_up_us = coalesce(excluded.caught_up_us, feeds.caught_up_us),
-        newest_us = CASE WHEN excluded.newest_us > feeds.newest_us OR feeds.newest_us IS NULL
-            THEN excluded.newest_us ELSE feeds.newest_us END"""
-    bulk.insert(db, feeds, [(position.feed, position.cursor, now, caught_up, newest_us)], conflict=merge)
+    reached = sorted(_Offset(*partition, offset) for partition, offset in checkpoint.offsets.items())
+    bulk.upsert(db, offsets, reached, where=_FORWARD)
+    if checkpoint.worker:
+        upsert(db, workers, name=checkpoint.worker, seen_us=now, lag=checkpoint.lag)
+    caught_up = now if checkpoint.worker and not in_backlog(db) else None
+    change = insert_into(db, feeds).values(
+        name=checkpoint.source,
+        cursor=checkpoint.cursor,
+        polled_us=now,
+        caught_up_us=caught_up,
+        newest_us=newest_us,
+    )
+    new, old = change.excluded, feeds.c
+    merged = {
+        old.cursor: func.coalesce(new.cursor, old.cursor),
+        old.polled_us: new.polled_us,
+        old.caught_up_us: func.coalesce(new.caught_up_us, old.caught_up_us),
+        old.newest_us: case(
+            (new.newest_us > old.newest_us, new.newest_us), else_=func.coalesce(old.newest_us, new.newest_us)
+        ),
+    }
+    db.execute(change.on_conflict_do_update(index_elements=[old.name], set_=merged))
 
 
 def stored_offsets(db: Connection) -> dict[tuple[str, int], int]:
@@ -47,15 +67,15 @@ def stored_offsets(db: Connection) -> dict[tuple[str, int], int]:
 
 
 def move_offset(db: Connection, topic: str, partition: int, offset: int) -> None:
-    bulk.upsert(db, offsets, [(topic, partition, offset)])
+    upsert(db, offsets, topic=topic, part=partition, next=offset)
 
 
-def stored_cursor(db: Connection, feed: str) -> str | None:
-    return db.scalars(select(feeds.c.cursor).where(feeds.c.name == feed)).first()
+def stored_cursor(db: Connection, source: str) -> str | None:
+    return db.scalars(select(feeds.c.cursor).where(feeds.c.name == source)).first()
 
 
 def lags(db: Connection) -> list[int]:
-    """The records that each living worker has still to read."""
+    """Return the records that each living worker has still to read."""
     return list(db.scalars(select(workers.c.lag).where(workers.c.seen_us > now_us(db) - _GONE_AFTER_US)))
 
 

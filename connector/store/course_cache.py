@@ -1,4 +1,4 @@
-"""Courses, versions and editions, read when they are first needed and kept while they are current."""
+"""Caches courses, matrix versions and deck versions in memory, for as long as they are current."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,7 +13,7 @@ from lector.scoring.calendar import Calendar
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
 from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, MatrixVersion, VersionHistory
 
-_NO_EDITION = DeckVersion((), {})
+_ABSENT = DeckVersion((), {})
 
 
 def read_calendar(stored: bytes) -> Calendar:
@@ -25,23 +25,23 @@ def read_deck_version(stored: bytes) -> DeckVersion:
 
 
 class CourseCache:
-    """For one thread. Call `using` at the start of each transaction."""
+    """A cache for one thread. Call `using` at the start of each transaction."""
 
     def __init__(self) -> None:
         self._db: Connection
         self.index: DeckIndex
-        self._generation: int | None = None
+        self._epoch: int | None = None
         self.history = lru_cache(maxsize=1000)(self._history)
-        self.edition = lru_cache(maxsize=2000)(self._edition)
+        self.deck_version = lru_cache(maxsize=2000)(self._deck_version)
 
     def using(self, db: Connection) -> Self:
         self._db = db
-        generation = counter(db, SharedCounter.CACHE_EPOCH)
-        if generation != self._generation:
+        epoch = counter(db, SharedCounter.CACHE_EPOCH)
+        if epoch != self._epoch:
             self.history.cache_clear()
-            self.edition.cache_clear()
+            self.deck_version.cache_clear()
             self.index = DeckIndex(self._decks(), self.history)
-            self._generation = generation
+            self._epoch = epoch
         return self
 
     def _decks(self) -> Iterator[KnownDeck]:
@@ -60,15 +60,15 @@ class CourseCache:
                 number,
                 start,
                 read_calendar(calendar),
-                msgspec.json.decode(held, type=dict[int, DeckCapabilities]),
+                msgspec.json.decode(decks, type=dict[int, DeckCapabilities]),
             )
-            for number, start, calendar, held in rows
+            for number, start, calendar, decks in rows
         )
         return VersionHistory(
             found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0
         )
 
-    def _edition(self, deck: int, version: int) -> DeckVersion:
-        """An empty edition where the version does not hold the deck."""
+    def _deck_version(self, deck: int, version: int) -> DeckVersion:
+        """Load a deck version. It is empty if that matrix version lacks the deck."""
         stored = self._db.scalar(select(editions.c.edition).filter_by(deck=deck, version=version))
-        return read_deck_version(stored) if stored else _NO_EDITION
+        return read_deck_version(stored) if stored else _ABSENT

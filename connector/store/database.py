@@ -1,4 +1,4 @@
-"""Opens the store, and owns its transactions and locks."""
+"""Connects to the store, and opens its transactions."""
 
 import sqlite3
 import threading
@@ -13,11 +13,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from lector.connector.config.clock import Clock, system_clock
+from lector.connector.store.locks import FROZEN_AFTER_S, lock_store
 from lector.scoring.errors import LectorError, UsageError
-
-# PostgreSQL drops a client that holds locks and falls silent for this long, so that others can go on.
-FROZEN_AFTER_S = 30
-_LAYOUT_LOCK = 0x4C454354
 
 
 class StoreError(LectorError):
@@ -77,7 +74,7 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """A consistent view, which holds up no writer."""
+        """Open a consistent view for reading, which blocks no writer."""
         with self.connect() as db:
             if self.path:
                 db.exec_driver_sql("BEGIN")
@@ -88,27 +85,25 @@ class Store:
 
     @contextmanager
     def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
-        """A transaction, committed unless its block raises.
+        """Open a transaction, which is committed unless its block raises.
 
-        With `exclusive`, no other writer runs meanwhile. Changes to what ingest and derive build on (decks,
-        aliases, rules) need that, or work in flight would miss both the change and its dirty marks.
+        With `exclusive`, no other writer runs meanwhile. `locks` explains when that is needed.
         """
         with self._writer, self.connect() as db:
-            lock = f"SELECT pg_advisory_xact_lock{'' if exclusive else '_shared'}({_LAYOUT_LOCK})"
-            db.exec_driver_sql("BEGIN IMMEDIATE" if self.path else lock)
+            lock_store(db, exclusive=exclusive)
             yield db
             db.commit()
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A bare connection, whose failures are raised as StoreError."""
+        """Open a bare connection, whose failures are raised as StoreError."""
         try:
             with self.engine.connect() as db:
                 yield db.execution_options(clock=self.clock)
         except (DBAPIError, sqlite3.Error) as error:
             # Only the first line: PostgreSQL's further lines quote the values of a row.
-            words = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-            raise StoreError(f"the store {self} failed: {words}") from error
+            message = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+            raise StoreError(f"the store {self} failed: {message}") from error
 
 
 def _url(location: str) -> URL:

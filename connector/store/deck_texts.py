@@ -1,9 +1,10 @@
-"""The text of decks, kept once however many versions and courses hold it."""
+"""Stores the text of a deck once, however many versions and courses hold it."""
 
 import msgspec
 from sqlalchemy import Connection, select
 
-from lector.connector.store import bulk, surrogate_ids
+from lector.connector.store import surrogate_ids
+from lector.connector.store.database import insert_if_absent
 from lector.connector.store.schema.courses import texts
 from lector.scoring.slides import Slide
 
@@ -24,7 +25,7 @@ class DeckText(msgspec.Struct, frozen=True):
 
 def save_text(db: Connection, text: DeckText) -> str:
     digest = text.digest()
-    bulk.insert(db, texts, [(digest, msgspec.json.encode(text))], conflict="DO NOTHING")
+    insert_if_absent(db, texts, digest=digest, revisions=msgspec.json.encode(text))
     return digest
 
 

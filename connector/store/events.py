@@ -1,62 +1,73 @@
-"""Keeps each statement once. Whatever the order of arrival, the same rows remain."""
+"""Stores each statement's event once. Whatever the order of arrival, the same rows remain."""
 
 from collections.abc import Collection, Sequence
-from operator import itemgetter
+from operator import attrgetter
 
 import msgspec
 from sqlalchemy import Connection
 
 from lector.connector.store import bulk
-from lector.connector.store.bulk import Row
 from lector.connector.store.database import is_postgres, now_us
+from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import events
 from lector.connector.store.surrogate_ids import learner_keys, materials_by_number
 from lector.scoring.reading.events import DAY, OTHER
 
-_DAY, _LEARNER, _TIME, _ID, _OPERATION, _MATERIAL, _VOIDED = 0, 1, 2, 3, 4, 5, 9
 _NOBODY = 0
 
 
-def record(db: Connection, rows: list[Row], voids: Collection[bytes]) -> set[tuple[int, int]]:
-    """Store rows of `events` and the voids. Returns the (learner, UTC day) pairs that may have changed."""
+class TimeSpan(Row, frozen=True):
+    """Part of a learner-day. The end is exclusive."""
+
+    utc_day: int
+    learner: int
+    from_us: int
+    to_us: int
+
+
+def save_events(db: Connection, rows: list[EventRow], voids: Collection[bytes]) -> set[LearnerDay]:
+    """Store events and voids, and return the learner-days that may have changed."""
     now = now_us(db)
-    # A void writes its target's row, so that the unique id settles a race between the two.
-    rows = rows + [(now // DAY, _NOBODY, now, target, OTHER, None, None, None, None, 1) for target in voids]
-    # PostgreSQL's workers must take ids in one order. SQLite has one writer, and gains from the table's.
-    rows.sort(key=itemgetter(_ID) if is_postgres(db) else itemgetter(_DAY, _LEARNER))
-    changed = {(row[_LEARNER], row[_DAY]) for row in rows}
-    if bulk.insert(db, events, rows, conflict="DO NOTHING") < len(rows):
-        changed |= _settle(db, rows)
-    return {day for day in changed if day[0] != _NOBODY}
+    # A void writes its target's row, so that the unique id decides a race between the two.
+    rows = rows + [EventRow(now // DAY, _NOBODY, now, target, OTHER, voided=1) for target in voids]
+    # PostgreSQL needs the order of `locks`. SQLite has one writer, and is quicker in the table's order.
+    rows.sort(key=attrgetter("id") if is_postgres(db) else attrgetter("utc_day", "learner"))
+    if bulk.insert(db, events, rows, skip_existing=True) < len(rows):
+        rows += _resolve_conflicts(db, rows)
+    return {LearnerDay(row.learner, row.utc_day) for row in rows if row.learner != _NOBODY}
 
 
-def _settle(db: Connection, rows: Sequence[Row]) -> set[tuple[int, int]]:
-    """Some ids were there already: a void stands, and else the earlier time."""
-    stored = _stored(db, {row[_ID] for row in rows})
-    contested = [row for row in rows if row != stored.get(row[_ID]) and row[_ID] in stored]
-    stored = _stored(db, {row[_ID] for row in contested}, lock=True)
+def days_with_events(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
+    """Return the learner-days that have an event within one of these spans."""
+    return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us))
+
+
+def _resolve_conflicts(db: Connection, rows: Sequence[EventRow]) -> list[EventRow]:
+    """Decide between rows with one id: a void wins, and else the earlier time. Returns the replaced rows."""
+    stored = _stored(db, {row.id for row in rows})
+    contested = [row for row in rows if row != stored.get(row.id, row)]
+    stored = _stored(db, {row.id for row in contested}, lock=True)
     rivals = [*stored.values(), *contested]
-    learners = learner_keys(db, {row[_LEARNER] for row in rivals})
-    materials = materials_by_number(db, {row[_MATERIAL] for row in rivals} - {None})
+    learners = learner_keys(db, {row.learner for row in rivals})
+    materials = materials_by_number(db, {row.material for row in rivals if row.material})
 
-    def rank(row: Row) -> tuple[int, bytes]:
-        """Equal times are settled by content, never by the numbers that arrival gave out."""
-        named = (learners.get(row[_LEARNER]), materials.get(row[_MATERIAL]), row[_OPERATION], row[6:9])
-        return row[_TIME], msgspec.json.encode(named)
+    def rank(row: EventRow) -> tuple[int, bytes]:
+        """Order equal times by content, never by the surrogate ids that arrival gave out."""
+        details = (row.page_left, row.page_shown, row.duration_us)
+        named = (learners.get(row.learner), materials.get(row.material or 0), row.operation, details)
+        return row.time_us, msgspec.json.encode(named)
 
     winners = dict(stored)
     for row in contested:
-        standing = winners.get(row[_ID], row)
-        if row[_VOIDED]:
-            winners[row[_ID]] = (*standing[:_VOIDED], 1)
-        elif not standing[_VOIDED] and rank(row) < rank(standing):
-            winners[row[_ID]] = row
-    replaced = [row for key, row in winners.items() if row != stored.get(key)]
-    changes = ", ".join(f"{name} = excluded.{name}" for name in events.columns.keys())  # noqa: SIM118
-    bulk.insert(db, events, replaced, conflict=f"(id) DO UPDATE SET {changes}")
-    return {(row[_LEARNER], row[_DAY]) for new in replaced for row in (new, stored.get(new[_ID], new))}
+        current = winners.get(row.id, row)
+        if row.voided:
+            winners[row.id] = msgspec.structs.replace(current, voided=1)
+        elif not current.voided and rank(row) < rank(current):
+            winners[row.id] = row
+    changed = [row for key, row in winners.items() if row != stored.get(key)]
+    bulk.upsert(db, events, changed, key=[events.c.id])
+    return [stored[row.id] for row in changed if row.id in stored]
 
 
-def _stored(db: Connection, ids: set[bytes], *, lock: bool = False) -> dict[bytes, Row]:
-    keys = [(key,) for key in sorted(ids)]
-    return {row[_ID]: row for row in bulk.select(db, events, "id", keys, lock=lock)}
+def _stored(db: Connection, ids: set[bytes], *, lock: bool = False) -> dict[bytes, EventRow]:
+    return {row.id: row for row in bulk.select_by(db, events.c.id, sorted(ids), EventRow, lock=lock)}

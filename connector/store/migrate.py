@@ -12,7 +12,7 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def open_store(location: str, *, create: bool = False, clock: Clock = system_clock) -> Store:
-    """Raises UsageError for a store that is not there, unless `create` is set."""
+    """Open a store and migrate it. Raises UsageError if there is none, unless `create` is set."""
     store = Store(location, clock)
     if store.path and not store.path.is_file():
         if not create:

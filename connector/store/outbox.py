@@ -1,31 +1,38 @@
-"""Frozen statements, and their delivery to each sink."""
+"""The outbox: serialised statements, and their delivery to each sink."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
+from msgspec.structs import astuple
 from sqlalchemy import Connection, func, insert, literal, select
 
 from lector.adapters.sinks.base import OutgoingStatement
 from lector.connector.store import bulk
-from lector.connector.store.database import Store, is_postgres, now_us
+from lector.connector.store.database import Store, is_postgres, now_us, upsert
+from lector.connector.store.rows import Row, StatementRow
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 
 
-class OutboxRow(NamedTuple):
-    """A new row of `statements`. `read_us` is the time of the last reading that it tells of."""
+class OutboxRow(StatementRow, frozen=True):
+    """A new row of `statements`. `read_us` is the time of the last reading that it counts."""
 
-    uuid: str
-    body: bytes
-    course: int
-    day: int
-    learner: int
-    topic: int
-    in_class: int
     live: int
     made_us: int
     read_us: int
     only_sink: str | None = None
+
+
+class StoredStatement(OutboxRow, frozen=True):
+    """A row of `statements`. Retention may have deleted its body."""
+
+    id: int = 0
+
+
+class Delivery(Row, frozen=True):
+    sink: str
+    statement: int
 
 
 class PendingDelivery(NamedTuple):
@@ -34,45 +41,41 @@ class PendingDelivery(NamedTuple):
     statement: OutgoingStatement
 
 
-def enqueue(db: Connection, frozen: Sequence[OutboxRow]) -> None:
-    """Add statements, to go to their sinks in this order."""
-    if not frozen:
+def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
+    """Add statements, which go to their sinks in this order."""
+    if not rows:
         return
-    columns = " ".join(OutboxRow._fields)
     if is_postgres(db):
         # Other workers add rows meanwhile, so ours are known only by numbers that we take beforehand.
-        take = select(func.nextval("statements_id_seq")).select_from(func.generate_series(1, len(frozen)))
+        take = select(func.nextval("statements_id_seq")).select_from(func.generate_series(1, len(rows)))
         numbers: Sequence[int] = sorted(db.scalars(take))
-        bulk.insert(
-            db,
-            statements,
-            [(n, *row) for n, row in zip(numbers, frozen, strict=True)],
-            columns=f"id {columns}",
-        )
+        numbered = [astuple(row) + id_ for row, id_ in zip(rows, zip(numbers), strict=True)]
+        bulk.insert(db, statements, list(starmap(StoredStatement, numbered)))
     else:
-        bulk.insert(db, statements, frozen, columns=columns)
+        bulk.insert(db, statements, rows)
         last = db.execute(select(func.max(statements.c.id))).scalar_one()
-        numbers = range(last - len(frozen) + 1, last + 1)
+        numbers = range(last - len(rows) + 1, last + 1)
     due = [
-        (sink, number)
+        Delivery(sink, number)
         for sink in db.scalars(select(sinks.c.name)).all()
-        for number, row in zip(numbers, frozen, strict=True)
+        for number, row in zip(numbers, rows, strict=True)
         if row.only_sink in (None, sink)
     ]
     bulk.insert(db, deliveries, due)
 
 
 def register_sinks(store: Store, names: Collection[str]) -> None:
-    """A sink that is new gets every statement whose body is still kept."""
+    """Add the sinks that are new, and queue for them every statement whose body is still kept."""
     with store.write(exclusive=True) as db:
         for name in set(names) - set(db.scalars(select(sinks.c.name))):
             db.execute(insert(sinks).values(name=name))
             kept = select(literal(name), statements.c.id).where(statements.c.body.is_not(None))
             kept = kept.where(func.coalesce(statements.c.only_sink, name) == name)
-            db.execute(insert(deliveries).from_select(["sink", "statement"], kept))
+            db.execute(insert(deliveries).from_select([deliveries.c.sink, deliveries.c.statement], kept))
 
 
 def queued(db: Connection, sink: str, limit: int) -> list[PendingDelivery]:
+    """Return the oldest statements that a sink lacks."""
     first = select(deliveries.c.statement).filter_by(sink=sink).order_by(deliveries.c.statement).limit(limit)
     query = (
         select(statements.c.id, statements.c.read_us, statements.c.uuid, learners.c.key, statements.c.body)
@@ -81,18 +84,18 @@ def queued(db: Connection, sink: str, limit: int) -> list[PendingDelivery]:
         .order_by(statements.c.id)
     )
     return [
-        PendingDelivery(n, read_us, OutgoingStatement(uuid, key or "", body))
-        for n, read_us, uuid, key, body in db.execute(query)
+        PendingDelivery(number, read_us, OutgoingStatement(uuid, key or "", body))
+        for number, read_us, uuid, key, body in db.execute(query)
     ]
 
 
 def acknowledge(
     db: Connection, sink: str, batch: Sequence[PendingDelivery], refused: Mapping[str, str]
 ) -> None:
-    """Note that the sink has answered for this batch."""
-    bulk.delete(db, deliveries, "sink statement", [(sink, row.number) for row in batch])
-    reasons = [(row.number, refused[row.statement.id]) for row in batch if row.statement.id in refused]
-    # A reason may quote a learner who was erased while the batch was under way.
-    kept = set(bulk.select(db, statements, "id", [(number,) for number, _ in reasons], columns="id"))
-    bulk.upsert(db, refusals, [(sink, n, reason.replace("\0", "")) for n, reason in reasons if (n,) in kept])
-    bulk.upsert(db, sinks, [(sink, None, now_us(db))])
+    """Record that a sink has answered for this batch, with its reason for each statement that it refused."""
+    bulk.delete(db, deliveries, [Delivery(sink, row.number) for row in batch])
+    # A reason may quote a learner who was erased while the batch was under way, so their statement is gone.
+    numbers = [row.number for row in batch if row.statement.id in refused]
+    for number, uuid in bulk.lookup(db, statements.c.id, numbers, statements.c.uuid).items():
+        upsert(db, refusals, sink=sink, statement=number, reason=refused[uuid].replace("\0", ""))
+    upsert(db, sinks, name=sink, error=None, sent_us=now_us(db))

@@ -1,10 +1,10 @@
-"""Counters and facts that all workers share."""
+"""Counters and single values that all workers share. Their names are stored."""
 
 from enum import StrEnum
 
 from sqlalchemy import Connection, delete, select
 
-from lector.connector.store import bulk
+from lector.connector.store.database import insert_into, upsert
 from lector.connector.store.schema.shared import counters, facts
 
 
@@ -12,8 +12,9 @@ class SharedCounter(StrEnum):
     CACHE_EPOCH = "generation"
     """Rises whenever something changes that workers keep in memory."""
     CHANGE = "change"
+    """Numbers the commits that changed totals, for the API's cursor."""
     RETENTION_WATERMARK = "sealed_before"
-    """UTC days before this one are closed: their events are gone and their totals final."""
+    """UTC days before this one are finalised: their events are gone and their totals final."""
     TOO_OLD = "too_old"
     MATERIALS_CHANGED = "materials_changed"
     """Rises when a refresh is wanted before its time."""
@@ -21,7 +22,7 @@ class SharedCounter(StrEnum):
 
 class SharedValue(StrEnum):
     PUBLISHING_PAUSED = "hold"
-    """Why no statement may be made or sent."""
+    """Why no statement may be built or sent."""
     HOME_PAGES = "home_pages"
     SECRET = "secret"
 
@@ -32,9 +33,10 @@ def counter(db: Connection, name: SharedCounter) -> int:
 
 def advance(db: Connection, name: SharedCounter, by: int = 1) -> int:
     """Add to a counter, which stays locked until the transaction ends."""
-    conflict = "(name) DO UPDATE SET value = counters.value + excluded.value"
-    bulk.insert(db, counters, [(name.value, by)], conflict=conflict)
-    return counter(db, name)
+    change = insert_into(db, counters).values(name=name.value, value=by)
+    added = {counters.c.value: counters.c.value + by}
+    change = change.on_conflict_do_update(index_elements=[counters.c.name], set_=added)
+    return int(db.execute(change.returning(counters.c.value)).scalar_one())
 
 
 def shared_value(db: Connection, name: SharedValue) -> str | None:
@@ -45,4 +47,4 @@ def set_shared_value(db: Connection, name: SharedValue, value: str | None) -> No
     if value is None:
         db.execute(delete(facts).where(facts.c.name == name.value))
     else:
-        bulk.upsert(db, facts, [(name.value, value)])
+        upsert(db, facts, name=name.value, value=value)

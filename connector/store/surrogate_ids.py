@@ -1,4 +1,4 @@
-"""Learner identifiers and materials get numbers, which the large tables hold in their place."""
+"""Gives identifiers and materials the numbers that the large tables hold in their place."""
 
 from collections.abc import Collection
 from hashlib import blake2b
@@ -8,46 +8,71 @@ from sqlalchemy import Connection
 
 from lector.adapters.xapi import agents
 from lector.connector.store import bulk, tombstones
+from lector.connector.store.rows import Row
 from lector.connector.store.schema.events import learners, materials
 from lector.scoring.reading.events import Material
 from lector.scoring.reading.matching import material_name
 
 
+class _NewIdentifier(Row, frozen=True):
+    key: str
+    hashed: str | None
+    linked: bool = False
+
+
+class _MaterialFields(Row, frozen=True):
+    iri: str
+    course: str
+    revision: str
+    closes: bool
+    pages_by_id: bool
+
+
+class _NewMaterial(_MaterialFields, frozen=True):
+    digest: bytes
+    name: str
+
+
+class _StoredMaterial(_MaterialFields, frozen=True):
+    id: int
+
+
 def digest(value: object) -> bytes:
+    """Hash a value. Digests are stored, and depend on the names and order of a struct's fields."""
     return blake2b(msgspec.msgpack.encode(value), digest_size=16).digest()
 
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:
-    """Numbers for these identifiers, made where they are new. An erased learner gets none."""
-    known = bulk.pairs(db, learners, "key", [(key,) for key in keys], columns="key id")
+    """Return the numbers of these identifiers, making new ones as needed. An erased learner gets none."""
+    known = bulk.lookup(db, learners.c.key, keys, learners.c.id)
     unknown = {key for key in keys if key not in known}
     new = sorted(unknown - tombstones.erased(db, unknown))
-    rows = [(key, agents.hashed(key), False) for key in new]
-    bulk.insert(db, learners, rows, columns="key hashed linked", conflict="DO NOTHING")
-    return known | bulk.pairs(db, learners, "key", [(key,) for key in new], columns="key id")
+    bulk.insert(db, learners, [_NewIdentifier(key, agents.hashed(key)) for key in new], skip_existing=True)
+    return known | bulk.lookup(db, learners.c.key, new, learners.c.id)
 
 
 def learner_keys(db: Connection, numbers: Collection[int]) -> dict[int, str]:
-    return bulk.pairs(db, learners, "id", [(number,) for number in numbers], columns="id key")
+    return bulk.lookup(db, learners.c.id, numbers, learners.c.key)
 
 
 def material_numbers(db: Connection, wanted: Collection[Material]) -> dict[Material, int]:
-    """Numbers for these materials, made where they are new."""
+    """Return the numbers of these materials, making new ones as needed."""
     by_digest = {digest(msgspec.structs.astuple(material)): material for material in wanted}
-    known = bulk.pairs(db, materials, "digest", [(key,) for key in by_digest], columns="digest id")
-    new = sorted(key for key in by_digest if key not in known)
-    rows = [(key, *msgspec.structs.astuple(by_digest[key]), material_name(by_digest[key].id)) for key in new]
-    bulk.insert(db, materials, rows, columns=f"digest {_FIELDS} name", conflict="DO NOTHING")
-    known.update(bulk.select(db, materials, "digest", [(key,) for key in new], columns="digest id"))
+    known = bulk.lookup(db, materials.c.digest, by_digest, materials.c.id)
+    new = {key: by_digest[key] for key in sorted(by_digest.keys() - known)}
+    rows = [
+        _NewMaterial(
+            one.id, one.course, one.revision, one.closes, one.pages_by_id, key, material_name(one.id)
+        )
+        for key, one in new.items()
+    ]
+    bulk.insert(db, materials, rows, skip_existing=True)
+    known |= bulk.lookup(db, materials.c.digest, new, materials.c.id)
     return {material: known[key] for key, material in by_digest.items()}
 
 
 def materials_by_number(db: Connection, numbers: Collection[int]) -> dict[int, Material]:
-    rows = bulk.select(db, materials, "id", [(number,) for number in numbers], columns=f"id {_FIELDS}")
     return {
-        number: Material(iri, course, revision, bool(closes), bool(pages_by_id))
-        for number, iri, course, revision, closes, pages_by_id in rows
+        row.id: Material(row.iri, row.course, row.revision, bool(row.closes), bool(row.pages_by_id))
+        for row in bulk.select_by(db, materials.c.id, numbers, _StoredMaterial)
     }
-
-
-_FIELDS = "iri course revision closes pages_by_id"

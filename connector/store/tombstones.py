@@ -10,33 +10,34 @@ from sqlalchemy import Connection
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi import agents, learner_search
 from lector.connector.store import bulk
+from lector.connector.store.database import insert_if_absent
 from lector.connector.store.schema.recovery import forgotten
 from lector.connector.store.shared_state import SharedValue, set_shared_value, shared_value
 
 
 def add(db: Connection, identifiers: Collection[str]) -> None:
-    """Needs a transaction that runs alone."""
+    """Record that these identifiers are an erased learner's. Needs an exclusive transaction."""
     if not identifiers:
         return
     secret = shared_value(db, SharedValue.SECRET) or secrets.token_hex(32)
     set_shared_value(db, SharedValue.SECRET, secret)
-    home_pages = _home_pages(db)
-    digests = {(_digest(secret, form),) for key in identifiers for form in _forms(key, home_pages)}
-    bulk.insert(db, forgotten, sorted(digests), conflict="DO NOTHING")
+    home_pages = same_home_pages(db)
+    for digest in sorted({_digest(secret, form) for key in identifiers for form in _forms(key, home_pages)}):
+        insert_if_absent(db, forgotten, digest=digest)
 
 
 def erased(db: Connection, identifiers: Collection[str]) -> set[str]:
-    """Those of these identifiers, or bare names, that are an erased learner's."""
+    """Return those of these identifiers, or bare names, that belong to an erased learner."""
     if not identifiers or not (secret := shared_value(db, SharedValue.SECRET)):
         return set()
-    home_pages = _home_pages(db)
+    home_pages = same_home_pages(db)
     asked = [(_digest(secret, form), key) for key in identifiers for form in _forms(key, home_pages)]
-    found = set(bulk.select(db, forgotten, "digest", [(digest,) for digest, _ in asked]))
-    return {key for digest, key in asked if (digest,) in found}
+    found = bulk.lookup(db, forgotten.c.digest, [digest for digest, _ in asked], forgotten.c.digest)
+    return {key for digest, key in asked if digest in found}
 
 
-def of_others(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rejected]:
-    """The records that are no erased learner's."""
+def without_erased(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rejected]:
+    """Drop the rejected records that name an erased learner."""
     if not rejected or not shared_value(db, SharedValue.SECRET):
         return rejected
     named = [learner_search.named_in(reject.record) for reject in rejected]
@@ -48,7 +49,7 @@ def _forms(key: str, home_pages: dict[str, str]) -> set[str]:
     return {key, agents.with_home_page(key, home_pages), agents.hashed(key) or key}
 
 
-def _home_pages(db: Connection) -> dict[str, str]:
+def same_home_pages(db: Connection) -> dict[str, str]:
     return dict(json.loads(shared_value(db, SharedValue.HOME_PAGES) or "{}"))
 
 

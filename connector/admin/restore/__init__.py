@@ -1,1 +1,1 @@
-"""Reading again, trying again, and going on from a backup or on another database."""
+"""Resuming from a restored backup, without sending any total twice."""

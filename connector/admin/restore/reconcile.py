@@ -1,31 +1,33 @@
-"""Makes the store's record of what was told agree with the sightings. Repeating it changes nothing."""
+"""Makes the store's record of what was emitted agree with what the sinks hold. It is safe to repeat."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 
+from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, literal, select, tuple_, update
 
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.xapi.outgoing.parser import Studied, Voiding, recognise
-from lector.connector.admin.restore.sink_scan import SERIES
-from lector.connector.pipeline.derive.totals import CELL, announce, stored
+from lector.connector.admin.restore.sink_scan import FoundStatement
 from lector.connector.store import bulk
-from lector.connector.store.bulk import Row
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.outbox import OutboxRow, enqueue
+from lector.connector.store.pending import schedule_statements
+from lector.connector.store.rows import LearnerCourseDay, SeriesKey, TopicTotal, course_day
 from lector.connector.store.schema.outbox import deliveries, refusals, series, statements
 from lector.connector.store.schema.recovery import sightings
 from lector.connector.store.schema.times import topic_times
 from lector.scoring.reading.increments import EmittedTotal
 
-_CELLS_PER_TRANSACTION = 200
-_UNTOLD = -1
+_DAYS_PER_TRANSACTION = 200
+_UNKNOWN_TOTAL = -1
 """No real total equals it, so the series gets another statement."""
 
 
 @dataclass(slots=True)
-class _History:
+class _SeriesStatements:
     """One series' statements, wherever they were found."""
 
     by_id: dict[str, Studied | Voiding] = field(default_factory=dict)
@@ -37,11 +39,11 @@ class _History:
 
     @property
     def voided(self) -> set[str]:
-        retired = {uuid for uuid, live in self.live_in_store.items() if not live}
-        return retired | {one.target for one in self.by_id.values() if isinstance(one, Voiding)}
+        in_store = {uuid for uuid, live in self.live_in_store.items() if not live}
+        return in_store | {one.target for one in self.by_id.values() if isinstance(one, Voiding)}
 
-    def unknown(self) -> list[Studied | Voiding]:
-        """Those that the store lacks, each void after its target."""
+    def missing(self) -> list[Studied | Voiding]:
+        """Return those that the store lacks, each void after its target."""
         revisions = {one.id: one.revision for one in self.studied}
         return sorted(
             (one for one in self.by_id.values() if one.id not in self.live_in_store),
@@ -50,8 +52,11 @@ class _History:
             ),
         )
 
-    def told(self, before: EmittedTotal, *, voiding: bool) -> EmittedTotal:
-        """Two stores may each have told a revision, and a crash may have parted a void from its successor."""
+    def emitted(self, before: EmittedTotal, *, voiding: bool) -> EmittedTotal:
+        """Work out what was last emitted.
+
+        Two stores may each have emitted a revision, and a crash may have parted a void from its successor.
+        """
         studied, voided = self.studied, self.voided
         revision = max([before.revision, *(one.revision for one in studied)])
         newest = [one for one in studied if one.revision == revision]
@@ -60,24 +65,25 @@ class _History:
         total = max(totals)
         adds_up = durations == total if voiding else durations >= total
         sound = len(totals) == 1 and adds_up and not any(one.id in voided for one in newest)
-        return EmittedTotal(revision, total if sound else _UNTOLD, durations)
+        return EmittedTotal(revision, total if sound else _UNKNOWN_TOTAL, durations)
 
 
-def adopt_sightings(store: Store, *, voiding: bool) -> Iterator[int]:
-    """Yields how many statements the store lacked, transaction by transaction."""
-    cell = [sightings.c[name] for name in CELL.split()]
-    query = select(*cell).distinct().order_by(*cell).limit(_CELLS_PER_TRANSACTION)
-    cells: list[Row] = [(0, 0, 0)]
+def import_statements(store: Store, *, voiding: bool) -> Iterator[int]:
+    """Store the statements that only the sinks have. Yields how many, transaction by transaction."""
+    key = (sightings.c.course, sightings.c.day, sightings.c.learner)
+    query = select(*key).distinct().order_by(*key).limit(_DAYS_PER_TRANSACTION)
+    days = [LearnerCourseDay(0, 0, 0)]
     while True:
         with store.write(exclusive=True) as db:
-            if not (cells := list(map(tuple, db.execute(query.where(tuple_(*cell) > cells[-1]))))):
+            following = db.execute(query.where(tuple_(*key) > astuple(days[-1])))
+            if not (days := list(starmap(LearnerCourseDay, following))):
                 return
-            adopted = _adopt(db, cells, voiding)
-        yield adopted
+            imported = _import(db, days, voiding)
+        yield imported
 
 
-def settle_queues(db: Connection, *, with_lrs: bool) -> None:
-    """Nothing is sent to a sink that has it. Only an LRS is sent again what it lacks: the others forget."""
+def correct_queues(db: Connection, *, with_lrs: bool) -> None:
+    """Take what a sink has off its queue. Only an LRS is sent again what it lacks: others expire data."""
     had = (statements.c.id == deliveries.c.statement) & _is_at(deliveries.c.sink)
     db.execute(delete(deliveries).where(exists().where(had).correlate(deliveries)))
     if with_lrs:
@@ -86,7 +92,7 @@ def settle_queues(db: Connection, *, with_lrs: bool) -> None:
         queued = exists().where(deliveries.c.sink == lrs, deliveries.c.statement == statements.c.id)
         lost = select(lrs, statements.c.id).where(statements.c.topic != 0, statements.c.body.is_not(None))
         lost = lost.where(~_is_at(lrs), ~refused, ~queued)
-        db.execute(insert(deliveries).from_select(["sink", "statement"], lost))
+        db.execute(insert(deliveries).from_select([deliveries.c.sink, deliveries.c.statement], lost))
 
 
 def _is_at(sink: ColumnElement[str]) -> ColumnElement[bool]:
@@ -95,45 +101,43 @@ def _is_at(sink: ColumnElement[str]) -> ColumnElement[bool]:
     return there.where(sightings.c.uuid == statements.c.uuid) | hidden
 
 
-def _adopt(db: Connection, cells: Sequence[Row], voiding: bool) -> int:
-    before, now = stored(db, series, CELL, cells), now_us(db)
-    frozen: list[OutboxRow] = []
-    told: list[Row] = []
-    totals: list[Row] = []
-    for key, history in _histories(db, cells).items():
-        if not (unknown := history.unknown()):
+def _import(db: Connection, days: Sequence[LearnerCourseDay], voiding: bool) -> int:
+    before, now = bulk.load(db, series, days, SeriesKey, EmittedTotal), now_us(db)
+    rows: list[OutboxRow] = []
+    emitted: dict[SeriesKey, EmittedTotal] = {}
+    zero: dict[SeriesKey, TopicTotal] = {}
+    for key, found in _by_series(db, days).items():
+        if not (missing := found.missing()):
             continue
-        course, day, learner, topic, in_class = key
-        voided = history.voided
-        for one in unknown:
+        voided, of_series = found.voided, (key.course, key.day, key.learner, key.topic, key.in_class)
+        for one in missing:
             live = int(isinstance(one, Studied) and one.id not in voided)
-            frozen.append(
-                OutboxRow(one.id, one.body, course, day, learner, topic, in_class, live, now, one.time_us)
-            )
-        if retired := [uuid for uuid, live in history.live_in_store.items() if live and uuid in voided]:
-            theirs = update(statements).filter_by(course=course, day=day, learner=learner)
-            db.execute(theirs.where(statements.c.uuid.in_(retired)).values(live=0))
-        after = history.told(EmittedTotal(*before.get(key, ())), voiding=voiding)
-        told.append((*key, after.revision, after.total_cs, after.durations_cs))
+            rows.append(OutboxRow(one.id, one.body, *of_series, live, now, one.time_us))
+        if ended := [uuid for uuid, live in found.live_in_store.items() if live and uuid in voided]:
+            theirs = update(statements).filter_by(course=key.course, day=key.day, learner=key.learner)
+            db.execute(theirs.where(statements.c.uuid.in_(ended)).values(live=0))
+        emitted[key] = found.emitted(before.get(key, EmittedTotal()), voiding=voiding)
         # A series without reading in this store has to fall to zero.
-        totals.append((*key, 0, unknown[-1].time_us, max((one.matrix for one in history.studied), default=1)))
-    enqueue(db, frozen)
-    bulk.upsert(db, series, told)
-    bulk.insert(db, topic_times, totals, conflict="DO NOTHING")
-    announce(db, {row[:3]: now for row in told})
-    return len(frozen)
+        zero[key] = TopicTotal(0, missing[-1].time_us, max((one.matrix for one in found.studied), default=1))
+    enqueue(db, rows)
+    bulk.save(db, series, emitted)
+    bulk.save(db, topic_times, zero | bulk.load(db, topic_times, days, SeriesKey, TopicTotal))
+    schedule_statements(db, dict.fromkeys(map(course_day, emitted), now))
+    return len(rows)
 
 
-def _histories(db: Connection, cells: Sequence[Row]) -> dict[Row, _History]:
-    histories: dict[Row, _History] = defaultdict(_History)
-    key = " ".join(SERIES)
-    sighted = bulk.select(db, sightings, CELL, cells, columns=f"sink uuid body {key}")
-    # An LRS may respell a statement, so another copy is preferred.
-    bodies = [row[1:] for row in sorted(sighted, key=lambda row: row[0] != LrsSink.name)]
-    for live, *row in bulk.select(db, statements, CELL, cells, columns=f"live uuid body {key}"):
-        histories[tuple(row[2:])].live_in_store[row[0]] = bool(live)
-        bodies.append(tuple(row))
-    for (uuid, *of), body in {(uuid, *of): body for uuid, body, *of in bodies if body}.items():
+def _by_series(db: Connection, days: Sequence[LearnerCourseDay]) -> dict[SeriesKey, _SeriesStatements]:
+    found: dict[SeriesKey, _SeriesStatements] = defaultdict(_SeriesStatements)
+    in_sinks = bulk.select(db, sightings, days, FoundStatement)
+    in_store = bulk.select(db, statements, days, OutboxRow)
+    for row in in_store:
+        found[row.series].live_in_store[row.uuid] = bool(row.live)
+    # An LRS may respell a statement, so any other copy replaces the LRS's.
+    copies: list[FoundStatement | OutboxRow] = [
+        *sorted(in_sinks, key=lambda row: row.sink != LrsSink.name),
+        *in_store,
+    ]
+    for (key, uuid), body in {(row.series, row.uuid): row.body for row in copies if row.body}.items():
         if one := recognise(body):
-            histories[tuple(of)].by_id[uuid] = one
-    return histories
+            found[key].by_id[uuid] = one
+    return found

@@ -1,4 +1,4 @@
-"""Goes on from a backup. Publishing is held until the totals are whole and the sinks' contents known."""
+"""Resumes from a backup. Publishing is paused until the totals are whole and the sinks have been scanned."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,20 +7,20 @@ from sqlalchemy import Connection, delete, exists, func, select
 
 from lector.connector.access.signing_keys import replace_signing_secret
 from lector.connector.admin import replay
-from lector.connector.admin.restore import reconcile as reconciling
+from lector.connector.admin.restore.reconcile import correct_queues, import_statements
 from lector.connector.admin.restore.sink_scan import SinkScan
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest import offset_gaps
 from lector.connector.pipeline.ingest.stage import IngestCounts
 from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres
+from lector.connector.store.events import TimeSpan, days_with_events
 from lector.connector.store.identities import identifiers
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.rule_history import rule_history
 from lector.connector.store.schema.access import web_keys
-from lector.connector.store.schema.events import events, gaps
+from lector.connector.store.schema.events import gaps
 from lector.connector.store.schema.outbox import statements
 from lector.connector.store.schema.recovery import sightings
 from lector.connector.store.schema.times import pending
@@ -47,8 +47,8 @@ class RestoreResult:
 
 def is_restored(store: Store, settings: Settings) -> bool:
     with store.read() as db:
-        held = shared_value(db, SharedValue.PUBLISHING_PAUSED)
-    return bool(held or offset_gaps.behind(store, settings.kafka))
+        paused = shared_value(db, SharedValue.PUBLISHING_PAUSED)
+    return bool(paused or offset_gaps.behind(store, settings.kafka))
 
 
 def pause_publishing(store: Store, settings: Settings) -> None:
@@ -60,7 +60,7 @@ def pause_publishing(store: Store, settings: Settings) -> None:
 
 
 def read_on(store: Store, settings: Settings, progress: Progress) -> IngestCounts:
-    """Takes in all that came since the backup."""
+    """Ingest everything that came since the backup."""
     counts = tallied(replay.catch_up(store, settings), progress)
     with store.read() as db:
         has_served = db.scalar(select(exists(web_keys.select())))
@@ -78,7 +78,7 @@ def tallied(batches: Iterable[IngestCounts], progress: Progress) -> IngestCounts
 
 
 def reconcile(runner: BatchRunner, *, accept_loss: bool = False) -> RestoreResult:
-    """Lifts the hold. Raises LectorError, and keeps the hold, while reading is known to be missing."""
+    """Reconcile the store with the sinks, and resume publishing. Raises LectorError if reading is missing."""
     store, settings = runner.store, runner.settings
     with store.read() as db:
         if db.scalar(select(exists().where(gaps.c.kind == "retention"))):
@@ -86,45 +86,44 @@ def reconcile(runner: BatchRunner, *, accept_loss: bool = False) -> RestoreResul
                 "Kafka has deleted records that this store lacks (see `lector status`), so totals that were "
                 "sent would fall. Take them in with `lector backfill` if you can. Then run "
                 "`lector dismiss gaps`, and `lector replay` again, with --accept-loss if you cannot. "
-                "Publishing stays held."
+                "Publishing stays paused."
             )
     runner.derive()
-    survey = SinkScan(store, runner.progress)
-    survey.take(settings)
+    scan = SinkScan(store, runner.progress)
+    scan.scan(configured_sinks(settings))
     with store.write() as db:
         if is_postgres(db):
             db.exec_driver_sql("ANALYZE sightings")
-    adopted = sum(reconciling.adopt_sightings(store, voiding=settings.statements.voiding))
+    imported = sum(import_statements(store, voiding=settings.statements.voiding))
     with store.read() as db:
-        if not accept_loss and (lost := days_without_events(db)):
+        if not accept_loss and (lost := _days_without_events(db)):
             raise LectorError(
-                f"the sinks were told of reading on {counted(lost, 'learner-day')} whose events this store "
+                f"the sinks have statements for {counted(lost, 'learner-day')} whose events this store "
                 "lacks, so those totals would fall. Repeat any `lector backfill` since the backup, and then "
-                "`lector replay`; or give --accept-loss. Publishing stays held."
+                "`lector replay`; or give --accept-loss. Publishing stays paused."
             )
     with store.write(exclusive=True) as db:
-        reconciling.settle_queues(db, with_lrs=bool(settings.lrs.url))
+        correct_queues(db, with_lrs=bool(settings.lrs.url))
         db.execute(delete(sightings))
         db.execute(delete(gaps).filter_by(kind="behind"))
         set_shared_value(db, SharedValue.PUBLISHING_PAUSED, None)
-    return RestoreResult(adopted, sorted(survey.strange_courses))
+    return RestoreResult(imported, sorted(scan.strange_courses))
 
 
-def days_without_events(db: Connection) -> int:
-    """How many learner-days are about to change although no event lies near the last reading told of them.
+def _days_without_events(db: Connection) -> int:
+    """Count the learner-days that are about to change although no event lies near their last emitted reading.
 
-    A fall alone would prove nothing, since late events and voids lower totals too.
+    A lower total alone would prove nothing, since late events and voids lower totals too.
     """
-    cell = [statements.c[name] for name in ("course", "day", "learner")]
-    query = select(statements.c.learner, func.max(statements.c.read_us)).group_by(*cell)
-    query = query.where(statements.c.topic != 0, *(column == pending.c[column.name] for column in cell))
+    key = (statements.c.course, statements.c.day, statements.c.learner)
+    query = select(statements.c.learner, func.max(statements.c.read_us)).group_by(*key)
+    query = query.where(statements.c.topic != 0, *(column == pending.c[column.name] for column in key))
     near_us = max(rule.idle_limit_us for _, rule in rule_history(db)) + SECOND
-    sealed_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
-    told = db.execute(query).all()
-    return sum(not _has_event(db, who, at - near_us, at + near_us) for who, at in told if at >= sealed_us)
+    watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
+    emitted = [(learner, at) for learner, at in db.execute(query) if at >= watermark_us]
+    return sum(not _has_event(db, learner, at - near_us, at + near_us) for learner, at in emitted)
 
 
 def _has_event(db: Connection, learner: int, from_us: int, to_us: int) -> bool:
-    names = {learner, *(number for number, _ in identifiers(db, [learner]))}
-    keys = [(day, name, from_us, to_us) for day in range(from_us // DAY, to_us // DAY + 1) for name in names]
-    return bool(bulk.select(db, events, "utc_day learner time_us>= time_us<", keys, columns="time_us"))
+    numbers, days = {learner, *identifiers(db, [learner])}, range(from_us // DAY, to_us // DAY + 1)
+    return bool(days_with_events(db, [TimeSpan(day, one, from_us, to_us) for day in days for one in numbers]))

@@ -1,1 +1,1 @@
-"""Derive: dirty learner-days become slide times and topic times, and their changes become statements."""
+"""Derive: turns the events of dirty learner-days into slide times and topic times."""

@@ -1,4 +1,4 @@
-"""Finds the days that a change can reach, and loads the events that decide them."""
+"""Finds the days that a change can affect."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,18 +6,20 @@ from sqlalchemy import Connection
 
 from lector.connector.pipeline.derive.claims import Claim
 from lector.connector.store import bulk
-from lector.connector.store.bulk import Row
-from lector.connector.store.days import event_days
+from lector.connector.store.dirty_days import event_days
+from lector.connector.store.events import TimeSpan, days_with_events
+from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.events import events
 from lector.scoring.reading.events import DAY, OTHER
 from lector.scoring.reading.rule import Rule
 
 Days = dict[int, set[int]]
 """UTC days, by learner."""
+_IS_READING = (events.c.voided == 0) & (events.c.operation < OTHER)
 
 
-def reach(db: Connection, claims: Sequence[Claim], rules: Sequence[Rule]) -> tuple[Days, Days]:
-    """The days to write again, and the wider days whose events decide those."""
+def affected_days(db: Connection, claims: Sequence[Claim], rules: Sequence[Rule]) -> tuple[Days, Days]:
+    """Return the days to write again, and the wider days whose events decide those."""
     dirty = {work.learner: work.days for work in claims}
     if any(rule.credit_idle for rule in rules):
         # Gaps of any length count, so the neighbouring events matter wherever they are.
@@ -30,12 +32,6 @@ def reach(db: Connection, claims: Sequence[Claim], rules: Sequence[Rule]) -> tup
     return written, written | _across_midnight(db, widened, written, limit)
 
 
-def load(db: Connection, work: Claim, days: set[int]) -> list[Row]:
-    keys = [(day, number, 0) for day in sorted(days) for number in work.identifiers]
-    columns = "time_us operation material page_left page_shown duration_us"
-    return bulk.select(db, events, "utc_day learner voided", keys, columns=columns)
-
-
 def _across_midnight(
     db: Connection, claims: Sequence[Claim], days: Mapping[int, set[int]], limit_us: int
 ) -> Days:
@@ -45,30 +41,28 @@ def _across_midnight(
     for number, learner in learner_of.items():
         for day in days[learner]:
             if day - 1 not in days[learner]:
-                edges.append((day - 1, number, day * DAY - limit_us, day * DAY))
+                edges.append(TimeSpan(day - 1, number, day * DAY - limit_us, day * DAY))
             if day + 1 not in days[learner]:
-                edges.append((day + 1, number, (day + 1) * DAY, (day + 1) * DAY + limit_us))
+                edges.append(TimeSpan(day + 1, number, (day + 1) * DAY, (day + 1) * DAY + limit_us))
     wider = {work.learner: set(days[work.learner]) for work in claims}
-    for number, day in bulk.select(
-        db, events, "utc_day learner time_us>= time_us<", edges, columns="learner utc_day"
-    ):
-        wider[learner_of[number]].add(day)
+    for found in days_with_events(db, edges):
+        wider[learner_of[found.learner]].add(found.utc_day)
     return wider
 
 
 def _reading_days(db: Connection, claims: Sequence[Claim]) -> Days:
-    """The days with a live reading event, and the last day of all, on which other activity may follow."""
+    """Return the days with a reading event, and the last day of all, on which other activity may follow."""
     every_day = event_days(db)
     active: Days = {}
     for work in claims:
-        keys = [(day, number, 0, OTHER) for day in every_day for number in work.identifiers]
-        rows = bulk.select(db, events, "utc_day learner voided operation<", keys, columns="utc_day")
-        active[work.learner] = {day for (day,) in rows} | set(every_day[-1:])
+        keys = [LearnerDay(number, day) for day in every_day for number in work.identifiers]
+        rows = bulk.select(db, events, keys, LearnerDay, where=_IS_READING)
+        active[work.learner] = {row.utc_day for row in rows} | set(every_day[-1:])
     return active
 
 
 def _to_neighbours(days: set[int], active: set[int]) -> set[int]:
-    """All days from the previous active one to the next, and one more for a sitting that passes midnight."""
+    """Widen to the previous and the next active day, plus one for a reading session that passes midnight."""
     if not days:
         return days
     first, last = min(days), max(days)

@@ -1,62 +1,53 @@
-"""Takes dirty marks, so that no other worker derives the same learner until we commit."""
+"""Claims dirty days, so that no other worker derives the same learner until we commit."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from lector.connector.store import bulk
 from lector.connector.store.identities import identifiers
-from lector.connector.store.schema.events import dirty, learners
+from lector.connector.store.locks import lock_dirty_days, lock_learners
+from lector.connector.store.rows import LearnerDay
+from lector.connector.store.schema.events import dirty
 from lector.connector.store.shared_state import SharedCounter, counter
+from lector.scoring.reading.versions import NEVER
 
 
 @dataclass(slots=True)
 class Claim:
-    """One learner's work. `owners` may hold stored times: the identifiers, and the learner's own row."""
+    """One learner's dirty UTC days, with when the first became dirty and when a closing event came."""
 
     learner: int
     identifiers: list[int] = field(default_factory=list)
     days: set[int] = field(default_factory=set)
-    since_us: int = 2**62
+    since_us: int = NEVER
     closed_us: int | None = None
 
     @property
     def owners(self) -> set[int]:
+        """The numbers under which this learner's times may be stored."""
         return {self.learner, *self.identifiers}
 
 
-def lock_learners(db: Connection, numbers: Collection[int]) -> set[int]:
-    """Lock those of these learners that no other worker has."""
-    query = select(learners.c.id).where(learners.c.id.in_(numbers))
-    return set(db.scalars(query.with_for_update(skip_locked=True, key_share=True)))
-
-
 def claim(db: Connection, after: int, limit: int) -> tuple[list[Claim], int | None]:
-    """Claim the marks of identifiers above `after`, and say where to go on; None at the end."""
-    query = (
-        select(dirty, learners.c.canonical)
-        .join(learners, learners.c.id == dirty.c.learner)
-        .where(dirty.c.learner > after, learners.c.linked)
-        .order_by(dirty.c.learner, dirty.c.utc_day)
-    )
-    marks = db.execute(query.limit(limit).with_for_update(skip_locked=True, of=dirty)).all()
-    claims = {mark.canonical: Claim(mark.canonical) for mark in marks}
-    for number, learner in identifiers(db, claims):
+    """Claim dirty days of identifiers above `after`. Also returns the next `after`, or None at the end."""
+    rows = lock_dirty_days(db, after, limit)
+    claims = {row.canonical: Claim(row.canonical) for row in rows}
+    for number, learner in identifiers(db, claims).items():
         claims[learner].identifiers.append(number)
     locked = lock_learners(db, [owner for work in claims.values() for owner in work.owners])
     claims = {learner: work for learner, work in claims.items() if work.owners <= locked}
     watermark = counter(db, SharedCounter.RETENTION_WATERMARK)
     taken = []
-    for number, day, since_us, closed_us, learner in marks:
-        if work := claims.get(learner):
-            taken.append((number, day))
-            if day >= watermark:
-                work.days.add(day)
-            work.since_us = min(work.since_us, since_us)
-            work.closed_us = work.closed_us or closed_us
-    bulk.delete(db, dirty, "learner utc_day", taken)
-    if len(marks) < limit:
+    for row in rows:
+        if work := claims.get(row.canonical):
+            taken.append(day := LearnerDay(row.learner, row.utc_day))
+            if day.utc_day >= watermark:
+                work.days.add(day.utc_day)
+            work.since_us = min(work.since_us, row.since_us)
+            work.closed_us = work.closed_us or row.closed_us
+    bulk.delete(db, dirty, taken)
+    if len(rows) < limit:
         return list(claims.values()), None
-    # The last learner may have more marks; go past them only if they could not be taken.
-    return list(claims.values()), marks[-1].learner - (marks[-1].canonical in claims)
+    # The last learner may have more dirty days; go past them only if they could not be claimed.
+    return list(claims.values()), rows[-1].learner - (rows[-1].canonical in claims)

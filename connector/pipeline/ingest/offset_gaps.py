@@ -1,4 +1,4 @@
-"""Where reading Kafka did not go on as expected, and the hold that a restored backup calls for."""
+"""Records offset gaps in Kafka, and pauses publishing when one shows that the store is a restored backup."""
 
 from collections.abc import Sequence
 
@@ -7,19 +7,18 @@ from sqlalchemy import Connection, delete
 from lector.adapters.kafka.consumer import OffsetGap
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.standalone import group_offsets
-from lector.connector.store import bulk, checkpoints
-from lector.connector.store.database import Store, now_us
+from lector.connector.store import checkpoints
+from lector.connector.store.database import Store, now_us, upsert
 from lector.connector.store.schema.events import gaps
 from lector.connector.store.shared_state import SharedValue, set_shared_value
 
 RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
 
 
-def note(db: Connection, notices: Sequence[OffsetGap]) -> None:
-    for one in notices:
-        bulk.upsert(
-            db, gaps, [(one.topic, one.partition, one.kind, one.from_offset, one.to_offset, now_us(db))]
-        )
+def note(db: Connection, found: Sequence[OffsetGap]) -> None:
+    for one in found:
+        where = {"topic": one.topic, "part": one.partition, "from_offset": one.from_offset}
+        upsert(db, gaps, **where, kind=one.kind, to_offset=one.to_offset, seen_us=now_us(db))
         if one.kind == "behind":
             set_shared_value(db, SharedValue.PUBLISHING_PAUSED, RESTORED)
         elif one.kind == "reset":
@@ -27,7 +26,10 @@ def note(db: Connection, notices: Sequence[OffsetGap]) -> None:
 
 
 def behind(store: Store, settings: KafkaSettings) -> list[OffsetGap]:
-    """Asks without joining the group, which can take a whole session timeout. Raises LectorError."""
+    """Find partitions where the consumer group is ahead of the store. Raises LectorError.
+
+    It does not join the group, which can take a whole session timeout.
+    """
     with store.read() as db:
         known = {one: at for one, at in checkpoints.stored_offsets(db).items() if one[0] in settings.topics}
     if not (settings.servers and known):

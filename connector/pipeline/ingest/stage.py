@@ -1,4 +1,4 @@
-"""Ingest: a batch of outcomes and the source's position are stored in one transaction."""
+"""The entry point of the ingest stage."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
-from lector.connector.store import bulk, days, surrogate_ids, tombstones
-from lector.connector.store import events as event_log
+from lector.connector.store import bulk, surrogate_ids, tombstones
 from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
 from lector.connector.store.database import Store, is_postgres, now_us
+from lector.connector.store.dirty_days import mark_dirty
+from lector.connector.store.events import save_events
+from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.shared_state import SharedCounter, advance, counter
 from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
@@ -20,7 +22,7 @@ _BATCH_REJECTED_BYTES = 16 * 2**20
 
 @dataclass(frozen=True, slots=True)
 class IngestCounts:
-    """How many outcomes of each kind came, repeats included."""
+    """How many records of each kind came, repeats included."""
 
     reading: int = 0
     other: int = 0
@@ -33,36 +35,45 @@ class IngestCounts:
         return replace(self, **{name: getattr(self, name) + getattr(more, name) for name in self.__slots__})
 
 
-def ingest(store: Store, outcomes: Sequence[ParsedRecord], position: Checkpoint) -> IngestCounts:
-    """When this returns, the batch is durable. Storing it again changes nothing."""
-    arrived = [outcome for outcome in outcomes if type(outcome) is Event]
-    rest = [outcome for outcome in outcomes if type(outcome) is not Event]
-    voids = {outcome.target for outcome in rest if isinstance(outcome, Void)}
-    rejected = [outcome for outcome in rest if isinstance(outcome, Rejected)]
+class _RejectRow(Row, frozen=True):
+    digest: bytes
+    received_us: int
+    source: str
+    reason: str
+    record: bytes
+    fallback_us: int | None
+
+
+def ingest(store: Store, records: Sequence[ParsedRecord], checkpoint: Checkpoint) -> IngestCounts:
+    """Store a batch and its source's checkpoint durably, in one transaction. Repeating it changes nothing."""
+    arrived = [record for record in records if type(record) is Event]
+    rest = [record for record in records if type(record) is not Event]
+    voids = {record.target for record in rest if isinstance(record, Void)}
+    rejected = [record for record in rest if isinstance(record, Rejected)]
     with store.write() as db:
-        sealed = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
-        timely = [event for event in arrived if event.time_us >= sealed] if sealed else arrived
+        watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
+        timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
         events = _store_events(db, timely, voids)
-        kept = tombstones.of_others(db, rejected)
+        kept = tombstones.without_erased(db, rejected)
         _store_rejects(db, kept)
         if too_old := len(arrived) - len(timely):
             advance(db, SharedCounter.TOO_OLD, too_old)
-        if any(isinstance(outcome, MaterialChanged) for outcome in rest):
+        if any(isinstance(record, MaterialChanged) for record in rest):
             advance(db, SharedCounter.MATERIALS_CHANGED)
-        save_checkpoint(db, position, max([event.time_us for event in events], default=None))
+        save_checkpoint(db, checkpoint, max([event.time_us for event in events], default=None))
     other = sum([event.operation == OTHER for event in events])
     forgotten = len(timely) - len(events) + len(rejected) - len(kept)
     return IngestCounts(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
 
 
-def batches(outcomes: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
-    """Batches that are large, and yet bounded in memory."""
+def batches(records: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
+    """Group records into batches that are large, but bounded in memory."""
     batch: list[ParsedRecord] = []
     rejected_bytes = 0
-    for outcome in outcomes:
-        batch.append(outcome)
-        if type(outcome) is Rejected:
-            rejected_bytes += len(outcome.record)
+    for record in records:
+        batch.append(record)
+        if type(record) is Rejected:
+            rejected_bytes += len(record.record)
         if len(batch) == BATCH or rejected_bytes > _BATCH_REJECTED_BYTES:
             yield batch
             batch, rejected_bytes = [], 0
@@ -71,14 +82,14 @@ def batches(outcomes: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
 
 
 def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) -> Sequence[Event]:
-    """Returns those that are no erased learner's."""
+    """Store events and voids, and return the events kept. Events of erased learners are dropped."""
     keys = {event.learner for event in events}
     learners = surrogate_ids.learner_numbers(db, keys)
     if len(learners) < len(keys):
         events = [event for event in events if event.learner in learners]
     materials = surrogate_ids.material_numbers(db, {event.material for event in events if event.material})
     rows = [
-        (
+        EventRow(
             event.time_us // DAY,
             learners[event.learner],
             event.time_us,
@@ -88,12 +99,11 @@ def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) ->
             event.left,
             event.shown,
             event.duration_us,
-            0,
         )
         for event in events
     ]
-    closed = {(learners[event.learner], event.time_us // DAY) for event in events if event.operation == CLOSE}
-    days.mark(db, event_log.record(db, rows, voids), closed)
+    closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation == CLOSE}
+    mark_dirty(db, save_events(db, rows, voids), closed)
     return events
 
 
@@ -101,10 +111,8 @@ def _store_rejects(db: Connection, rejected: Iterable[Rejected]) -> None:
     now = now_us(db)
     by_digest = {surrogate_ids.digest((reject.source, reject.record)): reject for reject in rejected}
     rows = [
-        (digest, now, reject.source, reject.reason.replace("\0", ""), reject.record, reject.fallback_us)
-        for digest, reject in by_digest.items()
+        _RejectRow(digest, now, one.source, one.reason.replace("\0", ""), one.record, one.fallback_us)
+        for digest, one in by_digest.items()
     ]
-    if is_postgres(db):
-        rows.sort()  # Two workers must take the same keys in the same order.
-    columns = "digest received_us source reason record fallback_us"
-    bulk.insert(db, rejects, rows, columns=columns, conflict="DO NOTHING")
+    # On PostgreSQL in key order, as `locks` explains.
+    bulk.insert(db, rejects, sorted(rows) if is_postgres(db) else rows, skip_existing=True)

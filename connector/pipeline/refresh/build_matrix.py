@@ -24,7 +24,7 @@ def build_matrix(
     cache_dir: Path | None = None,
     progress: Progress = silent,
 ) -> Matrix:
-    """The matrix of these decks. Raises LectorError if the method needs a model that cannot be loaded."""
+    """Build the matrix of these decks. Raises LectorError if the model that it needs cannot be loaded."""
     encoder = open_encoder(options, cache_dir, progress)
     return compute_matrix(
         decks,
@@ -41,5 +41,5 @@ def build_matrix(
 def open_encoder(
     options: ModelOptions, cache_dir: Path | None, progress: Progress = silent
 ) -> PretrainedEncoder:
-    """The encoder, with a cache in `cache_dir` if there is one. Nothing is loaded until it is needed."""
+    """Return the encoder, with a cache in `cache_dir` if given. Nothing is loaded until it is needed."""
     return PretrainedEncoder(options, DiskCache(cache_dir) if cache_dir else NoCache(), progress)

@@ -1,34 +1,46 @@
 """Keeps the rows by which reading finds its course and deck."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import starmap
 
 import msgspec
 from sqlalchemy import Connection, insert, select, update
 
 from lector.adapters.materials.base import ListedCourse, Listing
 from lector.connector.pipeline.refresh.snapshot import ParsedDeck
-from lector.connector.store import bulk, days
-from lector.connector.store.bulk import Row
 from lector.connector.store.course_cache import read_calendar
+from lector.connector.store.dirty_days import FIRST_DAY, mark_dirty
+from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.courses import courses, decks
 from lector.connector.store.schema.events import materials
 from lector.connector.store.schema.times import readings
+from lector.scoring.calendar import Calendar
 from lector.scoring.reading.matching import deck_names
 
-Names = frozenset[Row]
-"""All by which a course's decks are matched. Equal names match the same reading."""
+
+@dataclass(frozen=True, slots=True)
+class MatchKeys:
+    """Everything by which reading finds a course's decks. Equal keys match the same reading."""
+
+    course: tuple[tuple[str, ...], Calendar] | None = None
+    names: frozenset[tuple[str, int]] = frozenset()
+    iris: frozenset[tuple[str, int]] = frozenset()
 
 
-def names_of(db: Connection, course: int) -> Names:
+def match_keys(db: Connection, course: int) -> MatchKeys:
     row = db.execute(select(courses.c.ids, courses.c.calendar).filter_by(id=course)).one()
-    calendar = replace(read_calendar(row.calendar), lectures=())
-    found: set[Row] = {("course", *row.ids), ("calendar", calendar)}
-    for deck, name, ids in db.execute(select(decks.c.id, decks.c.name, decks.c.ids).filter_by(course=course)):
-        found.update(("name", spelling, deck) for spelling in deck_names(name))
-        found.update(("iri", iri, deck) for iri in ids)
-    return frozenset(found)
+    rows = db.execute(select(decks.c.id, decks.c.name, decks.c.ids).filter_by(course=course)).all()
+    return MatchKeys(
+        (tuple(row.ids), replace(read_calendar(row.calendar), lectures=())),
+        frozenset((name, deck.id) for deck in rows for name in deck_names(deck.name)),
+        frozenset((iri, deck.id) for deck in rows for iri in deck.ids),
+    )
+
+
+def deck_numbers(db: Connection, course: int) -> dict[str, int]:
+    return {row.key: row.id for row in db.execute(select(decks.c.key, decks.c.id).filter_by(course=course))}
 
 
 def save_course(db: Connection, number: int | None, course: ListedCourse) -> int:
@@ -47,7 +59,7 @@ def save_course(db: Connection, number: int | None, course: ListedCourse) -> int
 
 
 def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[str, ParsedDeck]) -> None:
-    ids = bulk.pairs(db, decks, "course", [(course,)], columns="key id")
+    ids = deck_numbers(db, course)
     db.execute(update(decks).filter_by(course=course).values(position=None))
     for position, file in enumerate(listing.decks):
         values = {
@@ -66,22 +78,20 @@ def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[st
 
 
 def end_before(db: Connection, course: int, first_day: date | None) -> None:
-    """Its folder now has another id. From that course's first day on, the reading is no longer this one's."""
+    """End a course whose folder now has another id, on the day before that new course starts."""
     calendar = read_calendar(db.execute(select(courses.c.calendar).filter_by(id=course)).scalar_one())
     last_day = min(calendar.last_day or date.max, max(first_day or date.min, date(1, 1, 2)) - timedelta(1))
     ended = msgspec.json.encode(replace(calendar, last_day=last_day))
     db.execute(update(courses).filter_by(id=course).values(calendar=ended))
-    mark_reading(db, course, names_of(db, course))
+    mark_reading(db, course, match_keys(db, course))
 
 
-def mark_reading(db: Connection, course: int, names: Names, from_day: int = -(2**31)) -> None:
-    """Mark the days with reading that is this course's, or may become so."""
-    found: set[Row] = set()
-    for column in ("name", "iri"):
-        keys = {(name[1],) for name in names if name[0] == column}
-        found.update(bulk.select(db, materials, column, keys, columns="id"))
-    for (material,) in found:
+def mark_reading(db: Connection, course: int, *keys: MatchKeys, from_day: int = FIRST_DAY) -> None:
+    """Mark as dirty the days with reading that belongs to this course, or may come to."""
+    by_name = materials.c.name.in_({name for one in keys for name, _ in one.names})
+    by_id = materials.c.iri.in_({iri for one in keys for iri, _ in one.iris})
+    for material in db.scalars(select(materials.c.id).where(by_name | by_id)).all():
         query = select(readings.c.learner, readings.c.utc_day).distinct()
         query = query.where(readings.c.material == material, readings.c.utc_day >= from_day)
         ours = query.where((readings.c.course == course) | (readings.c.named == 0))
-        days.mark(db, [(learner, day) for learner, day in db.execute(ours)])
+        mark_dirty(db, starmap(LearnerDay, db.execute(ours)))

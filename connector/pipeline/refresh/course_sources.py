@@ -1,4 +1,4 @@
-"""Every course that the settings name: in folders, under roots, in the manifest and in Moodle."""
+"""Finds every course that the settings name: in folders, under roots, in the manifest and in Moodle."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,13 +17,13 @@ T = TypeVar("T")
 
 
 def folder_source(folder: Path, settings: Settings) -> CourseSource:
-    """One folder, under the site's zone, overrides and timetable."""
+    """Return the source of one folder, under the site's time zone, overrides and timetable."""
     source = FolderSource(folder, settings.time_zone, settings.materials.encoding)
     return SourceWithOverrides(source, SiteOverrides(settings.materials))
 
 
 class CourseSources:
-    """Keep one for as long as the service runs: it holds the clients and what they have learnt."""
+    """Lists the course sources. Keep one for as long as the service runs: it holds clients and caches."""
 
     def __init__(self, settings: Settings) -> None:
         materials, zone = settings.materials, settings.time_zone
@@ -40,9 +40,9 @@ class CourseSources:
         )
 
     def discover(self) -> tuple[list[CourseSource], list[str]]:
-        """The courses, and a message for each place that could not be looked at. May block.
+        """Return the course sources, and a message for each root, manifest or site that failed. May block.
 
-        A place's courses are absent while it has a message, which does not mean that they were deleted.
+        The courses of one that failed are absent, which does not mean that they were deleted.
         """
         problems: list[str] = []
         found = [*self._in_folders(problems), *self._in_moodle_and_manifest(problems)]
@@ -59,14 +59,14 @@ class CourseSources:
         materials, zone = self._settings.materials, self._settings.time_zone
         paths = list(materials.folders)
         for root in materials.roots:
-            paths += _looked_at(partial(course_folders, root), problems) or []
+            paths += _listed(partial(course_folders, root), problems) or []
         self._folders = {p: self._folders.get(p) or FolderSource(p, zone, materials.encoding) for p in paths}
         return list(self._folders.values())
 
     def _in_moodle_and_manifest(self, problems: list[str]) -> list[CourseSource]:
-        """A manifest's course that is a Moodle course, by number or address, adds its decks to that one."""
-        listed = _looked_at(self._manifest.courses, problems) if self._manifest else []
-        in_moodle = _looked_at(self._moodle.courses, problems) if self._moodle else []
+        """List both. A manifest's course that names a Moodle course adds its decks to that one."""
+        listed = _listed(self._manifest.courses, problems) if self._manifest else []
+        in_moodle = _listed(self._moodle.courses, problems) if self._moodle else []
         courses: dict[str, CourseSource] = {source.origin: source for source in in_moodle or ()}
         if self._manifest and listed is None:
             # Any of them may have decks in the manifest, and must not be listed without.
@@ -85,9 +85,9 @@ class CourseSources:
         return prefix + number if self._moodle and number.isdigit() else None
 
 
-def _looked_at(place: Callable[[], list[T]], problems: list[str]) -> list[T] | None:
+def _listed(list_courses: Callable[[], list[T]], problems: list[str]) -> list[T] | None:
     try:
-        return place()
+        return list_courses()
     except LectorError as error:
         problems.append(str(error))
         return None

@@ -1,4 +1,4 @@
-"""What each place that holds a course looked like when it was last seen."""
+"""Records the last scan of each course source."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Scan:
 
 @dataclass(frozen=True, slots=True)
 class LastScan:
-    """`fingerprint` is None where a look is wanted at once."""
+    """What the store knows of a source's last scan. `fingerprint` is None where a scan is wanted at once."""
 
     course: str | None = None
     fingerprint: str | None = None
@@ -63,21 +63,21 @@ def last_seen_us(db: Connection, course: int) -> int:
     return db.scalar(select(func.max(origins.c.seen_us)).filter_by(course=course)) or 0
 
 
-def save_unchanged(db: Connection, looks: Collection[Scan]) -> None:
-    """Where another worker has stored newer content meanwhile, the look no longer counts."""
-    same = (origins.c.origin == bindparam("place")) & (origins.c.fingerprint == bindparam("mark"))
-    rows = [{"place": look.origin, "mark": look.fingerprint, "time": look.time_us} for look in looks]
+def save_unchanged(db: Connection, scans: Collection[Scan]) -> None:
+    """Record scans that found no change, unless another worker has stored newer content meanwhile."""
+    same = (origins.c.origin == bindparam("source")) & (origins.c.fingerprint == bindparam("digest"))
+    rows = [{"source": scan.origin, "digest": scan.fingerprint, "time": scan.time_us} for scan in scans]
     if rows:
         seen = update(origins).where(same).values(seen_us=bindparam("time"), error=None)
-        db.execute(seen, sorted(rows, key=lambda row: str(row["place"])))
+        db.execute(seen, sorted(rows, key=lambda row: str(row["source"])))
 
 
-def save_scan(db: Connection, look: Scan, course: int, warnings: Sequence[str]) -> int | None:
-    """Returns the course that this place held before, if it was another."""
-    previous = db.scalar(select(origins.c.course).filter_by(origin=look.origin))
-    db.execute(delete(origins).where((origins.c.origin == look.origin) | (origins.c.course == course)))
-    values = {"course": course, "fingerprint": look.fingerprint, "seen_us": look.time_us}
-    db.execute(insert(origins).values(origin=look.origin, warnings=warnings, **values))
+def save_scan(db: Connection, scan: Scan, course: int, warnings: Sequence[str]) -> int | None:
+    """Record a scan, and return the course that this source had before, if it was another."""
+    previous = db.scalar(select(origins.c.course).filter_by(origin=scan.origin))
+    db.execute(delete(origins).where((origins.c.origin == scan.origin) | (origins.c.course == course)))
+    values = {"course": course, "fingerprint": scan.fingerprint, "seen_us": scan.time_us}
+    db.execute(insert(origins).values(origin=scan.origin, warnings=warnings, **values))
     return previous if previous != course else None
 
 
@@ -88,7 +88,7 @@ def save_error(db: Connection, origin: str, message: str) -> None:
 
 
 def save_teacher_choices(db: Connection, course: int, choices: TopicChoices) -> None:
-    """The service's next look applies them, and comes within seconds."""
+    """Store a teacher's topic choices and ask for a refresh, which applies them within seconds."""
     db.execute(update(courses).filter_by(id=course).values(teacher_choices=choices.model_dump()))
     db.execute(update(origins).filter_by(course=course).values(fingerprint=None))
     advance(db, SharedCounter.MATERIALS_CHANGED)

@@ -1,4 +1,4 @@
-"""A slide keeps its number across revisions, so that inserting a page moves nobody's reading."""
+"""Numbers slides. A slide keeps its number across revisions, so inserting a page moves no reading."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class SlideIds:
     last_slide: int
 
     def retired(self) -> dict[int, Slide]:
-        """Slides that only an older revision has. Events may still name that revision."""
+        """Return the slides that only an older deck revision has. Events may still name that revision."""
         revisions = zip(self.numbers, self.text.revisions, strict=True)
         every = {n: slide for ns, (_, slides) in revisions for n, slide in zip(ns, slides, strict=True)}
         newest = set(self.numbers[-1])
@@ -31,7 +31,7 @@ class SlideIds:
 
 
 def last_numbered(db: Connection, course: int, key: str, text: DeckText) -> SlideIds | None:
-    """The deck as it was when it last had this text, as after an undone upload; else when last readable."""
+    """Return the deck as it was when it last had this text (an undone upload), or else was last readable."""
     query = select(editions.c.text, editions.c.edition, decks.c.last_slide).join(
         decks, decks.c.id == editions.c.deck
     )
@@ -44,9 +44,9 @@ def last_numbered(db: Connection, course: int, key: str, text: DeckText) -> Slid
     return None
 
 
-def stored_numbers(db: Connection, digest: str, stored_edition: bytes, last_slide: int = 0) -> SlideIds:
-    text, edition = load_text(db, digest), read_deck_version(stored_edition)
-    numbers = tuple(edition.revisions.get(label, edition.slides) for label, _ in text.revisions)
+def stored_numbers(db: Connection, digest: str, stored: bytes, last_slide: int = 0) -> SlideIds:
+    text, deck_version = load_text(db, digest), read_deck_version(stored)
+    numbers = tuple(deck_version.revisions.get(label, deck_version.slides) for label, _ in text.revisions)
     return SlideIds(text, numbers, last_slide)
 
 

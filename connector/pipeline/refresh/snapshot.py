@@ -1,4 +1,4 @@
-"""What the store holds of a course, and what its files hold now."""
+"""Loads the decks that the store has of a course, and parses the files that have changed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,20 +37,24 @@ class CourseSnapshot:
 
 def load_snapshot(db: Connection, course: int, version: int) -> CourseSnapshot:
     newest = db.execute(select(versions).filter_by(course=course, number=version)).one()
-    held = select(decks.c.key, decks.c.fingerprint, decks.c.warning, editions.c.text).join(
+    query = select(decks.c.key, decks.c.fingerprint, decks.c.warning, editions.c.text).join(
         editions, (editions.c.deck == decks.c.id) & (editions.c.version == version)
     )
-    rows = db.execute(held.where(decks.c.course == course, decks.c.position.is_not(None))).all()
-    parsed = {key: ParsedDeck(load_text(db, text), mark, warning) for key, mark, warning, text in rows}
+    rows = db.execute(query.where(decks.c.course == course, decks.c.position.is_not(None))).all()
+    parsed = {
+        key: ParsedDeck(load_text(db, text), fingerprint, warning) for key, fingerprint, warning, text in rows
+    }
     return CourseSnapshot(newest.start_us, read_calendar(newest.calendar), newest.recipe, parsed)
 
 
 def parse(
     files: Sequence[DeckFile], known: Mapping[str, ParsedDeck], limits: DeckLimits, progress: Progress
 ) -> dict[str, ParsedDeck]:
-    """Each deck by key, in order. Only changed files are opened, and those that gave no slides before."""
-    marks = {file.key: _fingerprint(file, limits) for file in files}
-    kept = {key: deck for key, deck in known.items() if deck.fingerprint == marks.get(key) and _whole(deck)}
+    """Return each deck by key, in order. Only changed files are opened, and those that gave no slides."""
+    fingerprints = {file.key: _fingerprint(file, limits) for file in files}
+    kept = {
+        key: deck for key, deck in known.items() if deck.fingerprint == fingerprints.get(key) and _whole(deck)
+    }
     wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
     paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
     read = dict(zip(paths, read_decks(paths, limits, progress), strict=True))
@@ -58,7 +62,7 @@ def parse(
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
             warnings = [_named(read[path].warning, path.name, file.name) for _, path in revisions]
-            kept[file.key] = ParsedDeck(text, marks[file.key], _joined(warnings))
+            kept[file.key] = ParsedDeck(text, fingerprints[file.key], _joined(warnings))
     return {file.key: kept[file.key] for file in files}
 
 
@@ -72,7 +76,7 @@ def _whole(deck: ParsedDeck) -> bool:
 
 
 def _named(warning: str | None, stored_as: str, name: str) -> str | None:
-    """A download lies under another name than the one that people know."""
+    """Put the name that people know into a warning, since a download is stored under another."""
     return warning and warning.replace(stored_as, name, 1)
 
 

@@ -16,19 +16,19 @@ from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.matching import deck_names, material_name
 
-_LEASE_POLL_S = 0.5
+_LOCK_POLL_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class RefreshFailure:
-    """The course at this origin keeps its last good matrix."""
+    """A course source that failed. Its course keeps its last good matrix."""
 
     origin: str
     error: LectorError
 
 
 class Refresher:
-    """For one thread."""
+    """Scans course sources, and updates the courses that changed. It is for one thread."""
 
     def __init__(self, updater: Updater) -> None:
         self._updater = updater
@@ -39,54 +39,56 @@ class Refresher:
     def refresh(
         self, sources: Sequence[CourseSource], *, forced: bool
     ) -> Iterator[CourseUpdate | RefreshFailure | None]:
-        """Look at the courses that are due, then update those that changed, the most urgent first.
+        """Scan the sources that are due, then update the courses that changed, the most urgent first.
 
-        Yields None after each look, so that the caller can stop anywhere. Raises StoreError.
+        Yields None after each scan, so that the caller can stop anywhere. Raises StoreError.
         """
         with self._store.read() as db:
             seen = scans.last_scans(db)
         present = {source.origin for source in sources}
-        homes = {was.course: origin for origin, was in seen.items() if was.course and origin in present}
+        origins_by_course = {
+            last.course: origin for origin, last in seen.items() if last.course and origin in present
+        }
         unchanged: list[Scan] = []
         changed: list[tuple[CourseSource, Scan]] = []
         for source in sources:
-            was = seen.get(source.origin, LastScan())
-            if not self._is_due(source, was, forced):
+            last = seen.get(source.origin, LastScan())
+            if not self._is_due(source, last, forced):
                 continue
             try:
-                look = self._look(source, was)
-                _claim_id(homes, look)
+                scan = self._scan(source, last)
+                _claim_id(origins_by_course, scan)
             except LectorError as error:
                 yield self._failed(source, error)
                 continue
-            if self._is_current(look, was):
-                unchanged.append(look)
+            if self._is_current(scan, last):
+                unchanged.append(scan)
             else:
-                changed.append((source, look))
+                changed.append((source, scan))
             yield None
         with self._store.write() as db:
             scans.save_unchanged(db, unchanged)
-        for source, look in self._by_urgency(changed, seen):
-            yield self._update(source, look.listing.course.id)
+        for source, scan in self._by_urgency(changed, seen):
+            yield self._update(source, scan.listing.course.id)
 
-    def _is_due(self, source: CourseSource, was: LastScan, forced: bool) -> bool:
-        if not self._updater.live or was.fingerprint is None or was.seen_us is None:
+    def _is_due(self, source: CourseSource, last: LastScan, forced: bool) -> bool:
+        if not self._updater.live or last.fingerprint is None or last.seen_us is None:
             return True
-        age_us = self._store.clock() - was.seen_us
+        age_us = self._store.clock() - last.seen_us
         if _has_ended(source, self._store.clock()):
             return age_us > DAY
-        # Another worker may just have looked.
+        # Another worker may just have scanned it.
         return forced or age_us > self._updater.settings.materials.refresh_s * SECOND / 2
 
-    def _look(self, source: CourseSource, was: LastScan) -> Scan:
+    def _scan(self, source: CourseSource, last: LastScan) -> Scan:
         time_us = self._store.clock()
         listing = source.listing()
-        mark = scans.fingerprint(listing, self._settings, was.teacher_choices)
-        return Scan(source.origin, listing, time_us, mark)
+        digest = scans.fingerprint(listing, self._settings, last.teacher_choices)
+        return Scan(source.origin, listing, time_us, digest)
 
-    def _is_current(self, look: Scan, was: LastScan) -> bool:
-        """An unreadable deck gets another try in each process: the machine may have been at fault."""
-        return look.fingerprint == was.fingerprint and (not was.warned or look.origin in self._updated)
+    def _is_current(self, scan: Scan, last: LastScan) -> bool:
+        """Check that nothing changed. Each process retries an unreadable deck once, in case of bad luck."""
+        return scan.fingerprint == last.fingerprint and (not last.warned or scan.origin in self._updated)
 
     def _by_urgency(
         self, changed: list[tuple[CourseSource, Scan]], seen: Mapping[str, LastScan]
@@ -94,32 +96,32 @@ class Refresher:
         if len(changed) < 2:
             return changed
         with self._store.read() as db:
-            waiting = unmatched_materials(db).values()
-        wanted = {(one.course, name) for one in waiting for name in (one.id, material_name(one.id))}
+            unmatched = unmatched_materials(db).values()
+        wanted = {(one.course, name) for one in unmatched for name in (one.id, material_name(one.id))}
 
         def urgency(change: tuple[CourseSource, Scan]) -> tuple[bool, bool, bool]:
-            source, look = change
+            source, scan = change
             failed = seen.get(source.origin, LastScan()).error is not None
-            return failed, wanted.isdisjoint(_namings(look.listing)), _has_ended(source, self._store.clock())
+            return failed, wanted.isdisjoint(_namings(scan.listing)), _has_ended(source, self._store.clock())
 
         return sorted(changed, key=urgency)
 
     def _update(self, source: CourseSource, course: str) -> CourseUpdate | RefreshFailure | None:
         while True:
-            with job_lock(self._store, "refresh", course) as held:
-                if held:
-                    return self._update_leased(source)
+            with job_lock(self._store, "refresh", course) as locked:
+                if locked:
+                    return self._update_locked(source)
             if self._updater.live:
                 return None
-            time.sleep(_LEASE_POLL_S)
+            time.sleep(_LOCK_POLL_S)
 
-    def _update_leased(self, source: CourseSource) -> CourseUpdate | RefreshFailure | None:
-        """The first look may be old by now, and another worker may have done the work."""
+    def _update_locked(self, source: CourseSource) -> CourseUpdate | RefreshFailure | None:
+        """Scan again and update: the first scan may be old, and another worker may have done the work."""
         with self._store.read() as db:
-            was = scans.last_scans(db, source.origin).get(source.origin, LastScan())
+            last = scans.last_scans(db, source.origin).get(source.origin, LastScan())
         try:
-            look = self._look(source, was)
-            update = None if self._is_current(look, was) else self._updater.update(look)
+            scan = self._scan(source, last)
+            update = None if self._is_current(scan, last) else self._updater.update(scan)
         except StoreError:
             raise
         except LectorError as error:
@@ -133,9 +135,9 @@ class Refresher:
         return RefreshFailure(source.origin, error)
 
 
-def _claim_id(homes: dict[str, str], look: Scan) -> None:
-    course = look.listing.course.id
-    if (home := homes.setdefault(course, look.origin)) != look.origin:
+def _claim_id(origins_by_course: dict[str, str], scan: Scan) -> None:
+    course = scan.listing.course.id
+    if (home := origins_by_course.setdefault(course, scan.origin)) != scan.origin:
         raise LectorError(f"the course id {course} is that of {home} too; give one of them another `id`")
 
 
@@ -145,7 +147,7 @@ def _has_ended(source: CourseSource, now_us: int) -> bool:
 
 
 def _namings(listing: Listing) -> Iterator[tuple[str, str]]:
-    """Each (course, material) by which a statement could name one of these decks."""
+    """Yield each (course, material) by which a statement could name one of these decks."""
     for deck in listing.decks:
         for name in (*deck.ids, *deck_names(deck.name)):
             yield from ((course, name) for course in ("", listing.course.id, *listing.course.ids))

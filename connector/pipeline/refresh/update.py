@@ -26,7 +26,7 @@ from lector.scoring.topic_choices import TopicChoices
 
 @dataclass(frozen=True, slots=True)
 class CourseUpdate:
-    """What a look at a course led to. `resettled` says that settings changed, and count from now on."""
+    """The result of updating a course. `resettled` says that its settings changed, and count from now on."""
 
     course: str
     version: int
@@ -38,7 +38,7 @@ class CourseUpdate:
 
 @dataclass(frozen=True, slots=True)
 class Updater:
-    """`live` is for the service, which knows when it last saw the old content. Hold the course's lease."""
+    """Updates a course, under its job lock. `live` is for the service, which knows when it last scanned."""
 
     store: Store
     settings: Settings
@@ -46,9 +46,9 @@ class Updater:
     progress: Progress
     live: bool
 
-    def update(self, look: Scan) -> CourseUpdate:
-        """Raises LectorError, and then has changed nothing."""
-        listing, course = look.listing, look.listing.course
+    def update(self, scan: Scan) -> CourseUpdate:
+        """Store the changes that a scan found. If it raises LectorError, it has changed nothing."""
+        listing, course = scan.listing, scan.listing.course
         with self.store.read() as db:
             row = db.execute(select(courses).filter_by(iri=course.id)).first()
             known, version = (row.id, row.version) if row else (None, 0)
@@ -58,7 +58,7 @@ class Updater:
         config = ModelConfig(self.settings.model, choices, course.language)
         parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
         new = PlannedVersion(
-            look.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
+            scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )
         modified_us = {file.key: file.modified_us for file in listing.decks}
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
@@ -66,7 +66,7 @@ class Updater:
         warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
         with self.store.write(exclusive=True) as db:
             saved = _save(db, known, listing, parsed, drafts, config)
-            if previous := scans.save_scan(db, look, saved, warnings):
+            if previous := scans.save_scan(db, scan, saved, warnings):
                 course_rows.end_before(db, previous, course.calendar.first_day)
                 advance(db, SharedCounter.CACHE_EPOCH)
         resettled = old is not None and (old.calendar, old.config) != (course.calendar, config.text())
@@ -108,16 +108,16 @@ def _save(
     drafts: Sequence[DraftVersion],
     config: ModelConfig,
 ) -> int:
-    before = course_rows.names_of(db, known) if known else frozenset()
+    before = course_rows.match_keys(db, known) if known else course_rows.MatchKeys()
     course = course_rows.save_course(db, known, listing.course)
     course_rows.save_decks(db, course, listing, parsed)
-    holdings_changed = [save_version(db, course, draft, config) for draft in drafts]
-    names = course_rows.names_of(db, course)
-    if names != before or any(holdings_changed):
-        course_rows.mark_reading(db, course, names | before)
+    decks_changed = [save_version(db, course, draft, config) for draft in drafts]
+    keys = course_rows.match_keys(db, course)
+    if keys != before or any(decks_changed):
+        course_rows.mark_reading(db, course, keys, before)
     elif drafts:
-        course_rows.mark_reading(db, course, names, drafts[0].step.start_us // DAY)
-    if drafts or names != before:
+        course_rows.mark_reading(db, course, keys, from_day=drafts[0].step.start_us // DAY)
+    if drafts or keys != before:
         advance(db, SharedCounter.CACHE_EPOCH)
     if listing.roster is not None:
         save_roster(db, course, listing.roster)
@@ -125,7 +125,7 @@ def _save(
 
 
 def joined(own: TopicChoices, teachers: TopicChoices) -> TopicChoices:
-    """The teacher's page has the last word on a phrase that the course's settings name too."""
+    """Combine the topic choices of a course's settings with the teacher's, which win."""
     return TopicChoices(
         pin=(*(phrase for phrase in own.pin if phrase not in teachers.hide), *teachers.pin),
         hide=(*(phrase for phrase in own.hide if phrase not in teachers.pin), *teachers.hide),

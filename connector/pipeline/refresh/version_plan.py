@@ -1,4 +1,4 @@
-"""When each change to a course starts to count."""
+"""Plans a course's next matrix versions: when each starts, and the weights of its slides."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class PlannedVersion:
 def plan(
     old: CourseSnapshot, new: PlannedVersion, config: str, modified_us: Mapping[str, int], floor_us: int
 ) -> list[PlannedVersion]:
-    """The versions that lead from `old` to `new`, whose start is the present. None if nothing changed.
+    """Plan the versions that lead from `old` to `new`, whose start is the present. Empty if nothing changed.
 
     A changed deck starts at its file's time, but not before `floor_us`. All else starts at present,
     a renamed deck too.
@@ -69,7 +69,7 @@ class DraftVersion:
 
 
 def content(step: PlannedVersion) -> str:
-    """A digest of the slides alone: not of the decks' names or order."""
+    """Return a digest of the slides alone, without the decks' names or order."""
     return surrogate_ids.digest(sorted(text.digest() for text in step.decks.values())).hex()
 
 

@@ -13,7 +13,7 @@ from lector.scoring.errors import UsageError
 
 
 def find_learner(db: Connection, typed: str) -> str | None:
-    """The canonical identifier, or None for one who is erased already. Raises UsageError."""
+    """Return the canonical identifier, or None for a learner who is erased already. Raises UsageError."""
     found = learners_called(db, typed)
     if len(found) > 1:
         choices = "".join(f'\n  "{key}"' for key in found)
@@ -33,7 +33,7 @@ def find_learner(db: Connection, typed: str) -> str | None:
 
 
 def learners_called(db: Connection, typed: str) -> list[str]:
-    """Rejected records count only where the name is not otherwise known."""
+    """Return the learners of this name. Rejected records count only if the name is not otherwise known."""
     meant = _meanings(typed)
     endings = {key.partition(" ")[2] for key in meant}
     columns = (learners.c.key, aliases.c.alias, aliases.c.learner)
@@ -45,14 +45,14 @@ def learners_called(db: Connection, typed: str) -> list[str]:
 
 
 def identifiers_of(db: Connection, learner: str) -> set[str]:
-    """Every identifier must be linked."""
+    """Return all of a learner's identifiers. Every identifier must have been resolved."""
     number = select(learners.c.id).filter_by(key=learner).scalar_subquery()
     seen = db.scalars(select(learners.c.key).where(learners.c.canonical == number)).all()
     return {learner, *seen, *db.scalars(select(aliases.c.alias).filter_by(learner=learner))}
 
 
 def _meanings(typed: str) -> set[str]:
-    """A whole identifier, or else each bare name that the text could stand for."""
+    """Return the whole identifier that was typed, or else each bare name that the text could stand for."""
     spellings = {typed.strip(), typed.strip().removeprefix("'")}  # Exports guard formulas with it.
     with suppress(ValueError):
         spellings.add(identifier(typed.strip()))

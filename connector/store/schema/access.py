@@ -1,8 +1,8 @@
-"""What the processes of `lector serve` share."""
+"""Keys, launches and tokens. Written by the `access` package."""
 
-from sqlalchemy import Text
+from sqlalchemy import JSON, Index, Text
 
-from lector.connector.store.schema.base import key, keyed, required
+from lector.connector.store.schema.base import key, keyed, optional, required
 
 # The secret that signs sessions and links, and the LTI tool's private key.
 web_keys = keyed("web_keys", key("name", Text), required("value", Text))
@@ -10,5 +10,12 @@ web_keys = keyed("web_keys", key("name", Text), required("value", Text))
 # The nonces of LTI launches that were let in, for as long as they would be valid.
 launches = keyed("launches", key("nonce", Text), required("expires_us"))
 
-# Courses whose past is to be restated, once the teacher's choices of topics are in force.
-recounts = keyed("recounts", key("course"), required("asked_us"))
+# `digest` is the token's SHA-256. `courses` are IRIs, or null for all courses.
+api_tokens = keyed(
+    "api_tokens",
+    key("name", Text),
+    required("digest", Text),
+    optional("courses", JSON),
+    required("made_us"),
+    Index("api_tokens_digest", "digest", unique=True),
+)

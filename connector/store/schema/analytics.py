@@ -1,6 +1,6 @@
-"""Early warning, and the tokens of the API."""
+"""Early warning. Written by `lector risk train` and by the risk job."""
 
-from sqlalchemy import JSON, Float, Index, Integer, LargeBinary, Text
+from sqlalchemy import Float, Index, Integer, LargeBinary, Text
 
 from lector.connector.store.schema.base import key, keyed, optional, required
 
@@ -8,7 +8,7 @@ from lector.connector.store.schema.base import key, keyed, optional, required
 risk_models = keyed("risk_models", key("course"), required("model", LargeBinary), required("trained_us"))
 
 # The service's last score of each student. `since_us` is when the status became what it is. The last
-# statement, if there is one, has `revision` and told `told_status` and `told_probability` in `told_week`.
+# statement, if there is one, has `revision` and emitted `told_status` and `told_probability` in `told_week`.
 risk_scores = keyed(
     "risk_scores",
     key("course"),
@@ -20,14 +20,4 @@ risk_scores = keyed(
     optional("told_probability", Float),
     optional("told_week", Integer),
     Index("risk_scores_learner", "learner"),
-)
-
-# `digest` is the token's SHA-256. `courses` are IRIs, or null for all courses.
-api_tokens = keyed(
-    "api_tokens",
-    key("name", Text),
-    required("digest", Text),
-    optional("courses", JSON),
-    required("made_us"),
-    Index("api_tokens_digest", "digest", unique=True),
 )

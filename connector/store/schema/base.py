@@ -1,4 +1,4 @@
-"""What all tables share."""
+"""Helpers for declaring tables, and the list of all tables."""
 
 import importlib
 import pkgutil
@@ -33,12 +33,12 @@ def optional(name: str, kind: type[TypeEngine[Any]] = BigInteger) -> Column[Any]
 
 
 def numbered(name: str, *items: SchemaItem) -> Table:
-    """A table whose rows get an `id` that is never used again."""
+    """Declare a table whose rows get an `id` that is never used again."""
     return Table(name, metadata, serial(), *items, sqlite_autoincrement=True)
 
 
 def keyed(name: str, *items: SchemaItem) -> Table:
-    """A table that SQLite keeps in the order of its key."""
+    """Declare a table that SQLite keeps in the order of its key."""
     return Table(name, metadata, *items, sqlite_with_rowid=False)
 
 

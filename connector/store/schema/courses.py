@@ -20,7 +20,7 @@ courses = numbered(
     Index("courses_iri", "iri", unique=True),
 )
 
-# One row for each place that is polled. `seen_us` is the last look that found `fingerprint`.
+# One row for each course source. `seen_us` is the last scan that found `fingerprint`.
 origins = keyed(
     "origins",
     key("origin", Text),
@@ -56,7 +56,7 @@ versions = Table(
     required("built_us"),
     required("calendar", LargeBinary),
     required("holdings", LargeBinary),
-    # A digest of the slides, and the settings that turn them into a matrix.
+    # A digest of the slides, and the model configuration that turns them into a matrix.
     required("content", Text),
     required("recipe", Text),
     required("method", Text),
@@ -64,6 +64,7 @@ versions = Table(
     required("topics", JSON),
 )
 
+# One deck in one matrix version.
 editions = Table(
     "editions",
     metadata,
@@ -96,3 +97,6 @@ members = keyed(
     optional("score", Float),
     Index("members_learner", "learner"),
 )
+
+# Courses whose past is to be restated, once the teacher's choices of topics are in force.
+recounts = keyed("recounts", key("course"), required("asked_us"))

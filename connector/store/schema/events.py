@@ -69,7 +69,7 @@ rejects = numbered(
 
 offsets = keyed("offsets", key("topic", Text), key("part", Integer), required("next"))
 
-# Where reading a partition did not go on at `from_offset` but at `to_offset`, and why.
+# Offset gaps: where reading a partition did not go on at `from_offset` but at `to_offset`, and why.
 gaps = keyed(
     "gaps",
     key("topic", Text),
@@ -80,7 +80,8 @@ gaps = keyed(
     required("seen_us"),
 )
 
-# `caught_up_us` is when the source last had nothing more; `newest_us` is its newest event.
+# One row for each event source. `caught_up_us` is when it last had nothing more;
+# `newest_us` is its newest event.
 feeds = keyed(
     "feeds",
     key("name", Text),

@@ -4,7 +4,7 @@ from sqlalchemy import Index, Integer, LargeBinary, SmallInteger, Text
 
 from lector.connector.store.schema.base import key, keyed, numbered, optional, required
 
-# What has been told of each series, in hundredths of a second: its last total, and the sum of the
+# What was last emitted of each series, in hundredths of a second: its last total, and the sum of the
 # durations of its statements that are not voided.
 series = keyed(
     "series",

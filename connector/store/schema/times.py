@@ -7,7 +7,7 @@ from sqlalchemy import Index, Integer, SmallInteger, Text, text
 
 from lector.connector.store.schema.base import key, keyed, required
 
-# Where the time of each learner-day went, by material. Course 0 is reading that waits for a deck.
+# Where the time of each learner-day went, by material. Course 0 is unmatched reading.
 # `named` is 1 where the statements named the course in which the deck was found.
 readings = keyed(
     "readings",
@@ -67,7 +67,7 @@ changes = keyed(
     Index("changes_order", "course", "change"),
 )
 
-# Changes that no statement tells yet.
+# Changes that no statement has emitted yet.
 pending = keyed("pending", key("learner"), key("course"), key("day", Integer), required("due_us"))
 
 rules = keyed("rules", key("start_us"), required("rule", Text))

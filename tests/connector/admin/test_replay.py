@@ -13,7 +13,6 @@ from lector.adapters.xapi.outgoing.reader_events import reading as reader_statem
 from lector.connector.admin.restore import run
 from lector.connector.config.loader import load_settings
 from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.store import bulk
 from lector.connector.store.schema.access import web_keys
 from lector.scoring.errors import LectorError, UsageError
 from tests.connector.backups import back_up
@@ -178,7 +177,7 @@ def test_what_the_built_in_reader_recorded_comes_back_from_the_lrs(sqlite_site, 
     site.deck("a.md", ["Recursion", "Closures"])
     site.describe('id = "https://lms.example.org/c"')
     with site.store.write() as db:
-        bulk.insert(db, web_keys, [("any", "key")])
+        db.execute(web_keys.insert().values(name="any", value="key"))
     events = sitting("alice", "a.md", MORNING, [10, 20], course="https://lms.example.org/c")
     learning_locker.post([json.loads(reader_statement(event, "a.md")[1]) for event in events])
     lector("replay", "--restored", "--config", settings_of(site, lrs=learning_locker))

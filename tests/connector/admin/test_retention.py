@@ -7,7 +7,7 @@ from lector.adapters.parsed_records import Rejected
 from lector.adapters.sinks.file import FileSink
 from lector.connector.admin.retention import purge
 from lector.connector.config.clock import system_clock
-from lector.connector.store.days import event_days
+from lector.connector.store.dirty_days import event_days
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import statements
