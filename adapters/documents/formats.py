@@ -14,7 +14,7 @@ _MODULES = {
     ".md": "markdown",
     ".markdown": "markdown",
     ".h5p": "h5p",
-    ".book": "moodle_book",
+    ".book": "html",
 }
 SUFFIXES = tuple(_MODULES)
 """In lower case. Files match in any case."""

@@ -1,9 +1,13 @@
-"""Splits HTML into paragraphs, for the formats that hold it."""
+"""Parses HTML into paragraphs and slides: for Markdown and H5P, and a Moodle Book's chapters."""
 
 from dataclasses import dataclass
+from html import unescape
+from pathlib import Path
 
+import msgspec
 from lxml import etree, html
 
+from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.normalize import clean, make_slide
 from lector.scoring.slides import Slide
 
@@ -46,3 +50,24 @@ def titled_by_heading(found: list[Block]) -> Slide:
     """Return the slide whose title is the first heading."""
     title = next((block for block in found if block.is_heading), Block(""))
     return make_slide(title.text, (block.text for block in found if block is not title))
+
+
+class _StoredChapter(msgspec.Struct, frozen=True):
+    title: str
+    html: str
+
+
+def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+    """Parse a Book as the Moodle adapter stores it: a JSON list of chapters, each a slide."""
+    chapters = msgspec.json.decode(path.read_bytes(), type=list[_StoredChapter])
+    limits.check_pages(len(chapters))
+    return [_slide(chapter) for chapter in chapters]
+
+
+def _slide(chapter: _StoredChapter) -> Slide:
+    """Make a chapter's slide. Parsing undoes the random character references that hide e-mail addresses."""
+    title = clean(unescape(chapter.title))
+    body = (
+        block.text for block in blocks(chapter.html) if not block.is_heading or clean(block.text) != title
+    )
+    return make_slide(title, body)

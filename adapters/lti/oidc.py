@@ -52,9 +52,8 @@ class Platform:
             raise LaunchRefused("the login comes from another platform than lti.platform_id")
         request = _LtiRequest(fields, {}, secret)
         try:
-            url = _OidcLogin(
-                request, self._registry, session_service=request, cookie_service=request
-            ).redirect_url(launch_url)
+            login = _OidcLogin(request, self._registry, session_service=request, cookie_service=request)
+            url = login.redirect_url(launch_url)
         except OIDCException as error:
             raise LaunchRefused(f"the login is incomplete: {error}") from None
         return Login(url, request.state)
@@ -80,10 +79,8 @@ class Platform:
 def _refusal(error: Exception) -> LaunchRefused:
     if isinstance(error, LaunchRefused):
         return error
-    from_library = isinstance(error, LtiException)
-    return LaunchRefused(
-        str(error)[:200] if from_library else "the token is malformed, or from another platform"
-    )
+    known = isinstance(error, LtiException)
+    return LaunchRefused(str(error)[:200] if known else "the token is malformed, or from another platform")
 
 
 class _LtiRequest(Request, CookieService, SessionService):

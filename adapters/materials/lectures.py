@@ -20,7 +20,7 @@ from lector.scoring.reading.events import SECOND
 LectureSpan = tuple[int, int]
 """A lecture's start and end, in microseconds."""
 
-SYNONYMS = {"start": ("starttime", "starts"), "end": ("endtime", "ends"), "day": ("date",)}
+_SYNONYMS = {"start": ("starttime", "starts"), "end": ("endtime", "ends"), "day": ("date",)}
 _LONGEST_LECTURE = 24 * 3600 * SECOND
 
 
@@ -29,11 +29,11 @@ def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Lectu
 
     Raises LectorError for a row that cannot be read: without it, reading in class would count as outside.
     """
-    rows = read_table(path, ("start", "end"), ("day",), encoding=encoding, synonyms=SYNONYMS)
-    return merged(span_of_row(path, row, zone) for row in rows)
+    rows = read_table(path, ("start", "end"), ("day",), encoding=encoding, synonyms=_SYNONYMS)
+    return merged(_span_of_row(path, row, zone) for row in rows)
 
 
-def span_of_row(path: Path, row: CsvRow, zone: str) -> LectureSpan:
+def _span_of_row(path: Path, row: CsvRow, zone: str) -> LectureSpan:
     """Parse a row whose `start` and `end` hold a day and a time, or a time alone beside a `day`."""
     try:
         if row.problem:
@@ -88,13 +88,13 @@ class Timetable:
         by_course = self._rows.content()
         names = {course_id(name) for name in (course.id, *course.ids)}
         zone = course.calendar.time_zone
-        spans = [span_of_row(self._path, row, zone) for name in names for row in by_course.get(name, ())]
+        spans = [_span_of_row(self._path, row, zone) for name in names for row in by_course.get(name, ())]
         lectures = merged((*course.calendar.lectures, *spans))
         return replace(course, calendar=replace(course.calendar, lectures=lectures))
 
 
 def _rows_by_course(path: Path, encoding: str) -> dict[str, list[CsvRow]]:
-    synonyms = {**SYNONYMS, "course": ("course_id", "context_id")}
+    synonyms = {**_SYNONYMS, "course": ("course_id", "context_id")}
     by_course = defaultdict(list)
     required = ("course", "start", "end")
     for row in read_table(path, required, ("day",), encoding=encoding, synonyms=synonyms, ids=("course",)):

@@ -20,7 +20,7 @@ _ADDED_TITLES = re.compile(r"\A(?:<h[34]>[^\n]*?</h[34]>){1,2}(?=<div|\Z)")
 _WHOLE_PAGE = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
 
 
-class _FetchedChapter(msgspec.Struct, frozen=True):
+class _BookPage(msgspec.Struct, frozen=True):
     title: str
     html: str
 
@@ -42,9 +42,7 @@ class BookFetcher:
             return self.cache.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
         for mark, (_, title, file) in zip(marks, chapters, strict=True):
-            pages.append(
-                kept.get(mark) or _FetchedChapter(title, self._download(file, f"a chapter of {name}"))
-            )
+            pages.append(kept.get(mark) or _BookPage(title, self._download(file, f"a chapter of {name}")))
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
@@ -53,10 +51,10 @@ class BookFetcher:
         copy = CachedFile(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
         return self.cache.record(copy)
 
-    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _FetchedChapter]:
+    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _BookPage]:
         if known is None:
             return {}
-        pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[_FetchedChapter])
+        pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[_BookPage])
         return dict(zip(known.chapters, pages, strict=True))
 
     def _download(self, file: File, what: str) -> str:
@@ -90,7 +88,7 @@ def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
         yield from _flattened(chapter.subitems)
 
 
-def _digest(ids: list[int], pages: list[_FetchedChapter]) -> str:
+def _digest(ids: list[int], pages: list[_BookPage]) -> str:
     """Hash the text alone, since Moodle disguises e-mail addresses at random for every fetch."""
     texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
     return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()

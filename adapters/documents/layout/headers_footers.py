@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from lector.adapters.documents.layout.boxes import PRINT, Box, PageBoxes, usual_size
-from lector.adapters.documents.layout.titles import HEAD, find_title
+from lector.adapters.documents.layout.boxes import HEAD, PRINT, Box, PageBoxes, find_title, usual_size
 
 _FINE_PRINT = 0.027  # Beamer's bars are 0.022 to 0.024 of the page's height, and so are PowerPoint's footers.
 _SMALL = 0.036

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lector.adapters.documents.layout.boxes import Box, PageBoxes
+from lector.adapters.documents.layout.boxes import HEAD, Box, PageBoxes, find_title, with_whole_title
 from lector.adapters.documents.layout.headers_footers import without_headers_footers
-from lector.adapters.documents.layout.titles import HEAD, find_title, with_whole_title
 from lector.adapters.documents.normalize import JAPANESE
 from lector.scoring.slides import Slide
 
@@ -39,7 +38,7 @@ def slides_of(pages: list[PageBoxes]) -> list[Slide]:
     """Make one slide of each page. Bodies keep the order of the boxes."""
     bare = without_headers_footers([with_whole_title(page) for page in pages])
     slides = [_slide(find_title(page), page) for page in bare]
-    if pages and (title_slide := read_title_slide(pages[0], slides[1:])):
+    if pages and (title_slide := _title_slide(pages[0], slides[1:])):
         slides[0] = _slide(*title_slide)
     return slides
 
@@ -50,7 +49,7 @@ def _slide(title: Box | None, page: PageBoxes) -> Slide:
     return Slide(title.text if title else "", "\n".join(body))
 
 
-def read_title_slide(page: PageBoxes, later: Sequence[Slide]) -> tuple[Box, PageBoxes] | None:
+def _title_slide(page: PageBoxes, later: Sequence[Slide]) -> tuple[Box, PageBoxes] | None:
     """Return a first page's title and subtitles, or None if it is an ordinary slide.
 
     Size alone cannot tell the subject from the course or the author, but the `later` slides speak of it.

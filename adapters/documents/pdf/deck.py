@@ -10,9 +10,8 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from lector.adapters.documents.layout.boxes import Box, PageBoxes
+from lector.adapters.documents.layout.boxes import HEAD, Box, PageBoxes
 from lector.adapters.documents.layout.slides import slides_of
-from lector.adapters.documents.layout.titles import HEAD
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.normalize import clean
 from lector.adapters.documents.pdf.glyphs import Frame, glyphs
@@ -42,14 +41,14 @@ def _read(page: pdfium.PdfPage) -> tuple[PageBoxes, Box | None]:
     with closing(page):
         tagged = tags(page)
         typeset = list(glyphs(page, tagged))
-        boxes = spelled_out(page, tagged, {glyph.font.tag for glyph in typeset})
+        boxes = _spelled_out(page, tagged, {glyph.font.tag for glyph in typeset})
         boxes += paragraphs(lines(typeset), Frame(page).aspect)
-        heading = outlined_heading(page)
+        heading = _outlined_heading(page)
     covered = heading and any(box.letters > 1 and box.top < heading.bottom for box in boxes)
     return boxes, None if covered else heading
 
 
-def spelled_out(
+def _spelled_out(
     page: pdfium.PdfPage, tags: dict[int, ParagraphTag], typeset: Collection[ParagraphTag | None]
 ) -> PageBoxes:
     """Return the paragraphs whose tags give their wording although none of it is `typeset`."""
@@ -62,7 +61,7 @@ def spelled_out(
     return [_outlined_box(tag, rectangles, frame) for tag, rectangles in pieces.items()]
 
 
-def outlined_heading(page: pdfium.PdfPage) -> Box | None:
+def _outlined_heading(page: pdfium.PdfPage) -> Box | None:
     """Find what looks like a line of outlined letters at the page's head. Its wording is lost."""
     frame = Frame(page)
     for drawn in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1):

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
-from lector.adapters.documents.layout.boxes import Box, PageBoxes
-from lector.adapters.documents.layout.titles import HEAD
+from lector.adapters.documents.layout.boxes import HEAD, Box, PageBoxes
 from lector.adapters.documents.normalize import (
     JAPANESE,
     clean,

@@ -30,18 +30,9 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     operation = VERBS.get(statement.verb.id)
     if operation is None:
         return None
-    extensions = by_last_segment(statement.context.extensions, statement.result.extensions)
-    start, end, on = (
-        extensions.get("startposition"),
-        extensions.get("endposition"),
-        extensions.get("pagenumber"),
-    )
-    if (
-        start is None
-        and end is None
-        and on is None
-        and not _is_about_a_book(statement, operation, extensions)
-    ):
+    fields = by_last_segment(statement.context.extensions, statement.result.extensions)
+    start, end, on = fields.get("startposition"), fields.get("endposition"), fields.get("pagenumber")
+    if start is None and end is None and on is None and not _is_about_a_book(statement, operation, fields):
         return None
     book = material(statement.object.id, context_activities(statement).likely_course)
     if operation == MOVE:
@@ -61,7 +52,7 @@ def _optional(value: object, name: str) -> int | None:
     return None if value is None else page(value, name)
 
 
-def _is_about_a_book(statement: Statement, operation: int, extensions: dict[str, object]) -> bool:
+def _is_about_a_book(statement: Statement, operation: int, fields: dict[str, object]) -> bool:
     """Tell a book from the videos, quizzes and courses that use the same verbs, when no page is given."""
     kind = statement.object.definition.type
     if operation in (OPEN, CLOSE):
@@ -69,4 +60,4 @@ def _is_about_a_book(statement: Statement, operation: int, extensions: dict[str,
     if kind:
         return bool(_BOOK_TYPE.search(kind))
     own_keys = any("/ebook/" in key for key in statement.result.extensions or ())
-    return own_keys or not (statement.result.extensions or "endingpoint" in extensions)
+    return own_keys or not (statement.result.extensions or "endingpoint" in fields)
