@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lector.scoring.reading.events import Event
+from lector.scoring.reading.events import Event, Material
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,3 +32,5 @@ class MaterialChanged:
 
 ParsedRecord = Event | Void | Rejected | MaterialChanged
 """Input that is of no use to us, such as one of our own statements, gives no parsed record."""
+Action = tuple[int, Material | None, int | None, int | None, int | None]
+"""Operation, material, page left, page shown and duration, as in Event. A plain tuple is the cheapest."""

@@ -13,10 +13,9 @@ import msgspec
 
 from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.csv.table import read_table
-from lector.adapters.parsed_records import MaterialChanged
+from lector.adapters.parsed_records import Action, MaterialChanged
 from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.agents import display
-from lector.adapters.xapi.dialects.base import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement
 from lector.adapters.xapi.validation import page
@@ -29,7 +28,7 @@ _LAYOUT = (*_REQUIRED[:4], "marker", "memo_length", "devicecode", "eventtime")
 _WORD = re.compile(r"[^\W_]+")
 _CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
 ROW_MARK = "bookroll_time_zone"
-"""The key under which a row carries its zone, and by which a stored row is told from a statement."""
+"""The key under which a row carries its zone, and which marks a stored record as a row."""
 
 
 def rows(

@@ -1,13 +1,13 @@
 """Parses a record's bytes into events, voids, rejections and change notices."""
 
+from collections.abc import Callable
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.event_log import read_row
-from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
+from lector.adapters.parsed_records import Action, MaterialChanged, ParsedRecord, Rejected, Void
 from lector.adapters.xapi import validation
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
-from lector.adapters.xapi.dialects.base import Action, Dialect
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
 from lector.adapters.xapi.json_stream import nests_deeper
 from lector.adapters.xapi.outgoing.base import VOIDED
@@ -16,6 +16,9 @@ from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
 from lector.adapters.xapi.validation import context_activities
 from lector.scoring.reading.events import OTHER, Event
 
+Dialect = Callable[[Statement, bytes, ReaderSettings], Action | MaterialChanged | None]
+"""Given a statement and its JSON. Returns None if it is not this dialect's, and raises InvalidStatement
+if it is but lacks something. OTHER claims a material's statement that is not about reading."""
 DIALECTS: dict[str, Dialect] = {
     "bookroll": bookroll.read,
     "h5p": h5p.read,

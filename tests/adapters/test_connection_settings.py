@@ -39,7 +39,7 @@ def test_servers_as_a_variable_spells_them(monkeypatch, text):
         (LrsSettings, {"client_secret": "hush"}, "token_url"),
     ],
 )
-def test_a_wrong_setting_is_told_what_would_be_valid(kind, given, words):
+def test_a_wrong_setting_says_what_would_be_valid(kind, given, words):
     with pytest.raises(ValidationError, match=words) as failure:
         kind(**given)
     assert "hush" not in str(failure.value)

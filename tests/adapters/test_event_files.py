@@ -27,7 +27,7 @@ LAYOUTS = {
 }
 
 
-def outcomes(path, content=None, encoding="utf-8"):
+def parsed(path, content=None, encoding="utf-8"):
     if content is not None:
         data = content.encode() if isinstance(content, str) else content
         path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
@@ -38,12 +38,12 @@ def outcomes(path, content=None, encoding="utf-8"):
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl.gz"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout(tmp_path, layout, name):
-    assert [event.shown for event in outcomes(tmp_path / name, LAYOUTS[layout])] == [1, 2, 3]
+    assert [event.shown for event in parsed(tmp_path / name, LAYOUTS[layout])] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("form", ["[\n%s\n]", '{"statements": [\n%s\n]}', "[\n%s]"])
 def test_a_list_of_one(tmp_path, form):
-    assert [event.shown for event in outcomes(tmp_path / "a.json", form % LINES[0])] == [1]
+    assert [event.shown for event in parsed(tmp_path / "a.json", form % LINES[0])] == [1]
 
 
 @pytest.mark.parametrize(
@@ -51,24 +51,24 @@ def test_a_list_of_one(tmp_path, form):
 )
 @pytest.mark.parametrize("line", [1, 2, 4])
 def test_a_broken_line_costs_only_itself(tmp_path, broken, line):
-    found = list(outcomes(tmp_path / "a.jsonl", "\n".join([*LINES[: line - 1], broken, *LINES[line - 1 :]])))
+    found = list(parsed(tmp_path / "a.jsonl", "\n".join([*LINES[: line - 1], broken, *LINES[line - 1 :]])))
     rejected = found.pop(line - 1)
     assert (rejected.source, rejected.record) == (f"{tmp_path / 'a.jsonl'}:{line}", broken.encode())
     assert [event.shown for event in found] == [1, 2, 3]
 
 
 def test_many_broken_lines_at_the_start(tmp_path):
-    found = list(outcomes(tmp_path / "a.jsonl", "\n".join([LINES[0][:50]] * 10 + LINES)))
-    assert [getattr(outcome, "shown", None) for outcome in found] == [None] * 10 + [1, 2, 3]
+    found = list(parsed(tmp_path / "a.jsonl", "\n".join([LINES[0][:50]] * 10 + LINES)))
+    assert [getattr(parsed_record, "shown", None) for parsed_record in found] == [None] * 10 + [1, 2, 3]
 
 
 @pytest.mark.parametrize("before", ["", LINES[0] + "\n"], ids=["first", "later"])
 def test_a_huge_line_is_streamed(tmp_path, before):
     item = json.dumps(turn(memo="x" * 100_000))
     huge = json.dumps(turn(memo="x" * 9 * 2**20))
-    found = outcomes(tmp_path / "a.json", f"{before}[{huge},{','.join([item] * 600)}]\n{LINES[0]}")
+    found = parsed(tmp_path / "a.json", f"{before}[{huge},{','.join([item] * 600)}]\n{LINES[0]}")
     tracemalloc.start()
-    kinds = [type(outcome).__name__ for outcome in found]
+    kinds = [type(parsed_record).__name__ for parsed_record in found]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (kinds.count("Event"), kinds.count("Rejected")) == (601 + bool(before), 1)
@@ -86,7 +86,7 @@ def test_a_huge_line_is_streamed(tmp_path, before):
 )
 def test_an_unreadable_file_is_named(tmp_path, content, cause):
     with pytest.raises(LectorError, match=f"a.txt.*{cause}"):
-        list(outcomes(tmp_path / "a.txt", content))
+        list(parsed(tmp_path / "a.txt", content))
 
 
 LOG = """userid,contentsid,operationname,pageno,marker,memo_length,devicecode,eventtime,memo_text
@@ -104,15 +104,15 @@ EXCEL = "\ufeffReading log;;\n" + LOG.upper().replace("S1", "s1").replace(",", "
 @pytest.mark.parametrize("name", ["a.csv", "a.CSV.gz"])
 @pytest.mark.parametrize("text", [LOG, EXCEL.replace("\n", "\r\n") + ";;;\r\n"], ids=["clean", "excel"])
 def test_a_bookroll_log(tmp_path, name, text):
-    assert list(outcomes(tmp_path / name, text)) == LOGGED
+    assert list(parsed(tmp_path / name, text)) == LOGGED
     reader = StatementParser(ReaderSettings())
     assert [reader.dialects_of(record) for record in raw_records(tmp_path / name)] == [["bookroll-csv"]] * 3
 
 
 def test_another_encoding_is_a_flag(tmp_path):
     with pytest.raises(UsageError, match="--encoding"):
-        list(outcomes(tmp_path / "a.csv", LOG.encode("cp932")))
-    assert list(outcomes(tmp_path / "a.csv", encoding="cp932")) == LOGGED
+        list(parsed(tmp_path / "a.csv", LOG.encode("cp932")))
+    assert list(parsed(tmp_path / "a.csv", encoding="cp932")) == LOGGED
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_another_encoding_is_a_flag(tmp_path):
     ],
 )
 def test_a_bad_row_is_rejected_by_line_without_its_memo(tmp_path, row, reason):
-    *events, rejected = outcomes(tmp_path / "a.csv", LOG + row)
+    *events, rejected = parsed(tmp_path / "a.csv", LOG + row)
     assert events == LOGGED
     assert rejected.source.endswith("a.csv:5") and reason in rejected.reason
     assert b"private" not in rejected.record
@@ -136,6 +136,6 @@ def test_a_bad_row_is_rejected_by_line_without_its_memo(tmp_path, row, reason):
 
 
 def test_a_rejected_row_can_be_read_later(tmp_path):
-    *_, rejected = outcomes(tmp_path / "a.csv", LOG + "s1,c,OPEN,1,,0,pc,2024-04-10 18:05:03,")
+    *_, rejected = parsed(tmp_path / "a.csv", LOG + "s1,c,OPEN,1,,0,pc,2024-04-10 18:05:03,")
     [event] = StatementParser(ReaderSettings()).read(rejected.record, "retry", NOW + 10**12)
     assert (event.learner, event.time_us) == (LEARNER, TIME + 2 * 86_400 * 10**6)

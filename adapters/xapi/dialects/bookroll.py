@@ -1,8 +1,7 @@
 """Parses BookRoll's statements as LEAF stores them. The verbs are unknown, so the operation decides."""
 
 from lector.adapters.bookroll.event_log import action
-from lector.adapters.parsed_records import MaterialChanged
-from lector.adapters.xapi.dialects.base import Action
+from lector.adapters.parsed_records import Action, MaterialChanged
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Extensions, Statement
 from lector.adapters.xapi.validation import by_last_segment, label, material

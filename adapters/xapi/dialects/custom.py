@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from lector.adapters.xapi.dialects.base import Action
+from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import CustomDialect, ReaderSettings
 from lector.adapters.xapi.statement import Statement
 from lector.adapters.xapi.validation import at, context_activities, label, material, page

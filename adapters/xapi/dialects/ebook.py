@@ -2,7 +2,7 @@
 
 import re
 
-from lector.adapters.xapi.dialects.base import Action
+from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
 from lector.adapters.xapi.validation import by_last_segment, context_activities, duration_us, material, page

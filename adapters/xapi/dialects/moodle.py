@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl
 
-from lector.adapters.xapi.dialects.base import Action
+from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
 from lector.adapters.xapi.validation import context_activities, material, page

@@ -9,7 +9,7 @@ PLAIN = tuple(Slide(title, "\n".join(BODY)) for title in TITLES)
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "header",
     [
         lambda n: text(n, 25, 18, left=680),
         lambda n: text(f"{n} / 5", 525, 14, left=660),
@@ -22,8 +22,8 @@ PLAIN = tuple(Slide(title, "\n".join(BODY)) for title in TITLES)
     ],
     ids=["number", "count", "footer", "headline", "banner", "sidebar", "logo", "overlay"],
 )
-def test_furniture_drawn_first_is_neither_title_nor_body(tmp_path, furniture):
-    assert slides(tmp_path, [furniture(n) + slide(title) for n, title in enumerate(TITLES)]) == PLAIN
+def test_header_drawn_first_is_neither_title_nor_body(tmp_path, header):
+    assert slides(tmp_path, [header(n) + slide(title) for n, title in enumerate(TITLES)]) == PLAIN
 
 
 def test_overlays_and_agendas_keep_their_pages_and_their_text(tmp_path):

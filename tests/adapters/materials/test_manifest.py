@@ -35,7 +35,7 @@ def test_courses_decks_and_revisions(manifest):
 def test_a_change_to_an_old_revision_shows(manifest, tmp_path):
     (source,) = manifest("c,x,1,decks/a.pdf", "c,x,2,decks/b.pdf").courses()
     before = source.listing().decks[0].fingerprint
-    (tmp_path / "decks" / "a.pdf").write_text("mended")
+    (tmp_path / "decks" / "a.pdf").write_text("fixed")
     assert source.listing().decks[0].fingerprint != before
 
 

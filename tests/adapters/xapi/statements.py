@@ -34,8 +34,8 @@ def read(value, fallback_us=None, **settings):
 
 
 def one(value, **settings):
-    [outcome] = read(value, **settings)
-    return outcome
+    [parsed_record] = read(value, **settings)
+    return parsed_record
 
 
 def pages(event):

@@ -13,7 +13,7 @@ ENDING_POINT = "http://id.tincanapi.com/extension/ending-point"
 LATER = "https://profiles.example.org/ebook/v2#"
 
 
-def told(**positions):
+def fields(**positions):
     return {"extensions": {X + key: value for key, value in positions.items()}}
 
 
@@ -23,12 +23,12 @@ def told(**positions):
         (statement(AS + "open"), (OPEN, None, None)),
         (turn(), (MOVE, None, 2)),
         (turn("1.20E+01"), (MOVE, None, 12)),
-        (turn("3", context=told(startPosition=1.0)), (MOVE, 1, 3)),
+        (turn("3", context=fields(startPosition=1.0)), (MOVE, 1, 3)),
         (turn(context={"extensions": [], "contextActivities": []}), (MOVE, None, 2)),
         (statement(result={"extensions": {LATER + "end-position": 4}}), (MOVE, None, 4)),
-        (statement(AS + "close", result=told(endPosition=3)), (CLOSE, 3, None)),
+        (statement(AS + "close", result=fields(endPosition=3)), (CLOSE, 3, None)),
         (statement(AS + "close"), (CLOSE, None, None)),
-        (statement("https://w3id.org/xapi/adb/verbs/noted", result=told(pageNumber=5)), (STAY, 5, 5)),
+        (statement("https://w3id.org/xapi/adb/verbs/noted", result=fields(pageNumber=5)), (STAY, 5, 5)),
     ],
 )
 def test_ebook(fields, expected):
@@ -49,8 +49,8 @@ def test_ebook(fields, expected):
     ],
 )
 def test_a_read_has_its_duration_or_is_a_plain_move(duration, seconds):
-    result = told(endPosition=4) | {"duration": duration}
-    event = one(statement(AS + "read", context=told(startPosition=2), result=result))
+    result = fields(endPosition=4) | {"duration": duration}
+    event = one(statement(AS + "read", context=fields(startPosition=2), result=result))
     assert pages(event) == (MOVE if seconds is None else READ, 2, 4)
     assert event.duration_us == (seconds and seconds * 10**6)
 

@@ -11,17 +11,17 @@ from tests.services.server import wait_for
 from tests.services.statements import ids, outgoing, statement
 
 
-def test_feeds_and_the_sink_outlive_the_broker(kafka):
+def test_sources_and_the_sink_outlive_the_broker(kafka):
     topic = kafka.new_topic()
     settings = kafka.settings(topic, output_topic=topic, timeout_s=2)
     before, after = [statement()], [statement(), statement()]
     offsets, values = {"running": {}, "new": {}}, {"running": set(), "new": set()}
 
-    def read(name, feed):
-        batch = feed.poll(100, 0.1)
+    def read(name, source):
+        batch = source.poll(100, 0.1)
         offsets[name].update(batch.offsets)
         values[name].update(record.value for record in batch.records)
-        feed.commit(batch)
+        source.commit(batch)
         return ids(values[name])
 
     with (

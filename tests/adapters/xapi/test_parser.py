@@ -114,11 +114,11 @@ PARTS = st.sampled_from(
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.dictionaries(PARTS, JSON, max_size=2), st.integers(0, 600), st.binary(max_size=2))
-def test_any_bytes_give_outcomes_that_can_be_stored(parts, place, noise):
+def test_any_bytes_give_records_that_can_be_stored(parts, place, noise):
     raw = json.dumps(turn() | parts).encode()
-    for outcome in read(raw) + read(raw[:place] + noise + raw[place + 1 :]):
-        if isinstance(outcome, Rejected):
-            assert b"\0" not in outcome.reason.encode() and "Secret" not in outcome.reason
-        elif isinstance(outcome, Event):
-            assert b"\0" not in (outcome.learner + (outcome.material or Material("")).id).encode()
-            assert 0 <= outcome.time_us <= NOW + DAY and 0 < (outcome.shown or 1) < 2**31
+    for parsed_record in read(raw) + read(raw[:place] + noise + raw[place + 1 :]):
+        if isinstance(parsed_record, Rejected):
+            assert b"\0" not in parsed_record.reason.encode() and "Secret" not in parsed_record.reason
+        elif isinstance(parsed_record, Event):
+            assert b"\0" not in (parsed_record.learner + (parsed_record.material or Material("")).id).encode()
+            assert 0 <= parsed_record.time_us <= NOW + DAY and 0 < (parsed_record.shown or 1) < 2**31

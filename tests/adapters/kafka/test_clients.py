@@ -40,9 +40,9 @@ def test_tls_and_sasl(kafka, listener, mechanism):
     check(settings)
     values = [b"%d" % number * 500 for number in range(300)]
     produce(settings, topic, [(None, value) for value in values])
-    with closing(KafkaSource(settings, dict)) as feed:
+    with closing(KafkaSource(settings, dict)) as source:
         read = []
-        wait_for(lambda: read.extend(feed.poll(1000, 0.2).records) or len(read) >= len(values))
+        wait_for(lambda: read.extend(source.poll(1000, 0.2).records) or len(read) >= len(values))
     assert [record.value for record in read] == values
 
 

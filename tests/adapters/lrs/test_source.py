@@ -49,8 +49,8 @@ def read(settings, **query):
 
 def drain(settings, cursor, pages=None):
     found = set()
-    with closing(LrsSource(settings)) as feed:
-        for number, (page, cursor) in enumerate(feed.poll(cursor), 1):  # noqa: B007, B020
+    with closing(LrsSource(settings)) as source:
+        for number, (page, cursor) in enumerate(source.poll(cursor), 1):  # noqa: B007, B020
             found |= set(ids(page))
             if number == pages:
                 break
@@ -140,7 +140,7 @@ def test_check_writes_nothing_and_names_a_wrong_address(lrs, proxy):
             client.check()
 
 
-def test_a_feed_stopped_between_pages_goes_on_without_loss(lrs):
+def test_a_source_stopped_between_pages_goes_on_without_loss(lrs):
     statements = crowded(ago(days=2))
     lrs.post(statements)
     settings = lrs.settings(LrsSourceSettings, batch_size=30, overlap_s=0)

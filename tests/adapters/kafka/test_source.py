@@ -14,29 +14,29 @@ from tests.services.server import wait_for
 
 
 class Worker:
-    """A feed, with a dict for a database."""
+    """A source, with a dict for a database."""
 
     def __init__(self, settings, offsets=None):
         self.offsets = {} if offsets is None else offsets
-        self.feed = KafkaSource(settings, lambda: self.offsets)
+        self.source = KafkaSource(settings, lambda: self.offsets)
         self.values, self.gaps = [], []
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.feed.close()
+        self.source.close()
 
     def step(self, max_records=5000, timeout_s=0.1):
-        batch = self.feed.poll(max_records, timeout_s)
+        batch = self.source.poll(max_records, timeout_s)
         self.values += [record.value for record in batch.records]
         self.gaps += batch.gaps
         self.offsets.update(batch.offsets)
-        self.feed.commit(batch)
+        self.source.commit(batch)
         return batch
 
     def read(self, count):
-        wait_for(lambda: self.step() and len(self.values) >= count and self.feed.lag() == 0)
+        wait_for(lambda: self.step() and len(self.values) >= count and self.source.lag() == 0)
         return sorted(self.values)
 
 
@@ -48,8 +48,8 @@ def write(settings, values):
     produce(settings, settings.topics[0], [(value[:6], value) for value in values])
 
 
-def first_records(feed, max_records=5000):
-    return wait_for(lambda: (batch := feed.poll(max_records, 0.2)).records and batch)
+def first_records(source, max_records=5000):
+    return wait_for(lambda: (batch := source.poll(max_records, 0.2)).records and batch)
 
 
 @pytest.fixture
@@ -74,9 +74,9 @@ def test_the_client_joins_although_work_comes_between_short_polls(kafka, setting
 def test_a_backlog_comes_in_full_batches_and_the_rest_at_once(settings):
     write(settings, numbered(0, 12_000))
     with Worker(settings) as worker:
-        assert worker.feed.lag() is None
+        assert worker.source.lag() is None
         assert len(worker.step(timeout_s=60).records) == 5000
-        assert worker.feed.lag() == 7000
+        assert worker.source.lag() == 7000
         started = time.monotonic()
         assert [len(worker.step(timeout_s=60).records) for _ in range(2)] == [5000, 2000]
         assert time.monotonic() - started < 30
@@ -89,7 +89,7 @@ def test_a_batch_is_bounded_in_bytes_however_well_it_compresses(kafka, single):
         for _ in range(100):
             producer.send(single.topics[0], b"x" * 500_000)
     with Worker(single) as worker:
-        size = sum(len(record.value) for record in first_records(worker.feed).records)
+        size = sum(len(record.value) for record in first_records(worker.source).records)
     assert size == pytest.approx(MAX_BATCH_BYTES, abs=500_000)
 
 
@@ -114,13 +114,13 @@ def test_rewind_reads_again_what_was_not_stored_once_the_store_is_back(single):
             raise failures.pop()
         return offsets
 
-    with closing(KafkaSource(single, stored)) as feed:
-        assert [record.value for record in first_records(feed, 4).records] == numbered(3, 7)
-        feed.rewind()
+    with closing(KafkaSource(single, stored)) as source:
+        assert [record.value for record in first_records(source, 4).records] == numbered(3, 7)
+        source.rewind()
         failures.append(OSError("the database is down"))
         with pytest.raises(OSError, match="database"):
-            feed.poll(10, 0.1)
-        assert [record.value for record in first_records(feed).records] == numbered(3, 10)
+            source.poll(10, 0.1)
+        assert [record.value for record in first_records(source).records] == numbered(3, 10)
 
 
 def test_a_restored_backup_is_noticed_once(single):
@@ -174,11 +174,11 @@ def test_workers_share_the_partitions_and_take_over_from_one_that_leaves(setting
 
         write(settings, numbered(0, 300))
         first.read(300)
-        wait_for(lambda: step_both() and first.feed.lag() == second.feed.lag() == 0)
+        wait_for(lambda: step_both() and first.source.lag() == second.source.lag() == 0)
         write(settings, numbered(300, 600))
         wait_for(lambda: step_both() and len(first.values + second.values) >= 600)
         assert len(first.values) > 300 and second.values
-        second.feed.close()
+        second.source.close()
         write(settings, numbered(600, 900))
         assert sorted(first.read(900 - len(second.values)) + second.values) == numbered(0, 900)
         assert first.gaps + second.gaps == []

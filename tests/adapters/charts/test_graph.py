@@ -22,7 +22,7 @@ def boxes(svg):
     }
 
 
-def test_labels_stay_text_and_edges_are_told_in_words():
+def test_labels_stay_text_and_edges_are_described():
     svg = draw(('<script>"&\x00', "運動方程式"))
     assert svg.find(".//{*}script") is None
     assert svg.get("role") == "img"

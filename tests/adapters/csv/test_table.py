@@ -99,7 +99,7 @@ def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, rows, separator)
     assert [list(row.values.values()) for row in read_table(path, ("x", "y", "z"))] == expected
 
 
-def test_ids_are_mended_or_refused(read):
+def test_ids_are_fixed_or_refused(read):
     cells = ["1001.0", "１００１", "007", "12e45", "か\u3099", "1.23457E+11", '"1,001"', "#N/A", "#DIV/0!"]
     rows = read("userid,score\n" + "".join(f"{cell},1\n" for cell in cells), ids=("userid",))
     assert [row["userid"] for row in rows[:5]] == ["1001", "1001", "007", "12e45", "が"]
