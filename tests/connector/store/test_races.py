@@ -58,10 +58,10 @@ def test_an_event_that_arrives_while_derive_holds_its_day_is_not_lost(site, star
             wait_for(derive_gate.held)
             ingesting = start(site.runner.ingest, reading("ann", 10, [40]))
             wait_until_blocked_or_done(site, ingesting)
-        deriving.result()
+        deriving.result(60)
         wait_for(ingest_gate.held)
         assert seconds_by_page(site, "ann") == {1: 30}
-    ingesting.result()
+    ingesting.result(60)
     site.runner.derive()
     assert seconds_by_page(site, "ann") == {1: 70}
 
@@ -73,7 +73,7 @@ def test_derive_leaves_a_day_dirty_while_an_event_for_it_is_uncommitted(site, st
         wait_for(gate.held)
         start(site.runner.derive).result(60)
         assert seconds_by_page(site, "bob") == {1: 30}
-    ingesting.result()
+    ingesting.result(60)
     site.runner.derive()
     assert seconds_by_page(site, "ann") == {1: 70}
 
@@ -90,7 +90,7 @@ def test_a_void_and_its_target_in_concurrent_transactions(site, start, order):
         wait_for(gate.held)
         other = start(site.runner.ingest, [second], "other")
         wait_until_blocked_or_done(site, other)
-    counts = one.result() + other.result()
+    counts = one.result(60) + other.result(60)
     assert (counts.reading, counts.voids) == (1, 1)
     site.runner.derive()
     assert seconds_by_page(site, "ann") == {1: 30}
@@ -119,7 +119,7 @@ def test_a_statement_that_commits_late_with_a_lower_id_is_delivered(site, start)
         assert start(site.runner.derive).result(60) == 1
         assert send() == 1
         delivered = stored_ids()
-    assert late.result() == 1
+    assert late.result(60) == 1
     (late_id,) = stored_ids() - delivered
     assert late_id < max(delivered)
 
