@@ -18,7 +18,7 @@ _MAX_TITLE_LINES = 50
 _MAX_LINE_LENGTH = 1_000_000
 _MAX_LINES_PER_ROW = 100
 
-_Line = tuple[int, str]
+_FileLine = tuple[int, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ def read_table(
             yield _row(number, text, cells, header, ids)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[_Line]:
+def _lines(path: Path, encoding: str) -> Iterator[_FileLine]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     number = 0
     try:
@@ -96,7 +96,7 @@ def _lines(path: Path, encoding: str) -> Iterator[_Line]:
 
 
 def _find_header(
-    path: Path, lines: Iterator[_Line], required: Sequence[str], names: Mapping[str, list[str]]
+    path: Path, lines: Iterator[_FileLine], required: Sequence[str], names: Mapping[str, list[str]]
 ) -> _Header:
     separators, missing = _SEPARATORS, list(required)
     for _, text in islice(lines, _MAX_TITLE_LINES):
@@ -137,10 +137,10 @@ def _fold(name: str) -> str:
 
 
 def _records(
-    lines: Iterator[_Line], separator: str, width: int
+    lines: Iterator[_FileLine], separator: str, width: int
 ) -> Iterator[tuple[int, str, list[str] | None]]:
     """Split lines into rows. A quoted cell may span lines, but a stray quotation mark costs only its line."""
-    ahead: list[_Line] = []
+    ahead: list[_FileLine] = []
     while line := ahead.pop(0) if ahead else next(lines, None):
         number, text = line
         if '"' not in text:
@@ -165,7 +165,7 @@ def _split(texts: list[str], separator: str) -> list[str] | None:
         return _split(trimmed, separator) if trimmed != texts else None
 
 
-def _spanning(text: str, ahead: list[_Line], separator: str) -> tuple[list[str] | None, int]:
+def _spanning(text: str, ahead: list[_FileLine], separator: str) -> tuple[list[str] | None, int]:
     """Return the cells of a row that goes on in the lines ahead, and how many of those it takes."""
     texts = (f"{more}\n" for more in chain([text], (more for _, more in ahead)))
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)

@@ -31,12 +31,12 @@ def _topic(value: str) -> str:
     return value
 
 
-Server = Annotated[str, AfterValidator(_server)]
+Broker = Annotated[str, AfterValidator(_server)]
 TopicName = Annotated[str, AfterValidator(_topic)]
 
 
 class KafkaSettings(SettingsGroup):
-    servers: Annotated[list[Server], NoDecode, BeforeValidator(_split)] = Field(
+    servers: Annotated[list[Broker], NoDecode, BeforeValidator(_split)] = Field(
         [],
         description="Brokers as host:port, in a list or separated by commas; with none, Kafka is not used.",
     )

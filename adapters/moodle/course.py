@@ -16,7 +16,7 @@ from lector.adapters.moodle.decks import DeckFetcher
 from lector.adapters.moodle.download_cache import DownloadCache
 from lector.adapters.moodle.errors import MoodleError
 from lector.adapters.moodle.responses import CourseInfo, EditorState, H5pActivities, Module, Section
-from lector.adapters.moodle.roster import Roster
+from lector.adapters.moodle.roster import RosterCache
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
@@ -44,7 +44,7 @@ class MoodleSource:
     number: int
     info: CourseInfo | None
     functions: Set[str]
-    roster: Roster = field(compare=False)
+    roster: RosterCache = field(compare=False)
 
     @property
     def origin(self) -> str:

@@ -37,7 +37,7 @@ class _Periodic(Generic[T]):
             self._due = time.monotonic() + (min(self._period_s, _RETRY_S) if self.warning else self._period_s)
 
 
-class Roster:
+class RosterCache:
     """Caches a course's roster and grades, which cost Moodle far more to give than its contents."""
 
     def __init__(self, client: MoodleClient, settings: MoodleSettings, course: int) -> None:

@@ -7,7 +7,7 @@ from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.moodle.client import COURSES, SITE_INFO, MoodleClient
 from lector.adapters.moodle.course import MoodleSource, SiteContext
 from lector.adapters.moodle.responses import CourseInfo, Courses, SiteInfo
-from lector.adapters.moodle.roster import Roster
+from lector.adapters.moodle.roster import RosterCache
 from lector.adapters.moodle.settings import MoodleSettings
 
 _IDS_PER_CALL = 200
@@ -22,7 +22,7 @@ class MoodleSite:
         site = re.sub(r"[^\w.-]+", "_", self._client.url.partition("://")[2])
         downloads = data_dir.absolute() / "materials" / site
         self._context = SiteContext(self._client, settings, limits, downloads, time_zone)
-        self._rosters: dict[int, Roster] = {}
+        self._rosters: dict[int, RosterCache] = {}
 
     def close(self) -> None:
         self._client.close()
@@ -33,7 +33,7 @@ class MoodleSite:
         infos: dict[int, CourseInfo | None] = dict.fromkeys(self._settings.courses)
         infos |= {info.id: info for info in self._infos() if info.format != "site"}
         self._rosters = {
-            number: self._rosters.get(number) or Roster(self._client, self._settings, number)
+            number: self._rosters.get(number) or RosterCache(self._client, self._settings, number)
             for number in infos
         }
         return [MoodleSource(self._context, n, infos[n], functions, self._rosters[n]) for n in infos]

@@ -27,7 +27,7 @@ def split(chunks: Iterable[bytes], max_bytes: int, first_line: int = 1) -> Itera
 
     Stray text is a record too. A record longer than `max_bytes` is cut off one byte past that.
     """
-    text = _Pending(max_bytes, first_line)
+    text = _PendingText(max_bytes, first_line)
     depth = floor = 0  # Records lie at the depth `floor`: 1 in an array, 2 in a "statements" list.
     after_list = False
     for before, bracket in _brackets(chunks):
@@ -67,7 +67,7 @@ def _brackets(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
             start = found.end()
 
 
-class _Pending:
+class _PendingText:
     """The text since the last record, of which no more is kept than a record may hold."""
 
     def __init__(self, max_bytes: int, line: int) -> None:
