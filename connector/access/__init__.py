@@ -1,1 +1,1 @@
-"""Who may see what: launches, links and sessions."""
+"""Decides who may see what, by LTI launches, links, sessions, reading tickets and API tokens."""

@@ -1,4 +1,4 @@
-"""Bearer tokens. They are long and random, so a plain hash keeps them safe in the store."""
+"""Makes and checks the API's bearer tokens. They are long and random, so a plain hash protects them."""
 
 import hashlib
 import re
@@ -20,7 +20,7 @@ _NAME = re.compile(r"\w[\w .@-]{0,63}")
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """`courses` are IRIs; None stands for all, future ones too."""
+    """What a token may read. `courses` are IRIs, and None means all courses, including future ones."""
 
     name: str
     courses: tuple[str, ...] | None
@@ -31,7 +31,7 @@ class Grant:
 
 
 def make_token(db: Connection, name: str, courses: Sequence[str] | None) -> str:
-    """The token, which cannot be had again. Raises UsageError for a name that is odd or taken."""
+    """Make a token, which cannot be shown again. Raises UsageError if the name is invalid or taken."""
     if not _NAME.fullmatch(name):
         raise UsageError("a token's name has up to 64 letters, digits, spaces and the signs . _ @ -")
     if db.scalar(select(api_tokens.c.name).filter_by(name=name)):

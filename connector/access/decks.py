@@ -1,45 +1,61 @@
-"""The decks that a visitor may see."""
+"""Decides which decks a user may see, and issues the tickets for reporting their reading."""
 
 from sqlalchemy import Connection, select
 
+from lector.connector.access.errors import AccessDenied
+from lector.connector.access.sessions import User, expiry_s
+from lector.connector.access.signed_tokens import Ticket, sign, verified
+from lector.connector.access.signing_keys import signing_secret
+from lector.connector.pipeline.ingest.reader_reports import ShownDeck
 from lector.connector.store.database import now_us
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.courses import origins
-from lector.connector.web.context import PageError
-from lector.connector.web.current_user import CurrentUser
 from lector.scoring.reading.events import DAY, SECOND
 
+_TICKET_HOURS = 7 * 24
 
-def open_decks(db: Connection, visitor: CurrentUser) -> dict[int, StoredDeck]:
-    """By number, in the course's order. A teacher also gets those that are withheld."""
-    if not visitor.teaches and is_unconfirmed(db, visitor):
+
+def open_decks(db: Connection, user: User) -> dict[int, StoredDeck]:
+    """Return the decks that a user may open, in the course's order. Teachers also get the withheld ones."""
+    if not user.teaches and is_unconfirmed(db, user):
         return {}
     return {
         number: deck
-        for number, deck in stored_decks(db, visitor.course.number).items()
-        if deck.position is not None and deck.edition.slides and (visitor.teaches or not deck.withheld)
+        for number, deck in stored_decks(db, user.course.number).items()
+        if deck.position is not None and deck.version.slides and (user.teaches or not deck.withheld)
     }
 
 
-def open_deck(db: Connection, visitor: CurrentUser, number: int) -> StoredDeck:
-    if not (deck := open_decks(db, visitor).get(number)):
-        raise PageError(404, "no_deck")
+def open_deck(db: Connection, user: User, number: int) -> StoredDeck:
+    if not (deck := open_decks(db, user).get(number)):
+        raise AccessDenied("no_deck")
     return deck
 
 
-def is_unconfirmed(db: Connection, visitor: CurrentUser) -> bool:
-    """Whether Moodle has been silent for so long that it may have hidden a deck meanwhile."""
-    course, settings = visitor.course, visitor.portal.settings
+def is_unconfirmed(db: Connection, user: User) -> bool:
+    """Say whether Moodle has been silent for so long that it may have hidden a deck meanwhile."""
+    course, settings = user.course, user.settings
     seen = db.execute(select(origins.c.origin, origins.c.seen_us).filter_by(course=course.number)).first()
     if seen and "/course/view.php?id=" not in seen.origin:
         return False
     trusted_us = max(settings.web.trust_moodle_s, 2 * settings.materials.refresh_s) * SECOND
     last_day = course.calendar.last_day
     if last_day and last_day < course.calendar.day_of(now_us(db) - DAY):
-        trusted_us += DAY  # A course that has ended is looked at once a day.
+        trusted_us += DAY  # A course that has ended is scanned once a day.
     return bool(seen is None or now_us(db) - (seen.seen_us or 0) > trusted_us)
 
 
-def has_pictures(deck: StoredDeck) -> bool:
-    """A store may have been moved away from its decks; their text is still in it."""
-    return deck.path.suffix.lower() == ".pdf" and deck.path.is_file()
+def issue_ticket(user: User, deck: StoredDeck) -> str:
+    """Return the signed ticket with which the reader reports this student's reading of a deck."""
+    store, session = user.store, user.session
+    holder = (session.course, session.learner, expiry_s(store, _TICKET_HOURS))
+    return sign(signing_secret(store), Ticket(*holder, deck.number, len(deck.version.slides), store.clock()))
+
+
+def check_ticket(user: User, token: str) -> ShownDeck | None:
+    """Return what a ticket covers, or None if it is not valid. Raises AccessDenied for another user's."""
+    if not (ticket := verified(signing_secret(user.store), Ticket, token, user.store.clock())):
+        return None
+    if (ticket.course, ticket.learner) != (user.session.course, user.session.learner):
+        raise AccessDenied("not_yours")
+    return ShownDeck(user.course, user.learner, ticket.learner, ticket.deck, ticket.pages, ticket.issued_us)

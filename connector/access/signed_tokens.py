@@ -1,17 +1,18 @@
-"""Signed, expiring permissions. They name people by the store's numbers, so none holds an identity."""
+"""Signs and verifies expiring tokens. They name people by the store's numbers, so none holds an identity."""
 
 import hashlib
-import time
 from typing import ClassVar, Literal, TypeVar
 
 import msgspec
 from itsdangerous import BadData, URLSafeSerializer
 
+from lector.scoring.reading.events import SECOND
+
 Role = Literal["teacher", "student"]
 
 
 class SignedToken(msgspec.Struct, frozen=True, array_like=True):
-    """Each kind is signed with its own salt, so that none can stand in for another.
+    """Grants access to a course. Each kind has its own salt, so that none can stand in for another.
 
     Tokens that were handed out depend on the salt and on the order of the fields: change neither.
     """
@@ -39,11 +40,20 @@ class Session(SignedToken, frozen=True):
         return home(self.role, self.course)
 
 
+class Ticket(SignedToken, frozen=True):
+    """Proves that a student was shown a deck, and since when. A page of another site cannot obtain one."""
+
+    salt = "Ticket"
+    deck: int
+    pages: int
+    issued_us: int
+
+
 _Kind = TypeVar("_Kind", bound=SignedToken)
 
 
 def home(role: str, course: int) -> str:
-    """A session's cookie is for this path alone, so one browser can hold several courses and roles."""
+    """Return a session's path. Its cookie is limited to it, so a browser can hold several sessions."""
     return f"/{role}/{course}/"
 
 
@@ -51,13 +61,13 @@ def sign(secret: str, granted: SignedToken) -> str:
     return _signer(secret, type(granted)).dumps(msgspec.to_builtins(granted))
 
 
-def verified(secret: str, kind: type[_Kind], token: str) -> _Kind | None:
-    """None for a token that is forged, of another kind, or expired."""
+def verified(secret: str, kind: type[_Kind], token: str, now_us: int) -> _Kind | None:
+    """Return a token's content, or None if it is forged, expired or of another kind."""
     try:
         granted = msgspec.convert(_signer(secret, kind).loads(token), kind)
     except (BadData, msgspec.ValidationError, UnicodeError):
         return None
-    return granted if time.time() < granted.expires_s else None
+    return granted if now_us < granted.expires_s * SECOND else None
 
 
 def _signer(secret: str, kind: type[SignedToken]) -> URLSafeSerializer:

@@ -1,4 +1,4 @@
-"""Keys that every process of a store shares. Each is made when it is first needed."""
+"""Keeps the keys that all processes of a store share. Each is made when it is first needed."""
 
 import secrets
 from collections.abc import Callable
@@ -32,5 +32,5 @@ def revoke_everything(store: Store) -> None:
 
 
 def replace_signing_secret(db: Connection) -> None:
-    """Ends every link and session, in every process, at once."""
+    """Replace the secret, which at once ends every link and session in every process."""
     db.execute(update(web_keys).filter_by(name=_SIGNING).values(value=secrets.token_hex()))

@@ -1,1 +1,1 @@
-"""The analyses of `lector.scoring`, applied to a course in the store."""
+"""Applies the analyses of `lector.scoring` to a course in the store."""

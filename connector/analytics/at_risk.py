@@ -1,4 +1,4 @@
-"""The students to contact in a course, with the reasons."""
+"""Finds the at-risk students of a course, and the reasons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,14 +23,14 @@ from lector.scoring.risk.reasons import Doubt, Reason
 from lector.scoring.risk.scores import RiskStatus, Score, score_class
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
-_MOST_WAITING = 0.1
+_MOST_UNMATCHED = 0.1
 _STATUS_ORDER = {"contact": 0, "unknown": 1, "ok": 2}
 _FLAG_ORDER = {"never_read": 0, "idle": 1, "little": 2}
 
 
 @dataclass(frozen=True, slots=True)
 class StudentRisk:
-    """`since` is when the service first gave this status, if it has."""
+    """One student's score. `since` is when the service first gave this status, if it has done so."""
 
     student: Student
     status: RiskStatus
@@ -41,7 +41,7 @@ class StudentRisk:
 
 @dataclass(frozen=True, slots=True)
 class CourseRisk:
-    """Every student, the most urgent first. With a `doubt`, all are unknown for that reason.
+    """Holds every student's score, the most urgent first. With a `doubt`, all are unknown for that reason.
 
     `week` and `data_until` are None before any reading. Without `model`, the course has no history.
     """
@@ -62,62 +62,62 @@ def assess(
     model: RiskModel | None = None,
     week: int | None = None,
 ) -> CourseRisk:
-    """As things stand, or as they stood at the end of `week`. By default with the model that fits best."""
+    """Score a class now, or as it was at the end of `week`. The default model is the one that fits best."""
     everyone = class_of(people(db, course.number)) if students is None else students
-    if (term := semester_of(db, course)) is None:
+    if (semester := semester_of(db, course)) is None:
         return _all_unknown(everyone, None, None, "no_reading")
-    covered = data_quality(db, course, term, settings, now_us(db), week)
+    covered = data_quality(db, course, semester, settings, now_us(db), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
-    asked, week = week, max(term.week_of(day), 1)
+    asked, week = week, max(semester.week_of(day), 1)
     if covered.doubt:
         return _all_unknown(everyone, asked or week, until, covered.doubt)
-    standing = ClassReading(db, course.number, everyone).standing(day)
-    unmatched = _unmatched(db, course, term, day, covered.wanted_us, everyone, standing)
-    if not standing.totals.any() or unmatched.mean() > 0.5:
+    snapshot = ClassReading(db, course.number, everyone).snapshot(day)
+    unmatched = _unmatched(db, course, semester, day, covered.wanted_us, everyone, snapshot)
+    if not snapshot.totals.any() or unmatched.mean() > 0.5:
         return _all_unknown(everyone, week, until, "unmatched" if unmatched.any() else "no_reading")
-    strangers = _under_other_ids(everyone, standing.totals > 0) & ~unmatched
-    known = standing.only(~unmatched & ~strangers)
+    strangers = _under_other_ids(everyone, snapshot.totals > 0) & ~unmatched
+    known = snapshot.only(~unmatched & ~strangers)
     model = model or fitting_model(db, course, known.keys, settings.risk.models)
     # A week that has barely begun is judged by the model of the week before.
-    use, prediction = apply_model(model, known, max(term.week_of(day - 3), 1)) if model else (None, None)
+    use, prediction = apply_model(model, known, max(semester.week_of(day - 3), 1)) if model else (None, None)
     scores = iter(score_class(known, prediction, settings.risk.contact_from))
     found = [
-        _unknown("unmatched") if waits else _unknown("other_ids") if stranger else next(scores)
-        for waits, stranger in zip(unmatched, strangers, strict=True)
+        _unknown("unmatched") if is_unmatched else _unknown("other_ids") if stranger else next(scores)
+        for is_unmatched, stranger in zip(unmatched, strangers, strict=True)
     ]
     return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
 
 
 def class_of(everybody: Sequence[Student]) -> list[Student]:
-    """No teachers, and nobody who has left a course whose roster is known."""
+    """Return the students, without teachers and without those who have left a course with a known roster."""
     students = [one for one in everybody if not one.teacher]
     others = [one for one in students if not one.enrolled]
-    # So many readers outside the roster more likely go by other identifiers.
+    # So many learners outside the roster more likely go by other identifiers.
     return students if 3 * len(others) >= len(students) else [one for one in students if one.enrolled]
 
 
 def _unmatched(
     db: Connection,
     course: StoredCourse,
-    term: Semester,
+    semester: Semester,
     day: int,
     wanted_us: int,
     students: Sequence[Student],
-    standing: ClassSnapshot,
+    snapshot: ClassSnapshot,
 ) -> Bools:
-    """Who has a tenth or more of their reading waiting for a deck, in all or of late."""
+    """Flag the students of whose reading, overall or recently, more than a tenth is unmatched."""
     # Also after the last reading that was counted: all reading since may have matched no deck.
     found, last_day = np.zeros(len(students), dtype=bool), day_number(course.calendar.day_of(wanted_us))
-    for first, counted in ((term.first, standing.totals), (day - RECENT_DAYS + 1, standing.recent)):
-        by_learner = unmatched_seconds(db, course, max(first, term.first), last_day)
-        waiting = np.array([by_learner[student.number] for student in students])
-        found |= waiting > _MOST_WAITING * (waiting + counted)
+    for first, counted in ((semester.first, snapshot.totals), (day - RECENT_DAYS + 1, snapshot.recent)):
+        by_learner = unmatched_seconds(db, course, max(first, semester.first), last_day)
+        unmatched = np.array([by_learner[student.number] for student in students])
+        found |= unmatched > _MOST_UNMATCHED * (unmatched + counted)
     return found
 
 
 def _under_other_ids(students: Sequence[Student], read: Bools) -> Bools:
-    """The enrolled who seem never to have read, where they could be the readers outside the roster."""
+    """Flag the enrolled students who seem never to have read, if they may be learners outside the roster."""
     enrolled = np.array([student.enrolled for student in students])
     silent, outside = enrolled & ~read, int((read & ~enrolled).sum())
     return np.asarray(silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside))

@@ -1,4 +1,4 @@
-"""How far a course's data can be trusted. Missing data must not look like an idle student."""
+"""Checks how far a course's data can be trusted, so that missing data never looks like an idle student."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _DERIVED_WITHIN_US = 600 * SECOND
 
 @dataclass(frozen=True, slots=True)
 class DataQuality:
-    """The time that was asked for, the time that the data runs to, and why nobody can be judged, if so."""
+    """Holds the time asked for, the time that the data reaches, and any reason why nobody can be judged."""
 
     wanted_us: int
     until_us: int
@@ -33,29 +33,33 @@ class DataQuality:
 
 
 def data_quality(
-    db: Connection, course: StoredCourse, term: Semester, settings: Settings, now_us: int, week: int | None
+    db: Connection,
+    course: StoredCourse,
+    semester: Semester,
+    settings: Settings,
+    now_us: int,
+    week: int | None,
 ) -> DataQuality:
-    """Up to now, the end of `week`, or the end of the course, whichever comes first."""
-    last_days = (course.calendar.last_day, day_date(term.days_of(week)[1]) if week else None)
+    """Check the data up to now, the end of `week`, or the end of the course, whichever comes first."""
+    last_days = (course.calendar.last_day, day_date(semester.days_of(week)[1]) if week else None)
     ends = [_end_us(course, day) for day in last_days if day and day < date.max]
     wanted_us = min([now_us, *ends])
-    fed_us = _fed_until_us(db, settings)
-    on_last_day = select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=term.last)
-    until_us = min(wanted_us, db.execute(on_last_day).scalar_one() if fed_us is None else fed_us)
+    source_us = _source_until_us(db, settings)
+    on_last_day = select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=semester.last)
+    until_us = min(wanted_us, db.execute(on_last_day).scalar_one() if source_us is None else source_us)
     # Files that end long ago are history, unless the course is known to be running or a later week is asked.
-    promised = fed_us is not None or week or (ends and now_us < min(ends))
+    promised = source_us is not None or week or (ends and now_us < min(ends))
     if promised and wanted_us - until_us > settings.risk.stale_after_s * SECOND:
         return DataQuality(wanted_us, until_us, "stale")
     if in_backlog(db) or db.scalar(select(exists().where(dirty.c.since_us < now_us - _DERIVED_WITHIN_US))):
         return DataQuality(wanted_us, until_us, "backlog")
-    lost = gaps.c.seen_us.between(until_us - RECENT_DAYS * DAY, wanted_us) & (
-        gaps.c.to_offset > gaps.c.from_offset
-    )
+    recent = gaps.c.seen_us.between(until_us - RECENT_DAYS * DAY, wanted_us)
+    lost = recent & (gaps.c.to_offset > gaps.c.from_offset)
     return DataQuality(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
 
 
 def unmatched_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:
-    """By learner, the reading that waits for a deck and names its course as this course's reading does."""
+    """Return each learner's unmatched seconds, where the statements name this course in any of its ways."""
     query = (
         select(materials.c.course, readings.c.learner, func.sum(readings.c.time_us))
         .join(materials, materials.c.id == readings.c.material)
@@ -67,20 +71,20 @@ def unmatched_seconds(db: Connection, course: StoredCourse, first_day: int, last
     if {named for named, _, _ in rows} - ours:
         counted = (readings.c.material == materials.c.id) & (readings.c.course == course.number)
         ours.update(db.scalars(select(materials.c.course).where(exists().where(counted)).distinct()))
-    waiting: Counter[int] = Counter()
+    seconds: Counter[int] = Counter()
     for named, learner, time_us in rows:
         if named in ours:
-            waiting[learner] += -(-int(time_us) // SECOND)
-    return waiting
+            seconds[learner] += -(-int(time_us) // SECOND)
+    return seconds
 
 
-def _fed_until_us(db: Connection, settings: Settings) -> int | None:
-    """None where only files and the reader bring reading. A feed that is read but silent ends too."""
+def _source_until_us(db: Connection, settings: Settings) -> int | None:
+    """Return how far the event sources are complete, or None if only files and the reader bring events."""
     rows = {row.name: row for row in db.execute(select(feeds))}
     sources = (("kafka", settings.kafka.servers), ("lrs-source", settings.lrs_source.url))
     named = [name for name, address in sources if address]
     if not named:
-        # The settings may not be the service's. A feed that another source has outlived is no longer in use.
+        # The settings may not be the service's. A source that another has outlived is no longer in use.
         newest_us = newest_event_us(db) or 0
         named = [name for name, _ in sources if name in rows and rows[name].polled_us >= newest_us]
     if not named:

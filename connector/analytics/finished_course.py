@@ -1,4 +1,4 @@
-"""What a finished course tells about grades: how its groups differed, and a model of who fails."""
+"""Analyses a finished course: compares its grade groups, and trains a model of who fails."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,43 +50,38 @@ class FinishedCourse:
     grading: Grading
 
     def compare(self, progress: Progress) -> GradeComparison:
-        """Raises LectorError if no test can be made."""
+        """Compare the reading of the grade groups. Raises LectorError if no test can be made."""
         students = [one for one in self.students if one.number in self.grades.groups]
-        reading, (term, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
-        periods = list(self._periods(reading, term, weeks))
+        reading, (semester, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
+        periods = list(self._periods(reading, semester, weeks))
         contrasts = contrasts_of([self.grades.groups[one.number] for one in students], self.grading)
         differences = compare(periods, contrasts, progress)
         tested = {one.contrast.names for one in differences}
         notes += [_why_untested(contrast) for contrast in contrasts if contrast.names not in tested]
         if not differences:
             raise LectorError(" ".join(["nothing can be compared.", *(notes or ["All have one grade."])]))
-        if untested := len(contrasts) * sum(1 + p.seconds[:, :-1].any(axis=0).sum() for p in periods) - len(
-            differences
-        ):
+        possible = len(contrasts) * sum(1 + p.seconds[:, :-1].any(axis=0).sum() for p in periods)
+        if untested := possible - len(differences):
             notes.append(
                 f"{untested:,} rows are left out: a group had under two readers, or values were constant."
             )
         return GradeComparison(reading.topics, differences, tuple(notes))
 
     def train(self, progress: Progress) -> TrainingResult:
-        """Raises LectorError where there are too few students to learn anything."""
+        """Train a model for each week. Raises LectorError if there are too few students to learn from."""
         groups = [self.grades.groups.get(one.number) for one in self.students]
         graded = np.array([group is not None for group in groups])
         failed = np.array([self.grading.fails(group) for group in groups if group])
-        reading, (term, weeks, notes) = (
-            ClassReading(self.db, self.course.number, self.students),
-            self._weeks(),
-        )
+        reading = ClassReading(self.db, self.course.number, self.students)
+        semester, weeks, notes = self._weeks()
         notes += _size_notes(len(failed), int(failed.sum()))
         trained = []
         for week in weeks:
             progress("Weeks", week - 1, len(weeks))
-            if found := train_week(week, reading.standing(term.days_of(week)[1]), graded, failed):
+            if found := train_week(week, reading.snapshot(semester.days_of(week)[1]), graded, failed):
                 trained.append(found)
-        reports, good = (
-            [report for report, _ in trained],
-            tuple(m for r, m in trained if r.better_than_chance),
-        )
+        reports = [report for report, _ in trained]
+        good = tuple(model for report, model in trained if report.better_than_chance)
         if constant := sorted(set(weeks) - {report.week for report in reports}):
             notes.append(f"Nothing was learnt for {_listed(constant)}: every feature is constant.")
         if poor := [report.week for report in reports if not report.better_than_chance]:
@@ -96,15 +91,15 @@ class FinishedCourse:
         return TrainingResult(len(failed), int(failed.sum()), reports, model, tuple(notes))
 
     def _weeks(self) -> tuple[Semester, range, list[str]]:
-        term = semester_of(self.db, self.course)
-        if term is None or not term.weeks:
+        semester = semester_of(self.db, self.course)
+        if semester is None or not semester.weeks:
             raise LectorError("no reading has been counted between this course's first and last day")
         cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
-        return term, term.weeks[:_MOST_WEEKS], [cut] * (len(term.weeks) > _MOST_WEEKS)
+        return semester, semester.weeks[:_MOST_WEEKS], [cut] * (len(semester.weeks) > _MOST_WEEKS)
 
-    def _periods(self, reading: ClassReading, term: Semester, weeks: range) -> Iterator[WeekReading]:
+    def _periods(self, reading: ClassReading, semester: Semester, weeks: range) -> Iterator[WeekReading]:
         for week in weeks:
-            days = topic_times.c.day.between(*term.days_of(week))
+            days = topic_times.c.day.between(*semester.days_of(week))
             kinds = select(topic_times.c.in_class).filter_by(course=self.course.number).where(days)
             for in_class in sorted(self.db.scalars(kinds.distinct()), reverse=True):
                 if (seconds := reading.seconds(days, topic_times.c.in_class == in_class)).any():

@@ -1,4 +1,4 @@
-"""How far a page's figures can be trusted to be complete."""
+"""Reports how complete and how recent a page's figures are."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -41,10 +41,9 @@ def freshness(db: Connection, course: StoredCourse) -> Freshness:
         caught_up_us = None
     dirty_us = _before(db, db.scalar(select(func.min(dirty.c.since_us))), _UNCOUNTED_US)
     named = select(materials.c.id).where(materials.c.course.in_((course.id, *course.ids)))
-    waiting_us = db.scalar(
-        select(func.sum(readings.c.time_us)).where(IS_UNMATCHED, readings.c.material.in_(named))
-    )
-    return Freshness(_time(last_us), _time(caught_up_us), _time(dirty_us), int(waiting_us or 0) / SECOND)
+    unmatched = (IS_UNMATCHED, readings.c.material.in_(named))
+    unmatched_us = db.scalar(select(func.sum(readings.c.time_us)).where(*unmatched))
+    return Freshness(_time(last_us), _time(caught_up_us), _time(dirty_us), int(unmatched_us or 0) / SECOND)
 
 
 def materials_check(db: Connection, course: StoredCourse) -> MaterialsCheck:

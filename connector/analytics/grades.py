@@ -13,19 +13,19 @@ from lector.scoring.preferences.grade_groups import Grading
 
 @dataclass(frozen=True, slots=True)
 class GradedClass:
-    """The grade group of each student who has one, by number. `notes` count who was left out, and why."""
+    """Holds the grade group of each graded student, by number. `notes` say who was left out, and why."""
 
     groups: dict[int, str]
     notes: tuple[str, ...]
 
 
 def graded(
-    students: Sequence[Student], directory: LearnerIndex, given: Grades | None, grading: Grading
+    students: Sequence[Student], index: LearnerIndex, given: Grades | None, grading: Grading
 ) -> GradedClass:
-    """Without a file, by Moodle's course totals. Raises LectorError if nobody has a grade."""
+    """Grade the students from a file, or else by Moodle's totals. Raises LectorError if none has a grade."""
     notes = list(given.problems if given else ())
     if given:
-        grades = _matched(given.grades, directory, notes)
+        grades = _matched(given.grades, index, notes)
     else:
         grades = {one.number: {Grade("", None, one.score)} for one in students if one.score is not None}
         if not grades:
@@ -42,9 +42,8 @@ def graded(
         if len(found) == 1 and (group := next(iter(found))):
             groups[student.number] = group
         elif len(found) == 1:
-            left_out[
-                f"the grade {min(one.letter or '' for one in own)[:20]}, which has no place in the order"
-            ] += 1
+            letter = min(one.letter or "" for one in own)[:20]
+            left_out[f"the grade {letter}, which has no place in the order"] += 1
         else:
             left_out["different grades under several names" if own else "no grade"] += 1
     notes += [f"Left out: {counted(count, 'learner')} with {why}." for why, count in left_out.items()]
@@ -53,11 +52,11 @@ def graded(
     return GradedClass(groups, tuple(notes))
 
 
-def _matched(grades: Sequence[Grade], directory: LearnerIndex, notes: list[str]) -> dict[int, set[Grade]]:
+def _matched(grades: Sequence[Grade], index: LearnerIndex, notes: list[str]) -> dict[int, set[Grade]]:
     found: dict[int, set[Grade]] = defaultdict(set)
     unmatched: Counter[bool] = Counter()
     for grade in grades:
-        if len(called := directory.called(grade.learner)) == 1:
+        if len(called := index.called(grade.learner)) == 1:
             found[called[0].number].add(grade)
         else:
             unmatched[bool(called)] += 1

@@ -1,4 +1,4 @@
-"""A stored course's prerequisite graph."""
+"""Finds the prerequisite graph of a stored course."""
 
 from functools import lru_cache
 
@@ -13,9 +13,9 @@ from lector.scoring.slides import Deck
 
 
 def course_graph(db: Connection, course: StoredCourse) -> tuple[Prerequisite, ...]:
-    """Among the newest matrix's best topics, by phrase, best edge first."""
-    held = course_matrix(db, course)
-    return graph_of(held.decks, held.matrix)
+    """Return the prerequisites among the newest matrix's best topics, the best edge first."""
+    stored = course_matrix(db, course)
+    return graph_of(stored.decks, stored.matrix)
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""A class's reading as arrays, summed by the database."""
+"""Loads a class's reading as arrays, which the database sums."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True, slots=True)
 class Semester:
-    """As day numbers: the first day of week 1, and the last day of the course that has reading."""
+    """Holds two day numbers: the first day of week 1, and the last day of the course that has reading."""
 
     first: int
     last: int
@@ -41,7 +41,7 @@ class Semester:
 
 
 def semester_of(db: Connection, course: StoredCourse) -> Semester | None:
-    """None if nothing was read."""
+    """Return the course's semester, or None if nothing was read."""
     calendar, day = course.calendar, slide_times.c.day
     ours = (slide_times.c.course == course.number) & (day <= day_number(calendar.last_day or date.max))
     first, last = (db.scalar(select(edge(day)).where(ours)) for edge in (func.min, func.max))
@@ -51,7 +51,7 @@ def semester_of(db: Connection, course: StoredCourse) -> Semester | None:
 
 
 class ClassReading:
-    """Rows are `students`, in their order; columns are all the topics that the course ever had."""
+    """Loads arrays with a row for each of `students` and a column for each topic that the course ever had."""
 
     def __init__(self, db: Connection, course: int, students: Sequence[Student]) -> None:
         self._db, self._course = db, course
@@ -62,7 +62,7 @@ class ClassReading:
         self._columns = {row.id: column for column, row in enumerate(found)}
 
     def seconds(self, *where: ColumnElement[bool]) -> Floats:
-        """Students x topics, of the rows of `topic_times` that meet `where`; unassigned time comes last."""
+        """Sum the `topic_times` rows that meet `where`, as students x topics. Unassigned time comes last."""
         times = topic_times.c
         query = select(times.learner, times.topic, func.sum(times.time_us))
         query = query.where(times.course == self._course, *where).group_by(times.learner, times.topic)
@@ -72,8 +72,8 @@ class ClassReading:
         np.add.at(table, (rows, columns), time_us / SECOND)
         return table
 
-    def standing(self, until_day: int) -> ClassSnapshot:
-        """Nothing after that day has a say."""
+    def snapshot(self, until_day: int) -> ClassSnapshot:
+        """Return the class snapshot at the end of a day. Later reading has no effect on it."""
         times = slide_times.c
         ours = (times.course == self._course, times.day <= until_day)
         sums = (func.sum(times.time_us), func.sum(times.visits), func.count())
@@ -87,7 +87,7 @@ class ClassReading:
         return ClassSnapshot(self.topics, self.keys, seconds, daily, *counts)
 
     def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
-        """The columns of a query whose first is the learner, which becomes our row. Others are dropped."""
+        """Return a query's columns. The first, a learner, becomes a row index; other learners are dropped."""
         values = np.fromiter(map(int, chain.from_iterable(self._db.execute(query))), dtype=np.int64)
         table = values.reshape(-1, len(query.selected_columns))
         table[:, 0] = [self._rows.get(number, -1) for number in table[:, 0].tolist()]

@@ -1,5 +1,6 @@
-"""Review advice for the learners of a stored course."""
+"""Gives review advice to the learners of a stored course."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -9,8 +10,9 @@ from lector.connector.analytics.at_risk import class_of
 from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
 from lector.connector.analytics.roster import people
+from lector.connector.analytics.topic_slides import Place
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.store.queries.matrix import StoredDeck, course_matrix
 from lector.connector.store.schema.times import slide_times
 from lector.scoring.matrix import Matrix
 from lector.scoring.review.advice import SMALLEST_CLASS, Advice, advise
@@ -27,32 +29,43 @@ class Reviewer:
     """
 
     def __init__(self, db: Connection, course: StoredCourse, after: int | None = None) -> None:
-        held = course_matrix(db, course)
-        self.decks = held.stored
+        current = course_matrix(db, course)
+        self.decks = current.stored
         self.after = self._reached(db, course) if after is None else after
         withheld = frozenset(place for place, deck in enumerate(self.decks) if deck.withheld)
-        self._needs = _needs(held.decks, held.matrix, self.after, withheld) if self.decks else []
+        self._needs = _needs(current.decks, current.matrix, self.after, withheld) if self.decks else []
         everybody = people(db, course.number)
         reading = ClassReading(db, course.number, everybody)
         self._topics, self._seconds = reading.topics, reading.seconds()
         self._rows = {student.number: row for row, student in enumerate(everybody)}
         classmates = self._seconds[[self._rows[student.number] for student in class_of(everybody)]]
-        readers = classmates[classmates.any(axis=1)]
+        learners_read = classmates[classmates.any(axis=1)]
         self._medians = None
-        if len(readers) >= SMALLEST_CLASS:
-            self._medians = dict(zip(self._topics, np.median(readers, axis=0).tolist(), strict=False))
+        if len(learners_read) >= SMALLEST_CLASS:
+            self._medians = dict(zip(self._topics, np.median(learners_read, axis=0).tolist(), strict=False))
 
     def advice(self, learner: int, top: int = 5) -> list[Advice]:
-        """For the learner of this canonical number, the most pressing first."""
+        """Return the advice for the learner with this canonical number, the most pressing first."""
         own = self._seconds[self._rows[learner]].tolist() if learner in self._rows else []
         return advise(self._needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
 
+    def advice_in(
+        self, decks: Mapping[int, StoredDeck], learner: int, top: int
+    ) -> list[tuple[Advice, list[Place]]]:
+        """Return the advice that points to slides in these decks, each with those slides."""
+        found = []
+        for advice in self.advice(learner, top):
+            slides = [(self.decks[slide.deck].number, slide.page) for slide in advice.slides]
+            if places := [Place(decks[deck], page) for deck, page in slides if deck in decks]:
+                found.append((advice, places))
+        return found
+
     def _reached(self, db: Connection, course: StoredCourse) -> int:
-        """The last deck that a third as many have opened as have opened the most read one."""
+        """Find the last deck that at least a third as many learners opened as opened the most read one."""
         query = select(slide_times.c.deck, func.count(slide_times.c.learner.distinct()))
         rows = db.execute(query.filter_by(course=course.number).group_by(slide_times.c.deck)).all()
-        most = max((readers for _, readers in rows), default=0)
-        opened = {deck for deck, readers in rows if readers >= _REACHED_BY * most}
+        most = max((learners_read for _, learners_read in rows), default=0)
+        opened = {deck for deck, learners_read in rows if learners_read >= _REACHED_BY * most}
         return max((place for place, deck in enumerate(self.decks, 1) if deck.number in opened), default=1)
 
 

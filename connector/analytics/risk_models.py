@@ -1,4 +1,4 @@
-"""Keeps risk models, and finds the one that fits a course."""
+"""Stores risk models, and finds the one that fits a course."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def read_model(path: Path) -> RiskModel:
 def fitting_model(
     db: Connection, course: StoredCourse, keys: Sequence[str], files: Sequence[Path]
 ) -> RiskModel | None:
-    """Of those that share half their topics with the course: another offering's, then the closest, newest."""
+    """Pick a model with half its topics in the course, preferring another offering, overlap, then recency."""
     stored = db.scalars(select(risk_models.c.model).order_by(risk_models.c.trained_us.desc()))
     models = [*map(read_model, files), *(decode_model(one, "a model in the store") for one in stored)]
 
@@ -64,14 +64,14 @@ def fitting_model(
     return max(fitting, key=lambda model: (model.course != course.id, overlap(model)), default=None)
 
 
-def apply_model(model: RiskModel, standing: ClassSnapshot, week: int) -> tuple[ModelUse, Prediction | None]:
-    shared = len(set(model.topics).intersection(standing.keys))
+def apply_model(model: RiskModel, snapshot: ClassSnapshot, week: int) -> tuple[ModelUse, Prediction | None]:
+    shared = len(set(model.topics).intersection(snapshot.keys))
     facts = (model.course, min(week, model.last_week), len(model.topics), shared)
-    if len(standing.totals) < FEWEST_STUDENTS:
+    if len(snapshot.totals) < FEWEST_STUDENTS:
         return ModelUse(*facts, "few_students"), None
     if (of_week := model.of_week(week)) is None:
         return ModelUse(*facts, "chance"), None
-    seen = features(standing)
-    if weight_in_use(of_week, standing.keys, seen) < _LEAST_OVERLAP:
+    seen = features(snapshot)
+    if weight_in_use(of_week, snapshot.keys, seen) < _LEAST_OVERLAP:
         return ModelUse(*facts, "overlap"), None
-    return ModelUse(*facts, None), predict(of_week, standing.keys, seen)
+    return ModelUse(*facts, None), predict(of_week, snapshot.keys, seen)

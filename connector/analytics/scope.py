@@ -1,7 +1,9 @@
-"""Which students and which days a page is about."""
+"""Selects the students and the days that a page is about, and sums their reading time."""
 
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from statistics import median
 
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
@@ -11,6 +13,7 @@ from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.times import changes, slide_times, topic_times
+from lector.scoring.reading.events import SECOND
 
 _MOST_WEEKS = 160
 
@@ -24,7 +27,7 @@ class Week:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """`students` are those of `group`, or all. Each has a name. Without a `week`, all reading counts."""
+    """The named students of `group`, or of the whole class, in one `week`, or in all weeks if it is None."""
 
     course: StoredCourse
     weeks: tuple[Week, ...]
@@ -41,14 +44,13 @@ class Scope:
 
 
 def scope_of(db: Connection, course: StoredCourse, week: int = 0, group: str = "") -> Scope:
-    """A week or group that the course does not have gives the whole, and the page's filters say so."""
+    """Build a scope. A week or group that the course does not have is ignored, as the page's filters show."""
     weeks, everyone = _weeks(db, course), _class(db, course.number)
     groups = tuple(sorted({name for student in everyone for name in student.groups}))
     group = group if group in groups else ""
     chosen = {student.number: student for student in everyone if not group or group in student.groups}
-    return Scope(
-        course, weeks, next((one for one in weeks if one.number == week), None), groups, group, chosen
-    )
+    period = next((one for one in weeks if one.number == week), None)
+    return Scope(course, weeks, period, groups, group, chosen)
 
 
 def canonical_number(db: Connection, identifier: int) -> int:
@@ -69,18 +71,56 @@ def _weeks(db: Connection, course: StoredCourse) -> tuple[Week, ...]:
 
 
 def _class(db: Connection, course: int) -> list[Student]:
-    """The roster's students, also those who never read, and whoever else has time; by name."""
-    same_day = (topic_times.c[name] == changes.c[name] for name in ("course", "day", "learner"))
+    """Return the roster's students, even those who never read, and all others who have time, by name."""
+    same_day = (topic_times.c[column.name] == column for column in changes.primary_key)
     has_time = exists().where(*same_day, topic_times.c.time_us > 0)
-    readers = set(
-        db.scalars(select(changes.c.learner).where(changes.c.course == course, has_time).distinct())
-    )
-    students = [
-        one for one in people(db, course) if not one.teacher and (one.enrolled or one.number in readers)
-    ]
+    read = set(db.scalars(select(changes.c.learner).where(changes.c.course == course, has_time).distinct()))
+    students = [one for one in people(db, course) if not one.teacher and (one.enrolled or one.number in read)]
     return sorted((replace(one, name=one.name or one.learner) for one in students), key=_by_name)
 
 
 def _by_name(student: Student) -> tuple[str, str]:
-    """Moodle's user 9 comes before its user 10."""
+    """Return a sort key that puts Moodle's user 9 before its user 10."""
     return student.name.zfill(20) if student.name.isdigit() else student.name.casefold(), student.key
+
+
+def topic_seconds(db: Connection, scope: Scope) -> dict[int, dict[int, float]]:
+    """Return the seconds by student and then by topic, for every student. Topic 0 is unassigned time."""
+    keys = (topic_times.c.learner, topic_times.c.topic)
+    query = select(*keys, func.sum(topic_times.c.time_us)).where(scope.covers(topic_times)).group_by(*keys)
+    seconds: dict[int, dict[int, float]] = {number: {} for number in scope.students}
+    for learner, topic, time_us in db.execute(query).all():
+        if time_us and learner in seconds:
+            seconds[learner][topic] = int(time_us) / SECOND
+    return seconds
+
+
+def own_seconds(db: Connection, scope: Scope, learner: int) -> dict[int, float]:
+    """Return one learner's seconds by topic. Naming the learner's days avoids a scan of the class."""
+    days = select(changes.c.day).filter_by(course=scope.course.number, learner=learner)
+    theirs = (scope.covers(topic_times), topic_times.c.day.in_(days), topic_times.c.learner == learner)
+    query = select(topic_times.c.topic, func.sum(topic_times.c.time_us)).where(*theirs)
+    rows = db.execute(query.group_by(topic_times.c.topic))
+    return {topic: int(time_us) / SECOND for topic, time_us in rows if time_us}
+
+
+def slide_seconds(
+    db: Connection, scope: Scope, decks: Collection[int]
+) -> dict[tuple[int, int], dict[int, float]]:
+    """Return the seconds by (deck, slide) and then by student, for the students who saw the slide."""
+    keys = (slide_times.c.deck, slide_times.c.slide, slide_times.c.learner)
+    query = select(*keys, func.sum(slide_times.c.time_us)).where(scope.covers(slide_times)).group_by(*keys)
+    seconds: dict[tuple[int, int], dict[int, float]] = {}
+    for deck, slide, learner, time_us in db.execute(query.where(slide_times.c.deck.in_(decks))).all():
+        if time_us and learner in scope.students:
+            seconds.setdefault((deck, slide), {})[learner] = int(time_us) / SECOND
+    return seconds
+
+
+def median_on(topic: int, students: Iterable[Mapping[int, float]]) -> float:
+    """Return the median time on a topic. A student without time on it counts as zero."""
+    return middle(times.get(topic, 0) for times in students)
+
+
+def middle(values: Iterable[float]) -> float:
+    return median(list(values) or [0])

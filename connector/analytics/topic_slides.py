@@ -1,4 +1,4 @@
-"""A course's current topics, each with the slides that teach it."""
+"""Finds the slides that teach each of a course's current topics."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ class Place:
 
     @property
     def slide(self) -> tuple[int, int]:
-        return self.deck.number, self.deck.edition.slides[self.page - 1]
+        return self.deck.number, self.deck.version.slides[self.page - 1]
 
 
 @dataclass(frozen=True, slots=True)
 class PlacedTopic:
-    """`places` are its slides, the heaviest first."""
+    """A topic with its slides in `places`, the one with the greatest weight first."""
 
     number: int
     phrase: str
@@ -37,11 +37,11 @@ class PlacedTopic:
 
 
 def placed_topics(db: Connection, course: StoredCourse, decks: Mapping[int, StoredDeck]) -> list[PlacedTopic]:
-    """Best first, with their slides in these decks alone."""
+    """Return the topics, best first, each with its slides in these decks."""
     found: dict[int, list[tuple[float, Place]]] = {}
     for deck in decks.values():
-        for page, slide in enumerate(deck.edition.slides, 1):
-            for topic, weight in deck.edition.weights.get(slide, ()):
+        for page, slide in enumerate(deck.version.slides, 1):
+            for topic, weight in deck.version.weights.get(slide, ()):
                 found.setdefault(topic, []).append((weight, Place(deck, page)))
     newest = select(versions.c.topics).filter_by(course=course.number, number=course.version)
     phrases = topic_phrases(db, course.number)

@@ -1,6 +1,9 @@
-"""The teacher's choices of topics, on their way from the page into the matrix and the past."""
+"""Edits the teacher's topic choices, and restates a course under them on request."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from json import JSONDecoder
+from typing import Literal
 
 from sqlalchemy import Connection, delete, select
 
@@ -10,53 +13,87 @@ from lector.connector.pipeline.restate import restate
 from lector.connector.store.database import Store, now_us, upsert
 from lector.connector.store.schema.courses import courses, recounts, versions
 from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topics.normalize import topic_key
 
-_PAUSE_S = 1
+LONGEST_PHRASE, _MOST_PHRASES = 200, 1000
+
+Action = Literal["pin", "hide", "merge", "undo", "split"]
+
+
+class InvalidChoice(Exception):
+    """An edit cannot be made. The argument is the key of the message that says why."""
 
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """`own` are those of the course's settings. `applied` says that the newest matrix follows both."""
+    """A course's choices: `own` come from its settings. `applied` means the newest matrix follows both."""
 
     own: TopicChoices
     teachers: TopicChoices
     applied: bool
-    recounting: bool
+    restating: bool
 
 
 def stored_choices(db: Connection, course: int) -> Choices:
     newest = (versions.c.course == courses.c.id) & (versions.c.number == courses.c.version)
     query = select(courses.c.choices, courses.c.teacher_choices, versions.c.recipe).join(versions, newest)
     row = db.execute(query.where(courses.c.id == course)).one()
-    own, teachers = (TopicChoices.model_validate(stored or {}) for stored in row[:2])
-    recounting = db.scalar(select(recounts.c.course).filter_by(course=course)) is not None
-    return Choices(own, teachers, f" {joined(own, teachers).model_dump_json()} " in row.recipe, recounting)
+    own, teachers = (TopicChoices.model_validate(one or {}) for one in (row.choices, row.teacher_choices))
+    restating = db.scalar(select(recounts.c.course).filter_by(course=course)) is not None
+    return Choices(own, teachers, _choices_in(row.recipe) == joined(own, teachers), restating)
 
 
-def save_choices(db: Connection, course: int, choices: TopicChoices, *, recount: bool) -> None:
-    save_teacher_choices(db, course, choices)
-    if recount:
-        upsert(db, recounts, course=course, asked_us=now_us(db))
+def edit_choices(
+    store: Store, course: int, action: Action, typed: Sequence[str], *, restate_past: bool
+) -> None:
+    """Apply one edit to the teacher's choices, and ask for a restate if wanted. Raises InvalidChoice."""
+    phrases = list({topic_key(one): " ".join(one.replace("\0", "").split()) for one in typed}.values())
+    with store.write(exclusive=True) as db:
+        save_teacher_choices(db, course, _changed(stored_choices(db, course).teachers, action, phrases))
+        if restate_past:
+            upsert(db, recounts, course=course, asked_us=now_us(db))
 
 
-class RestateTask:
-    """A Task: restates a course whose teacher asked for it, once their choices are in the matrix."""
+def restate_requested(store: Store) -> None:
+    """Restate each course whose teacher asked for it, once their choices are in the matrix."""
+    with store.read() as db:
+        due = [row for row in db.execute(select(recounts)).all() if stored_choices(db, row.course).applied]
+    for row in due:
+        restate(store, row.course)
+        with store.write() as db:
+            db.execute(delete(recounts).filter_by(course=row.course, asked_us=row.asked_us))
 
-    name = "recount"
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+def _choices_in(model_config: str) -> TopicChoices:
+    """Parse the choices out of a stored model configuration: options and choices as JSON, then a language."""
+    _, end = JSONDecoder().raw_decode(model_config)
+    choices, _ = JSONDecoder().raw_decode(model_config, end + 1)
+    return TopicChoices.model_validate(choices)
 
-    def step(self) -> float:
-        with self._store.read() as db:
-            due = [
-                row for row in db.execute(select(recounts)).all() if stored_choices(db, row.course).applied
-            ]
-        for course, asked_us in due:
-            restate(self._store, course)
-            with self._store.write() as db:
-                db.execute(delete(recounts).filter_by(course=course, asked_us=asked_us))
-        return _PAUSE_S
 
-    def close(self) -> None:
-        """What is still asked for waits for the next start."""
+def _changed(before: TopicChoices, action: Action, phrases: list[str]) -> TopicChoices:
+    if not phrases or not all(map(topic_key, phrases)):
+        raise InvalidChoice("no_phrase")
+    if action == "undo":
+        return _without(before, phrases)
+    if action == "split":
+        return before.model_copy(update={"merge": tuple(g for g in before.merge if list(g) != phrases)})
+    if max(map(len, phrases)) > LONGEST_PHRASE:
+        raise InvalidChoice("too_long")
+    if action == "merge":
+        if len(phrases) < 2:
+            raise InvalidChoice("merge_two")
+        after = before.model_copy(update={"merge": tuple(dict.fromkeys((*before.merge, tuple(phrases))))})
+    else:
+        rest = _without(before, phrases)
+        after = rest.model_copy(update={action: (*getattr(rest, action), *phrases)})
+    if len(after.pin) + len(after.hide) + sum(map(len, after.merge)) > _MOST_PHRASES:
+        raise InvalidChoice("too_many")
+    return after
+
+
+def _without(choices: TopicChoices, phrases: list[str]) -> TopicChoices:
+    """Return the choices with these phrases neither pinned nor hidden."""
+    keys = set(map(topic_key, phrases))
+    pin, hide = (tuple(p for p in some if topic_key(p) not in keys) for some in (choices.pin, choices.hide))
+    return TopicChoices(pin=pin, hide=hide, merge=choices.merge)

@@ -8,9 +8,11 @@ from lector.adapters.sinks.base import Sink
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.publish import publish
 from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.topic_choices import restate_requested
 from lector.connector.service.context import ServiceContext
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.course_cache import CourseCache
+from lector.connector.store.database import Store
 
 _PAUSE_S = 0.5
 # Deriving after every batch of a backlog costs three times as much, but totals must not stand still for ever.
@@ -75,3 +77,19 @@ class PublishTask:
 
     def close(self) -> None:
         self._sink.close()
+
+
+class RestateTask:
+    """Restates the courses whose teachers asked for it on the topics page."""
+
+    name = "recount"
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def step(self) -> float:
+        restate_requested(self._store)
+        return 1
+
+    def close(self) -> None:
+        """Do nothing, because open requests stay in the store for the next start."""

@@ -1,1 +1,1 @@
-"""`lector serve`: the pages, the reader and the API."""
+"""Serves the pages, the reader and the API for `lector serve`."""

@@ -8,23 +8,22 @@ from starlette.types import ASGIApp
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.web import reader, student
-from lector.connector.web import sign_in as access
+from lector.connector.web import reader, sign_in, student
 from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
 from lector.connector.web.middleware import SecurityHeadersMiddleware
-from lector.connector.web.teacher import routes as teacher
+from lector.connector.web.teacher import downloads, heatmap, reports, topics
 
 MOST_BODY_BYTES = 64 * 1024
 
 
 def build_site(store: Store, settings: Settings) -> ASGIApp:
     app = FastAPI(openapi_url=None, max_body_size=MOST_BODY_BYTES)
-    app.state.portal = AppContext(store, settings)
+    app.state.context = AppContext(store, settings)
     explain_failures(app)
     app.mount("/api/v1", build_api(store, settings))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for pages in (access, teacher, student, reader):
+    for pages in (sign_in, heatmap, reports, topics, downloads, student, reader):
         app.include_router(pages.router)
     return SecurityHeadersMiddleware(app, settings.lti.issuer)

@@ -1,4 +1,4 @@
-"""What all requests share, and how one is turned away."""
+"""Holds what all requests share: the store, the settings, the caches and the rate limiter."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from lector.connector.store.database import Store
 
 
 class PageError(Exception):
-    """`reason` names the words that the visitor gets; `detail` is for the administrator."""
+    """A request is refused. `reason` is the key of the user's message; `detail` is for the administrator."""
 
     def __init__(self, status: int, reason: str, detail: str = "") -> None:
         self.status, self.reason, self.detail = status, reason, detail
@@ -24,25 +24,25 @@ class AppContext:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.platform = Platform(settings.lti) if settings.lti.platform_id else None
-        self.comparisons = ClassMedianCache()
+        self.class_medians = ClassMedianCache()
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
-    def pace(self, per_minute: int, *who: object, cost: int = 1) -> None:
-        """Refuses whoever has used up this minute's allowance in this process."""
+    def limit_rate(self, per_minute: int, *who: object, cost: int = 1) -> None:
+        """Refuse the request if its sender has used up this minute's allowance in this process."""
         if not self._limiter.hit(RateLimitItemPerMinute(per_minute), *map(str, who), cost=cost):
             raise PageError(429, "too_fast")
 
     def set_cookie(self, response: Response, name: str, value: str, path: str, age_s: int | None) -> None:
-        """Partitioned, so that browsers which block other sites' cookies keep it inside Moodle's frame."""
+        """Set a cookie. It is partitioned, so that strict browsers keep it inside Moodle's frame."""
         framed = "Secure; SameSite=None; Partitioned" if self.settings.web.secure else "SameSite=Lax"
         lasts = "" if age_s is None else f"; Max-Age={age_s}"
         # Starlette can write `Partitioned` only from Python 3.14 on.
         response.headers.append("Set-Cookie", f"{name}={value}; Path={path}; HttpOnly; {framed}{lasts}")
 
 
-async def _portal(request: Request) -> AppContext:
-    portal: AppContext = request.app.state.portal
-    return portal
+async def _context(request: Request) -> AppContext:
+    context: AppContext = request.app.state.context
+    return context
 
 
-TheApp = Annotated[AppContext, Depends(_portal)]
+TheApp = Annotated[AppContext, Depends(_context)]

@@ -1,4 +1,4 @@
-"""Whatever goes wrong, the visitor gets a page that says what to do."""
+"""Turns every failure into a page that tells the user what to do."""
 
 import structlog
 from fastapi import FastAPI, Request, Response
@@ -6,6 +6,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from lector.adapters.lti.claims import LaunchRefused
+from lector.connector.access.errors import AccessDenied
 from lector.connector.store.database import StoreError
 from lector.connector.web.context import PageError
 from lector.connector.web.i18n import translator_for
@@ -13,32 +14,33 @@ from lector.connector.web.rendering import render
 from lector.scoring.errors import LectorError
 
 _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
+_DENIALS = {"bad_link": 401, "session_over": 401, "no_deck": 404, "unknown_course": 404}
 
 log = structlog.get_logger()
 
 
 def explain_failures(app: FastAPI) -> None:
-    for kind in (PageError, LectorError, HTTPException, RequestValidationError, Exception):
+    for kind in (PageError, AccessDenied, LectorError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
 
 
 async def _explain(request: Request, error: Exception) -> Response:
-    refusal = _refusal(error)
-    if refusal.detail:
-        log.warning("A launch was refused", problem=refusal.detail)
-    words = translator_for(request)
-    response = render(
-        request, words, "notice.html", refusal.status, reason=refusal.reason, detail=refusal.detail
-    )
-    if refusal.status == 429:
+    shown = _page_error(error)
+    if shown.detail:
+        log.warning("A launch was refused", problem=shown.detail)
+    message = {"reason": shown.reason, "detail": shown.detail}
+    response = render(request, translator_for(request), "notice.html", shown.status, **message)
+    if shown.status == 429:
         response.headers["Retry-After"] = "60"
     return response
 
 
-def _refusal(error: Exception) -> PageError:
+def _page_error(error: Exception) -> PageError:
     match error:
         case PageError():
             return error
+        case AccessDenied():
+            return PageError(_DENIALS.get(error.reason, 403), error.reason, error.detail)
         case LaunchRefused():
             return PageError(403, "bad_launch", str(error))
         case HTTPException():

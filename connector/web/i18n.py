@@ -1,4 +1,4 @@
-"""What the pages say, in each language."""
+"""Translates the pages' messages, durations and dates."""
 
 import tomllib
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from fastapi import Request
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
 LANGUAGE_COOKIE = "lector-language"
-_FOLDER = Path(__file__).with_name("templates") / "words"
+_FOLDER = Path(__file__).with_name("templates") / "translations"
 
 
 @cache
@@ -23,12 +23,12 @@ def catalogue(language: str) -> dict[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class Translator:
-    """Everything returned is plain text, which the templates escape."""
+    """Formats text in one language. It returns plain text, which the templates escape."""
 
     language: str
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        """Where `n` is 1, the words under `key_one` are taken, if the language has them."""
+        """Return the message with this key. If `n` is 1, the key ending in `_one` is preferred."""
         texts = catalogue(self.language)
         return ((values.get("n") == 1 and texts.get(f"{key}_one")) or texts[key]).format(**values)
 
@@ -42,7 +42,7 @@ class Translator:
         return self("time.hours", hours=hours, minutes=minutes) if hours else self("time.minutes", n=minutes)
 
     def minutes(self, seconds: float) -> str:
-        """A bare figure, for a table that names its unit."""
+        """Format a duration as a bare number of minutes, for a table that names its unit."""
         if seconds < 3:
             return "<0.1" if seconds else "0"
         return f"{seconds / 60:.1f}" if seconds < 597 else f"{seconds / 60:,.0f}"
@@ -55,7 +55,7 @@ class Translator:
 
 
 def translator_for(request: Request, launched: str = "") -> Translator:
-    """In the language that the visitor chose, else the one that they use in Moodle, else the browser's."""
+    """Choose the language that the user picked, or else their language in Moodle, or else the browser's."""
     accepted = [part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")]
     wishes = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE), launched, *accepted)
     return Translator(next((wish for wish in wishes if wish and wish in LANGUAGES), "en"))

@@ -1,4 +1,4 @@
-"""What every response tells the browser, and what the log is told of every request."""
+"""Adds security headers to every response, and logs every request."""
 
 import time
 from urllib.parse import urlsplit
@@ -16,7 +16,7 @@ log = structlog.get_logger()
 
 
 class SecurityHeadersMiddleware:
-    """Only the platform may frame the pages. The log gets a route's pattern: no query, address or person."""
+    """Lets only the platform frame the pages. It logs a route's pattern, never a query, address or person."""
 
     def __init__(self, app: ASGIApp, platform: str) -> None:
         self._app = app
@@ -30,7 +30,7 @@ class SecurityHeadersMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.monotonic()
 
-        async def guarded(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.setdefault("Cache-Control", "private, no-cache" if "etag" in headers else "no-store")
@@ -41,4 +41,4 @@ class SecurityHeadersMiddleware:
                 log.info("Request", method=scope["method"], route=route, status=message["status"], ms=ms)
             await send(message)
 
-        await self._app(scope, receive, guarded)
+        await self._app(scope, receive, send_with_headers)

@@ -1,4 +1,4 @@
-"""The list of decks, the reader, its pictures, and its reports."""
+"""Serves the list of decks, the built-in reader and its pictures, and receives the reader's reports."""
 
 from enum import IntEnum
 from functools import lru_cache
@@ -8,12 +8,10 @@ from fastapi import APIRouter, Response
 
 from lector.adapters.documents.sandbox import page_picture
 from lector.adapters.materials.files import fingerprint
-from lector.connector.access.decks import has_pictures, is_unconfirmed, open_deck, open_decks
-from lector.connector.access.signed_tokens import sign, verified
-from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, Ticket, record, ticket_for
+from lector.connector.access.decks import check_ticket, is_unconfirmed, issue_ticket, open_deck, open_decks
+from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, record
 from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
-from lector.connector.store.queries.matrix import stored_decks
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import TheUser
 from lector.scoring.topics.normalize import is_japanese
@@ -30,63 +28,58 @@ class _Width(IntEnum):
 
 
 @router.get("/decks")
-def decks(visitor: TheUser) -> Response:
-    with visitor.portal.store.read() as db:
-        shown = [
-            (deck, load_text(db, deck.text).slides[0].title) for deck in open_decks(db, visitor).values()
-        ]
-        unconfirmed = is_unconfirmed(db, visitor)
-    return visitor.page("decks.html", decks=shown, unconfirmed=unconfirmed, has_pictures=has_pictures)
+def decks(user: TheUser) -> Response:
+    with user.store.read() as db:
+        shown = [(deck, load_text(db, deck.text).slides[0].title) for deck in open_decks(db, user).values()]
+        unconfirmed = is_unconfirmed(db, user)
+    return user.page("decks.html", decks=shown, unconfirmed=unconfirmed)
 
 
 @router.get("/decks/{number:int}")
-def reader(visitor: TheUser, number: int, page: int = 1) -> Response:
-    with visitor.portal.store.read() as db:
-        deck = open_deck(db, visitor, number)
+def reader(user: TheUser, number: int, page: int = 1) -> Response:
+    with user.store.read() as db:
+        deck = open_deck(db, user, number)
         slides = load_text(db, deck.text).slides
-    return visitor.page(
+    return user.page(
         "reader.html",
         deck=deck,
         slides=slides,
         current=min(max(page, 1), len(slides)),
-        pictures=has_pictures(deck),
+        pictures=deck.has_pictures,
         language_of=lambda slide: "ja" if is_japanese(slide.title + slide.body) else "en",
-        ticket="" if visitor.teaches else sign(visitor.secret, ticket_for(visitor, deck)),
-        now_ms=visitor.portal.store.clock() // 1000,
+        ticket="" if user.teaches else issue_ticket(user, deck),
+        now_ms=user.store.clock() // 1000,
     )
 
 
 @router.get("/decks/{number:int}/{page:int}.png")
-def picture(visitor: TheUser, number: int, page: int, width: _Width = _Width.SCREEN) -> Response:
-    with visitor.portal.store.read() as db:
-        deck = open_deck(db, visitor, number)
-    if not has_pictures(deck) or not 1 <= page <= len(deck.edition.slides):
+def picture(user: TheUser, number: int, page: int, width: _Width = _Width.SCREEN) -> Response:
+    with user.store.read() as db:
+        deck = open_deck(db, user, number)
+    if not deck.has_pictures or not 1 <= page <= len(deck.version.slides):
         raise PageError(404, "not_found")
-    mark, _ = fingerprint(deck.path)
-    tag = f'"{surrogate_ids.digest(mark).hex()}"'
-    if visitor.request.headers.get("if-none-match") == tag:
-        return Response(status_code=304, headers={"ETag": tag})
-    return Response(_drawn(deck.path, mark, page, width.value), media_type="image/png", headers={"ETag": tag})
+    file_id, _ = fingerprint(deck.path)
+    headers = {"ETag": f'"{surrogate_ids.digest(file_id).hex()}"'}
+    if user.request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(_drawn(deck.path, file_id, page, width.value), media_type="image/png", headers=headers)
 
 
 @router.get("/clock")
-def clock(visitor: TheUser) -> int:
-    return visitor.portal.store.clock() // 1000
+def clock(user: TheUser) -> int:
+    return user.store.clock() // 1000
 
 
 @router.post("/reading")
-def reading(visitor: TheUser, report: Report) -> dict[str, int]:
-    """A deck that was withheld meanwhile still has its reading counted."""
-    ticket, session = verified(visitor.secret, Ticket, report.ticket), visitor.session
-    if ticket is None or (ticket.course, ticket.learner) != (session.course, session.learner):
-        raise PageError(410 if ticket is None else 403, "not_yours")
-    visitor.portal.pace(_ACTIONS_PER_MINUTE, "reading", session.learner, cost=len(report.actions))
-    with visitor.portal.store.read() as db:
-        deck = stored_decks(db, session.course)[ticket.deck]
-    return {"recorded": record(visitor, ticket, deck, report.actions)}
+def reading(user: TheUser, report: Report) -> dict[str, int]:
+    """Record a report from the reader. It counts even if the deck has been withheld meanwhile."""
+    if not (shown := check_ticket(user, report.ticket)):
+        raise PageError(410, "not_yours")
+    user.context.limit_rate(_ACTIONS_PER_MINUTE, "reading", user.session.learner, cost=len(report.actions))
+    return {"recorded": record(user.store, user.settings, shown, report.actions)}
 
 
 @lru_cache(maxsize=128)
 def _drawn(path: Path, _fingerprint: str, page: int, width_px: int) -> bytes:
-    """A class in a lecture turns to the same page at once."""
+    """Draw a page. The result is cached, because a class in a lecture turns to the same page at once."""
     return page_picture(path, page, width_px)

@@ -1,6 +1,9 @@
-"""Pages from templates."""
+"""Renders pages from templates, and splits long lists over several pages."""
 
+from collections.abc import Iterator, Sequence
+from math import ceil
 from pathlib import Path
+from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -21,17 +24,32 @@ _TEMPLATES = Environment(
 
 
 def render(
-    request: Request, words: Translator, template: str, status: int = 200, **values: object
+    request: Request, translator: Translator, template: str, status: int = 200, **values: object
 ) -> HTMLResponse:
     def query(**changes: object) -> str:
-        """This page's query with these changes; None takes a parameter out."""
+        """Return this page's query string with these changes. None removes a parameter."""
         merged = {**request.query_params, "lang": None, **changes}
         return "?" + urlencode({name: value for name, value in merged.items() if value is not None})
 
-    page = _TEMPLATES.get_template(template)
-    response = HTMLResponse(
-        page.render(request=request, t=words, query=query, languages=LANGUAGES, **values), status
-    )
-    if request.query_params.get("lang") == words.language:
-        request.app.state.portal.set_cookie(response, LANGUAGE_COOKIE, words.language, "/", _YEAR_S)
+    values |= {"request": request, "t": translator, "query": query, "languages": LANGUAGES}
+    response = HTMLResponse(_TEMPLATES.get_template(template).render(values), status)
+    if request.query_params.get("lang") == translator.language:
+        request.app.state.context.set_cookie(response, LANGUAGE_COOKIE, translator.language, "/", _YEAR_S)
     return response
+
+
+_Item = TypeVar("_Item")
+
+
+class PageSlice(Generic[_Item]):
+    """One page of a list. Everything counts from 1, and a number past either end gives that end's page."""
+
+    def __init__(self, items: Sequence[_Item], number: int, size: int) -> None:
+        self.total = len(items)
+        self.count = max(ceil(self.total / size), 1)
+        self.number = min(max(number, 1), self.count)
+        self.first, self.last = (self.number - 1) * size + 1, min(self.number * size, self.total)
+        self._items = items[self.first - 1 : self.last]
+
+    def __iter__(self) -> Iterator[_Item]:
+        return iter(self._items)

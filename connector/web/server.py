@@ -1,4 +1,4 @@
-"""The web server, as one more task of a worker that has no source but the reader."""
+"""Runs the web server as a task of the service, whose only event source is then the reader."""
 
 import socket
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from lector.connector.access.links import make_link
 from lector.connector.config.settings import Settings
 from lector.connector.config.web import WebSettings
 from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.pipeline.topic_choices import RestateTask
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
 from lector.connector.service.run import apply_settings, run_tasks, stoppable_context
 from lector.connector.service.supervisor import Supervisor
+from lector.connector.service.tasks import RestateTask
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import open_store
 from lector.connector.store.outbox import register_sinks
@@ -22,6 +22,7 @@ from lector.connector.web.app import build_site
 from lector.scoring.errors import LectorError, UsageError
 
 _GRACE_S = 5
+_DEMO_STUDENT, _DEMO_HOURS = "s03", 7 * 24
 
 
 def names_courses(settings: Settings) -> bool:
@@ -30,28 +31,28 @@ def names_courses(settings: Settings) -> bool:
 
 
 def serve_site(store: Store, settings: Settings, on_listening: Callable[[], object]) -> None:
-    """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
+    """Serve the pages until SIGTERM or SIGINT. Call it from the main thread."""
     if settings.lti.platform_id and not settings.web.url:
         raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
-    worker = stoppable_context(store, settings)
-    server = _Server(_config(store, settings), worker.supervisor)
-    with server.listen(settings.web), probes(worker):
-        stages = _prepare_stages(worker)
+    service = stoppable_context(store, settings)
+    server = _Server(_config(store, settings), service.supervisor)
+    with server.listen(settings.web), probes(service):
+        stages = _prepare_stages(service)
         on_listening()
-        run_tasks(worker, stages, server, RestateTask(store))
+        run_tasks(service, stages, server, RestateTask(store))
 
 
-def _prepare_stages(worker: ServiceContext) -> tuple[str, ...]:
-    if not worker.settings.web.stages:
+def _prepare_stages(service: ServiceContext) -> tuple[str, ...]:
+    if not service.settings.web.stages:
         return ()
-    if names_courses(worker.settings):
-        apply_settings(worker, stages := ("refresh", "derive", "publish"))
+    if names_courses(service.settings):
+        apply_settings(service, stages := ("refresh", "derive", "publish"))
         return stages
     # Other settings filled this store. A look at its pages must not replace its aliases and reading rule.
     structlog.get_logger().warning(
         "The settings name no course, so changes to topics wait for `lector process`"
     )
-    register_sinks(worker.store, [sink.name for sink in configured_sinks(worker.settings)])
+    register_sinks(service.store, [sink.name for sink in configured_sinks(service.settings)])
     return ("derive", "publish")
 
 
@@ -77,7 +78,7 @@ def _config(store: Store, settings: Settings) -> uvicorn.Config:
 
 
 class _Server(uvicorn.Server):
-    """A Task, whose one step lasts until the supervisor stops."""
+    """Runs uvicorn as a Task, whose one step lasts until the supervisor stops."""
 
     name = "web"
 
@@ -106,19 +107,16 @@ class _Server(uvicorn.Server):
         return 0
 
     def close(self) -> None:
-        """Its step has shut it down."""
-
-
-_STUDENT, _HOURS = "s03", 7 * 24
+        """Do nothing, because the step has already shut the server down."""
 
 
 def serve_demo(settings: Settings, port: int | None, show: Callable[[str], object]) -> None:
-    """Blocks until it is interrupted."""
+    """Serve the demo's store, show a teacher's and a student's link, and block until interrupted."""
     settings = settings.model_copy(update={"web": settings.web.on_port(port)})
 
     def invite() -> None:
-        for who, learner in (("the teacher", None), (f"the student {_STUDENT}", _STUDENT)):
-            show(f"\nOpen as {who}:\n  {make_link(store, settings, None, learner, _HOURS, show)}")
+        for who, learner in (("the teacher", None), (f"the student {_DEMO_STUDENT}", _DEMO_STUDENT)):
+            show(f"\nOpen as {who}:\n  {make_link(store, settings, None, learner, _DEMO_HOURS, show)}")
         show("\nServing until you press Ctrl+C.")
 
     with open_store(settings.database()) as store:

@@ -1,21 +1,14 @@
-"""One student's topics beside the class median, and what to review. It holds no score, and no classmate."""
-
-from collections.abc import Mapping
+"""Shows one student's topics beside the class median, and what to review, but no score or classmate."""
 
 from fastapi import APIRouter, Response
-from sqlalchemy import Connection
 
 from lector.connector.access.decks import open_decks
-from lector.connector.analytics.review import Reviewer
-from lector.connector.analytics.roster import Student
-from lector.connector.analytics.scope import canonical_number, scope_of
-from lector.connector.analytics.scope_times import own_seconds
-from lector.connector.analytics.topic_slides import Place, placed_topics
-from lector.connector.store.queries.matrix import StoredDeck
+from lector.connector.analytics.scope import canonical_number, own_seconds
+from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import CurrentUser, TheUser
-from lector.connector.web.pagination import PageSlice
-from lector.scoring.review.advice import SMALLEST_CLASS, Advice
+from lector.connector.web.rendering import PageSlice
+from lector.scoring.review.advice import SMALLEST_CLASS
 
 _ROWS = 25
 
@@ -23,32 +16,27 @@ router = APIRouter()
 
 
 @router.get("/student/{course:int}/")
-def mine(visitor: TheUser, week: int = 0, rows: int = 1) -> Response:
-    with visitor.portal.store.read() as db:
-        number = canonical_number(db, visitor.session.learner)
-    return _page(visitor, number, week, rows)
+def mine(user: TheUser, week: int = 0, rows: int = 1) -> Response:
+    with user.store.read() as db:
+        number = canonical_number(db, user.session.learner)
+    return _page(user, number, week, rows)
 
 
 @router.get("/teacher/{course:int}/students/{number:int}")
-def theirs(visitor: TheUser, number: int, week: int = 0, rows: int = 1) -> Response:
-    return _page(visitor, number, week, rows)
+def theirs(user: TheUser, number: int, week: int = 0, rows: int = 1) -> Response:
+    return _page(user, number, week, rows)
 
 
-def _page(visitor: CurrentUser, number: int, week: int, rows: int) -> Response:
-    with visitor.portal.store.read() as db:
-        compared = visitor.portal.comparisons.of(db, visitor.course, week)
-        student = None
-        if visitor.teaches and not (
-            student := compared.scope.students.get(number) or _newcomer(db, visitor, number)
-        ):
+def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
+    with user.store.read() as db:
+        compared = user.context.class_medians.of(db, user.course, week)
+        student = compared.student(db, number) if user.teaches else None
+        if user.teaches and not student:
             raise PageError(404, "not_found")
-        own, decks = own_seconds(db, compared.scope, number), open_decks(db, visitor)
-        topics = placed_topics(db, visitor.course, decks)
-    medians = compared.medians or {}
-    # A topic that stands only in a withheld deck would tell what that deck is about.
-    shown = [t for t in topics if t.number in own or (t.places and medians.get(t.number))]
-    shown.sort(key=lambda topic: (-medians.get(topic.number, 0), -own.get(topic.number, 0)))
-    return visitor.page(
+        own, decks = own_seconds(db, compared.scope, number), open_decks(db, user)
+        topics = placed_topics(db, user.course, decks)
+    medians, shown = compared.medians or {}, compared.topics_for(own, topics)
+    return user.page(
         "student.html",
         student=student,
         compared=compared,
@@ -58,21 +46,5 @@ def _page(visitor: CurrentUser, number: int, week: int, rows: int) -> Response:
         topics=PageSlice(shown, rows, _ROWS),
         topics_read=sum(topic.number in own for topic in topics),
         longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
-        advice=_advice(compared.reviewer, number, decks),
+        advice=compared.reviewer.advice_in(decks, number, top=6),
     )
-
-
-def _newcomer(db: Connection, visitor: CurrentUser, number: int) -> Student | None:
-    """One who first read after the class was last looked at."""
-    return scope_of(db, visitor.course).students.get(number)
-
-
-def _advice(
-    reviewer: Reviewer, learner: int, decks: Mapping[int, StoredDeck]
-) -> list[tuple[Advice, list[Place]]]:
-    found = []
-    for advice in reviewer.advice(learner, top=6):
-        slides = [(reviewer.decks[slide.deck].number, slide.page) for slide in advice.slides]
-        if places := [Place(decks[deck], page) for deck, page in slides if deck in decks]:
-            found.append((advice, places))
-    return found

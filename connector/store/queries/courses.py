@@ -1,4 +1,4 @@
-"""The courses that the store holds."""
+"""Lists and finds the courses in the store."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _LISTED = 20
 
 @dataclass(frozen=True, slots=True)
 class StoredCourse:
-    """`number` is the store's own, `id` the IRI, and `version` the newest matrix."""
+    """A course in the store. `number` is its surrogate id, `id` its IRI, and `version` its newest matrix."""
 
     number: int
     id: str
@@ -35,8 +35,12 @@ def all_courses(db: Connection, where: ColumnElement[bool] = true()) -> list[Sto
     ]
 
 
+def course_by_number(db: Connection, number: int) -> StoredCourse | None:
+    return next(iter(all_courses(db, courses.c.id == number)), None)
+
+
 def find_course(db: Connection, name: str | None) -> StoredCourse:
-    """The course with this id or title; without a name, the only one. Raises UsageError."""
+    """Find the course with this id or title, or the only course if no name is given. Raises UsageError."""
     known = all_courses(db)
     if not known:
         raise LectorError("the store holds no course yet; `lector process` and `lector run` add them")
@@ -49,7 +53,7 @@ def find_course(db: Connection, name: str | None) -> StoredCourse:
 
 
 def chosen_courses(db: Connection, name: str | None) -> list[StoredCourse]:
-    """The named course, or all."""
+    """Return the named course, or all courses if no name is given."""
     return all_courses(db) if name is None else [find_course(db, name)]
 
 

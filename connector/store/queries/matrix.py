@@ -1,4 +1,4 @@
-"""A course's decks and topics as they stand."""
+"""Loads a course's current decks, topics and matrix."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,17 +26,22 @@ class StoredDeck:
     withheld: bool
     warning: str | None
     text: str
-    edition: DeckVersion
+    version: DeckVersion
     pages: dict[int, int]
 
+    @property
+    def has_pictures(self) -> bool:
+        """Say whether its pages can be drawn. A store that was moved away from its decks has only text."""
+        return self.path.suffix.lower() == ".pdf" and self.path.is_file()
+
     def page_of(self, slide: int) -> int | None:
-        """None for a slide since removed. A page that the deck never had stays what the reader told."""
+        """Return a slide's page, or None if it was removed. A page beyond the deck stays as reported."""
         return unknown_slide(slide) if slide < 0 else self.pages.get(slide)
 
 
 @dataclass(frozen=True, slots=True)
 class CourseMatrix:
-    """`stored` and `decks` are in the matrix's order, and `topic_numbers` in that of its topics."""
+    """A course's newest matrix. `stored`, `decks` and `topic_numbers` are in the matrix's order."""
 
     stored: tuple[StoredDeck, ...]
     decks: tuple[Deck, ...]
@@ -45,28 +50,32 @@ class CourseMatrix:
 
 
 def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
-    """Every deck that the course ever had, by number, in order; the deleted ones last."""
+    """Return every deck that the course ever had, by number and in order, with the deleted ones last."""
     others = editions.alias()
     newest = select(func.max(others.c.version)).where(others.c.deck == decks.c.id).scalar_subquery()
     query = select(decks, editions.c.text, editions.c.edition).join(editions, editions.c.deck == decks.c.id)
     query = query.where(decks.c.course == course, editions.c.version == newest)
     found = {}
     for row in db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)):
-        edition = read_deck_version(row.edition)
-        pages = {slide: page for page, slide in enumerate(edition.slides or _last_slides(db, row.id), 1)}
+        version = read_deck_version(row.edition)
+        pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
-        found[row.id] = StoredDeck(row.id, *facts, row.text, edition, pages)
+        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages)
     return found
 
 
 def topic_phrases(db: Connection, course: int) -> dict[int, str]:
-    """Every topic that the course ever had."""
+    """Return the phrase of every topic that the course ever had, by number."""
     rows = db.execute(select(topics.c.id, topics.c.phrase).filter_by(course=course))
     return {row.id: row.phrase for row in rows}
 
 
+def topic_keys(db: Connection, course: int) -> dict[int, str]:
+    return {row.id: row.key for row in db.execute(select(topics).filter_by(course=course))}
+
+
 def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
-    held = tuple(deck for deck in stored_decks(db, course.number).values() if deck.position is not None)
+    current = tuple(deck for deck in stored_decks(db, course.number).values() if deck.position is not None)
     newest = select(versions.c.topics).filter_by(course=course.number, number=course.version)
     ranking = db.execute(newest).scalar_one()
     rows = {row.id: row for row in db.execute(select(topics).filter_by(course=course.number))}
@@ -77,16 +86,16 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
     index = {number: place for place, (number, _, _) in enumerate(ranking)}
     weights = tuple(
         tuple(
-            tuple((index[topic], weight) for topic, weight in deck.edition.weights.get(slide, ()))
-            for slide in deck.edition.slides
+            tuple((index[topic], weight) for topic, weight in deck.version.weights.get(slide, ()))
+            for slide in deck.version.slides
         )
-        for deck in held
+        for deck in current
     )
-    texts = tuple(Deck(deck.name, load_text(db, deck.text).slides, deck.warning) for deck in held)
-    return CourseMatrix(held, texts, Matrix(found, weights), tuple(index))
+    texts = tuple(Deck(deck.name, load_text(db, deck.text).slides, deck.warning) for deck in current)
+    return CourseMatrix(current, texts, Matrix(found, weights), tuple(index))
 
 
 def _last_slides(db: Connection, deck: int) -> tuple[int, ...]:
-    """While a deck cannot be read, its slides keep the pages that they last had."""
+    """Return the slides of the last readable revision, whose pages count while a deck cannot be read."""
     stored = db.scalars(select(editions.c.edition).filter_by(deck=deck).order_by(editions.c.version.desc()))
     return next(filter(None, (read_deck_version(one).slides for one in stored.all())), ())

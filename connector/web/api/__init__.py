@@ -1,1 +1,1 @@
-"""The read API, for early-warning systems."""
+"""Serves the read-only API for early-warning systems."""

@@ -1,4 +1,4 @@
-"""The API as an application of its own, with its OpenAPI description."""
+"""Builds the API as an application of its own, with its OpenAPI description."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 
 def build_api(store: Store, settings: Settings) -> FastAPI:
-    """FastAPI's own documentation pages are off: they load scripts from other hosts."""
+    """Build the API. FastAPI's documentation pages are off, because they load scripts from other hosts."""
     description = "Time per topic, early warning and review advice. Every route only reads."
     api = FastAPI(title="Lector", version="1", description=description, docs_url=None, redoc_url=None)
     api.state.store, api.state.settings = store, settings

@@ -1,4 +1,4 @@
-"""Lets a request reach a course only through its token."""
+"""Checks a request's bearer token, and that the token covers the course."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,8 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from lector.connector.access.api_tokens import Grant, grant_of
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.store.queries.courses import StoredCourse, all_courses
-from lector.connector.store.schema.courses import courses
+from lector.connector.store.queries.courses import StoredCourse, course_by_number
 
 _BEARER = HTTPBearer(auto_error=False, description="A token from `lector token create`.")
 
@@ -22,7 +21,7 @@ class ApiClient:
     grant: Grant
 
 
-def _caller(
+def _client(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> ApiClient:
     state = request.app.state
@@ -33,17 +32,17 @@ def _caller(
     raise HTTPException(401, "Send a valid token as `Authorization: Bearer`.", {"WWW-Authenticate": "Bearer"})
 
 
-TheClient = Annotated[ApiClient, Depends(_caller)]
+TheClient = Annotated[ApiClient, Depends(_client)]
 
 
 def _course(
-    caller: TheClient, course: Annotated[int, Path(ge=0, lt=2**63, description="An `id` from /courses.")]
+    client: TheClient, course: Annotated[int, Path(ge=0, lt=2**63, description="An `id` from /courses.")]
 ) -> StoredCourse:
-    with caller.store.read() as db:
-        found = all_courses(db, courses.c.id == course)
-    if found and caller.grant.covers(found[0].id):
-        return found[0]
-    if caller.grant.courses is None:
+    with client.store.read() as db:
+        found = course_by_number(db, course)
+    if found and client.grant.covers(found.id):
+        return found
+    if client.grant.courses is None:
         raise HTTPException(404, "No course has this id.")
     raise HTTPException(403, "This token does not cover such a course.")
 

@@ -1,4 +1,4 @@
-"""Courses, their topics and their matrices."""
+"""Serves courses, their topics and their matrices."""
 
 from datetime import date
 from typing import Annotated
@@ -10,7 +10,7 @@ from lector.adapters.xapi.outgoing.topic_time import topic_iri
 from lector.connector.store.queries.courses import StoredCourse, all_courses
 from lector.connector.store.queries.matrix import course_matrix
 from lector.connector.web.api.auth import TheClient, TheCourse
-from lector.connector.web.api.pagination import Page, Paged, page_of
+from lector.connector.web.api.parameters import Page, Paged, page_of
 
 router = APIRouter(tags=["Courses"])
 
@@ -43,11 +43,11 @@ class Weight(BaseModel):
 
 
 @router.get("/courses")
-def list_courses(caller: TheClient, asked: Annotated[Paged, Query()]) -> Page[Course]:
+def list_courses(client: TheClient, asked: Annotated[Paged, Query()]) -> Page[Course]:
     """The courses that the token covers."""
-    with caller.store.read() as db:
+    with client.store.read() as db:
         found = sorted(all_courses(db), key=lambda course: course.number)
-    return page_of((((one.number,), _course(one)) for one in found if caller.grant.covers(one.id)), asked, 1)
+    return page_of((((one.number,), _course(one)) for one in found if client.grant.covers(one.id)), asked, 1)
 
 
 @router.get("/courses/{course}")
@@ -56,9 +56,9 @@ def get_course(course: TheCourse) -> Course:
 
 
 @router.get("/courses/{course}/topics")
-def list_topics(caller: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Topic]:
+def list_topics(client: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Topic]:
     """The topics of the newest matrix, best first."""
-    with caller.store.read() as db:
+    with client.store.read() as db:
         topics = course_matrix(db, course).matrix.topics
     items = (
         Topic(
@@ -74,14 +74,14 @@ def list_topics(caller: TheClient, course: TheCourse, asked: Annotated[Paged, Qu
 
 
 @router.get("/courses/{course}/matrix")
-def list_weights(caller: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Weight]:
+def list_weights(client: TheClient, course: TheCourse, asked: Annotated[Paged, Query()]) -> Page[Weight]:
     """The newest matrix's weights above 0. Those of a slide add up to 1."""
-    with caller.store.read() as db:
-        held = course_matrix(db, course)
-    named = [(topic_iri(course.id, topic.key), topic.phrase) for topic in held.matrix.topics]
+    with client.store.read() as db:
+        stored = course_matrix(db, course)
+    named = [(topic_iri(course.id, topic.key), topic.phrase) for topic in stored.matrix.topics]
     items = (
         Weight(material=deck.name, page=page, topic_id=named[n][0], topic=named[n][1], weight=weight)
-        for deck, pages in zip(held.decks, held.matrix.weights, strict=True)
+        for deck, pages in zip(stored.decks, stored.matrix.weights, strict=True)
         for page, weights in enumerate(pages, 1)
         for n, weight in weights
     )

@@ -1,4 +1,4 @@
-"""Early warning and review advice."""
+"""Serves early warning and review advice."""
 
 from dataclasses import asdict
 from datetime import datetime
@@ -11,8 +11,7 @@ from lector.connector.analytics.at_risk import CourseRisk, StudentRisk, assess
 from lector.connector.analytics.review import Reviewer
 from lector.connector.analytics.risk_models import ModelUse
 from lector.connector.web.api.auth import TheClient, TheCourse
-from lector.connector.web.api.filters import ByLearner, OfLearner, naming
-from lector.connector.web.api.pagination import Page, page_of
+from lector.connector.web.api.parameters import ByLearner, OfLearner, Page, naming, page_of
 from lector.scoring.review.advice import Advice
 from lector.scoring.risk.reasons import Kind
 from lector.scoring.risk.scores import RiskStatus
@@ -64,20 +63,20 @@ class Review(OfLearner):
 
 
 @router.get("/risk")
-def list_risk(caller: TheClient, course: TheCourse, asked: Annotated[ByWeek, Query()]) -> Page[Risk]:
+def list_risk(client: TheClient, course: TheCourse, asked: Annotated[ByWeek, Query()]) -> Page[Risk]:
     """Every student's score. Filters choose rows; the comparison is always with the whole class."""
-    with caller.store.read() as db:
-        students = asked.students(db, course.number, caller.settings)
-        found = assess(db, course, caller.settings, week=asked.week)
+    with client.store.read() as db:
+        students = asked.students(db, course.number, client.settings)
+        found = assess(db, course, client.settings, week=asked.week)
     scores = {one.student.number: one for one in found.students}
     return page_of((((n,), _risk(scores[n], found)) for n in students if n in scores), asked, 1)
 
 
 @router.get("/review")
-def list_review(caller: TheClient, course: TheCourse, asked: Annotated[ByLearner, Query()]) -> Page[Review]:
+def list_review(client: TheClient, course: TheCourse, asked: Annotated[ByLearner, Query()]) -> Page[Review]:
     """For each student, up to five topics to read again, the most pressing first."""
-    with caller.store.read() as db:
-        students = asked.students(db, course.number, caller.settings)
+    with client.store.read() as db:
+        students = asked.students(db, course.number, client.settings)
         reviewer = Reviewer(db, course)
     keyed = (
         ((number,), Review(**naming(student), topics=list(map(_to_review, reviewer.advice(number)))))

@@ -1,6 +1,6 @@
 // Shows one slide at a time, turned by buttons, keys and swipes.
 
-import { Sitting } from "./sitting.js";
+import { ReadingSession } from "./reading-session.js";
 
 const SWIPE_PX = 50;
 
@@ -11,7 +11,7 @@ const [previous, next, number, announcer] = ["previous", "next", "page", "announ
 );
 let page = Number(number.value);
 
-const sitting = reader.dataset.ticket && new Sitting(reader.dataset, page, showState);
+const session = reader.dataset.ticket && new ReadingSession(reader.dataset, page, showState);
 
 function showState(state) {
   for (const note of document.querySelectorAll("[data-state]")) {
@@ -22,7 +22,7 @@ function showState(state) {
 function turnTo(wanted) {
   const target = Math.min(Math.max(Math.trunc(wanted) || 1, 1), slides.length);
   if (target !== page) {
-    if (sitting) sitting.turn(target);
+    if (session) session.turn(target);
     page = target;
     announcer.textContent = slides[page - 1].getAttribute("aria-label");
   }

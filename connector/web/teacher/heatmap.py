@@ -1,18 +1,17 @@
-"""The heat map of students against topics."""
+"""Lays out and shades the heat map of students against topics."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
-from lector.connector.analytics.scope import scope_of
-from lector.connector.analytics.scope_times import median_on, middle, topic_seconds
+from lector.connector.analytics.scope import median_on, middle, scope_of, topic_seconds
 from lector.connector.analytics.topic_slides import PlacedTopic, placed_topics
 from lector.connector.web.current_user import TheUser
-from lector.connector.web.pagination import PageSlice
+from lector.connector.web.rendering import PageSlice
 
 _ROWS, _COLUMNS = 50, 10
 # Where the shades change, in minutes. The first scale that holds most of the cells is taken.
@@ -24,13 +23,17 @@ _SCALES = (
     (5, 10, 20, 40),
     (15, 30, 60, 120),
 )
-_HELD = 0.85
+_COVERED = 0.85
 
 TopicOrder = Literal["rank", "time", "slides"]
 
 
+router = APIRouter(prefix="/teacher/{course:int}")
+
+
+@router.get("/")
 def heat_map(
-    visitor: TheUser,
+    user: TheUser,
     week: int = 0,
     group: str = "",
     order: TopicOrder = "rank",
@@ -38,10 +41,10 @@ def heat_map(
     rows: int = 1,
     columns: int = 1,
 ) -> Response:
-    with visitor.portal.store.read() as db:
-        scope = scope_of(db, visitor.course, week, group)
+    with user.store.read() as db:
+        scope = scope_of(db, user.course, week, group)
         seconds = topic_seconds(db, scope)
-        topics = placed_topics(db, visitor.course, open_decks(db, visitor))
+        topics = placed_topics(db, user.course, open_decks(db, user))
     totals = {number: sum(times.values()) for number, times in seconds.items()}
     by_topic: Counter[int] = Counter()
     for times in seconds.values():
@@ -51,7 +54,7 @@ def heat_map(
     students = sorted(scope.students.values(), key=lambda student: sign * totals[student.number])
     shown = PageSlice(_ordered(topics, order, by_topic), columns, _COLUMNS)
     scale = _scale([times[t.number] for times in seconds.values() for t in shown if t.number in times])
-    return visitor.page(
+    return user.page(
         "heat.html",
         scope=scope,
         order=order,
@@ -62,7 +65,7 @@ def heat_map(
         totals=totals,
         medians={topic.number: median_on(topic.number, seconds.values()) for topic in shown},
         median_total=middle(totals.values()),
-        readers=sum(map(bool, totals.values())),
+        learners_read=sum(map(bool, totals.values())),
         topics_read=sum(topic.number in by_topic for topic in topics),
         former_s=sum(by_topic[number] for number in by_topic.keys() - {0, *(t.number for t in topics)}),
         scale=scale,
@@ -73,7 +76,7 @@ def heat_map(
 def _ordered(
     topics: Sequence[PlacedTopic], order: TopicOrder, seconds: Mapping[int, float]
 ) -> list[PlacedTopic]:
-    """Topics that nobody read in this period come last: most belong to other weeks."""
+    """Sort the topics. Those that nobody read in this period come last, as most belong to other weeks."""
 
     def key(topic: PlacedTopic) -> tuple[float, ...]:
         if order == "slides" and topic.places:
@@ -83,6 +86,6 @@ def _ordered(
     return sorted(topics, key=key)
 
 
-def _scale(cells_s: list[float]) -> Sequence[float]:
-    high_s = sorted(cells_s)[int(_HELD * len(cells_s))] if cells_s else 0
+def _scale(times_s: list[float]) -> Sequence[float]:
+    high_s = sorted(times_s)[int(_COVERED * len(times_s))] if times_s else 0
     return next((scale for scale in _SCALES if high_s <= 1.5 * 60 * scale[-1]), _SCALES[-1])

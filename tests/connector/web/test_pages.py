@@ -7,7 +7,7 @@ import pytest
 from lxml import html
 from sqlalchemy import update
 
-from lector.connector.pipeline.topic_choices import RestateTask
+from lector.connector.service.tasks import RestateTask
 from lector.connector.store.schema.courses import decks
 from lector.connector.web.i18n import catalogue
 

@@ -5,11 +5,11 @@ import { Outbox, stored } from "./outbox.js";
 
 const LAST_CLOSING = "lector:closed";
 // Two tabs' clocks differ by the network's delay. An opening waits to see the other tab's closing, and
-// is dated after it: the other order would end the new sitting as soon as it began.
+// is dated after it: the other order would end the new reading session as soon as it began.
 const HANDOVER_MS = 300;
 const CLOCKS_DIFFER_MS = 5000;
 
-export class Sitting {
+export class ReadingSession {
   #clock;
   #outbox;
   #page;
@@ -43,11 +43,11 @@ export class Sitting {
     else if (!this.#open && at !== null) {
       this.#open = true;
       this.#openedAt = at;
-      setTimeout(() => this.#tellOpening(), HANDOVER_MS);
+      setTimeout(() => this.#reportOpening(), HANDOVER_MS);
     }
   }
 
-  #tellOpening() {
+  #reportOpening() {
     const at = this.#openedAt;
     if (at === null) return;
     this.#openedAt = null;
@@ -64,7 +64,7 @@ export class Sitting {
   }
 
   #add(action, at) {
-    this.#tellOpening();
+    this.#reportOpening();
     this.#last = Math.max(at, this.#last + 1);
     this.#outbox.add({ ...action, at: this.#last });
   }
