@@ -1,13 +1,16 @@
 """The public Python surface. Every other module may change from one release to the next."""
 
+import warnings
 from collections.abc import Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
 from lector.adapters.bookroll.dataframe import slide_times
-from lector.connector.cli.modelling import folder_matrix
+from lector.connector.config.loader import load_settings
+from lector.connector.offline.course_folder import CourseFolders
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.reading.matching import deck_names, material_name
 from lector.scoring.reading.rule import Rule
@@ -23,7 +26,9 @@ def matrix(
 ) -> pd.DataFrame:
     """The table of `lector matrix`, under the same settings. `topics` fixes them, each by its spellings."""
     fixed = None if topics is None else [[one] if isinstance(one, str) else one for one in topics]
-    decks, found = folder_matrix(Path(folder), None, method, fixed)
+    folders = CourseFolders(load_settings().with_method(method), warn=partial(warnings.warn, stacklevel=3))
+    course, decks = folders.read(Path(folder))
+    found = folders.matrix(course, decks, fixed)
     return pd.DataFrame(found.rows(decks), columns=["material", "page", "topic", "weight"])
 
 

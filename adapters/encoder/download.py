@@ -1,11 +1,15 @@
 """Finds a model's files, downloading them the first time. Does not import torch."""
 
 import hashlib
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from lector.scoring.errors import LectorError
+from lector.scoring.progress import Progress
 
 _DESCRIPTIONS = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 _WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]
@@ -20,11 +24,11 @@ class Location:
     fingerprint: str
 
 
-def locate(name: str) -> Location:
+def locate(name: str, progress: Progress | None = None) -> Location:
     """A folder of that name, else the hub's model. One already downloaded is used without the network."""
     try:
         folder = Path(name).expanduser()
-        folder = folder.resolve() if folder.is_dir() else _download(name)
+        folder = folder.resolve() if folder.is_dir() else _download(name, progress)
         if not _complete(folder):
             raise ValueError("it lacks config.json, a tokenizer or weights in safetensors format")
         files = sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in folder.iterdir())
@@ -41,7 +45,7 @@ def unloadable(name: str, error: Exception) -> LectorError:
     )
 
 
-def _download(name: str) -> Path:
+def _download(name: str, progress: Progress | None) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     with suppress(ValueError):
@@ -50,7 +54,27 @@ def _download(name: str) -> Path:
             return Path(config).parent
     if name.startswith(("/", ".", "~")) or name.count("/") > 1:
         raise ValueError("there is no such folder")
-    return Path(snapshot_download(name, allow_patterns=_DESCRIPTIONS + _WEIGHTS, ignore_patterns=["*/*"]))
+    # Importing nagisa makes every INFO message visible, and the hub's HTTP client logs each request.
+    for client in ("httpx", "httpx2"):
+        logging.getLogger(client).setLevel(logging.WARNING)
+    wanted, bar = _DESCRIPTIONS + _WEIGHTS, _bar_class(progress) if progress else None
+    return Path(snapshot_download(name, allow_patterns=wanted, ignore_patterns=["*/*"], tqdm_class=bar))
+
+
+def _bar_class(progress: Progress) -> Any:
+    """Return a tqdm class that draws none of the hub's bars, and reports the megabytes written instead."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            self._counts_bytes = options.get("name") == "huggingface_hub.snapshot_download"
+            super().__init__(*args, **options | {"file": StringIO(), "disable": False})
+
+        def display(self, *_: object, **__: object) -> None:
+            if self._counts_bytes and self.total:
+                progress("Downloading the model (MB)", int(self.n) // 10**6, int(self.total) // 10**6)
+
+    return Bar
 
 
 def _complete(folder: Path) -> bool:

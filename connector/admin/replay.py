@@ -11,51 +11,48 @@ from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.outgoing import reader_events
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
+from lector.connector.pipeline.ingest.event_sources import ingest_page, poll_lrs, stored_offsets
 from lector.connector.pipeline.ingest.offset_gaps import note
 from lector.connector.pipeline.ingest.stage import IngestCounts, ingest
 from lector.connector.store import checkpoints
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
 
-_FEED = "replay"
+_SOURCE = "replay"
 
 
 def since(store: Store, settings: Settings, time_us: int) -> Iterator[IngestCounts]:
-    """What Kafka stamped from this time on. The stored offsets stay, as records before it may be unread."""
+    """Ingest Kafka's records from this time on. The checkpoint stays, as earlier records may be unread."""
     starts, ends = standalone.offsets_at(settings.kafka, time_us), standalone.end_offsets(settings.kafka)
     return _between(store, settings, starts, ends, advance=False)
 
 
 def begins_later(settings: Settings, time_us: int) -> list[str]:
-    """The partitions of which Kafka may have deleted records from after this time."""
+    """Return the partitions of which Kafka may have deleted records from after this time."""
     starts, firsts = standalone.offsets_at(settings.kafka, time_us), standalone.first_offsets(settings.kafka)
     return [f"{topic}/{part}" for (topic, part), at in starts.items() if 0 < at == firsts[topic, part]]
 
 
 def catch_up(store: Store, settings: Settings) -> Iterator[IngestCounts]:
-    """From where the store stands to the end of every source. What Kafka no longer has is noted as a gap."""
+    """Ingest every event source from its checkpoint to its end. Deleted records become an offset gap."""
     if settings.kafka.servers:
         yield from _catch_up_with_kafka(store, settings)
     if settings.lrs_source.url:
-        with store.read() as db:
-            start = checkpoints.stored_cursor(db, "lrs-source")
-        with closing(LrsSource(settings.lrs_source)) as feed:
-            for page, cursor in feed.poll(start):
-                yield _ingest(store, settings, page, Checkpoint("lrs-source", cursor=cursor))
+        with closing(LrsSource(settings.lrs_source)) as source:
+            yield from poll_lrs(store, source, StatementParser(settings.readers))
 
 
 def own_reading(store: Store, settings: Settings) -> Iterator[IngestCounts]:
-    """What the built-in reader recorded never passes Kafka, so only the LRS has another copy."""
+    """Ingest the built-in reader's statements from the LRS, which has their only other copy."""
     with closing(LrsClient(settings.lrs)) as client:
         for verb in reader_events.VERBS:
             for rows in client.rows(0, verb=verb):
                 ours = [row.body for row in rows if f'"{reader_events.PLATFORM}"'.encode() in row.body]
-                yield _ingest(store, settings, ours, Checkpoint(_FEED))
+                yield ingest_page(store, StatementParser(settings.readers), ours, Checkpoint(_SOURCE))
 
 
 def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[IngestCounts]:
-    with store.read() as db:
-        stored = checkpoints.stored_offsets(db)
+    stored = stored_offsets(store)
     firsts, ends = standalone.first_offsets(settings.kafka), standalone.end_offsets(settings.kafka)
     starts = {}
     notices: list[OffsetGap] = []
@@ -66,19 +63,14 @@ def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[IngestCou
         notices += found
     with store.write() as db:
         note(db, notices)
-        checkpoints.save_checkpoint(db, Checkpoint(_FEED, starts), None)
+        checkpoints.save_checkpoint(db, Checkpoint(_SOURCE, starts), None)
     yield from _between(store, settings, starts, ends, advance=True)
 
 
 def _between(
     store: Store, settings: Settings, starts: Offsets, ends: Offsets, *, advance: bool
 ) -> Iterator[IngestCounts]:
-    reader = StatementParser(settings.readers)
+    parser = StatementParser(settings.readers)
     for batch in standalone.batches_between(settings.kafka, starts, ends):
-        position = Checkpoint(_FEED, batch.offsets if advance else {})
-        yield ingest(store, batch.parse(reader, store.clock()), position)
-
-
-def _ingest(store: Store, settings: Settings, page: list[bytes], position: Checkpoint) -> IngestCounts:
-    read, now = StatementParser(settings.readers).read, store.clock()
-    return ingest(store, [outcome for body in page for outcome in read(body, "lrs-source", now)], position)
+        checkpoint = Checkpoint(_SOURCE, batch.offsets if advance else {})
+        yield ingest(store, batch.parse(parser, store.clock()), checkpoint)

@@ -1,4 +1,4 @@
-"""What `lector status` tells."""
+"""Gathers and formats what `lector status` shows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import schema_version
-from lector.connector.store.queries import status as condition
+from lector.connector.store.queries import status as queries
 from lector.connector.store.queries.status import Backlog, CourseState, GapState, SinkState, SourceState
 from lector.connector.store.queries.unmatched import UnmatchedReading, unmatched_reading
 from lector.scoring.errors import LectorError
@@ -24,7 +24,7 @@ _GAPS = {
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """`lag` is the Kafka records still to read; None without Kafka, or with a `kafka_error`."""
+    """The report. `lag` counts the Kafka records still to read, and is None if Kafka gave no answer."""
 
     store: str
     schema: str | None
@@ -48,9 +48,9 @@ def status_of(store: Store, settings: Settings) -> Status:
         read = stored_offsets(db)
         lag = None if ends is None else sum(max(0, end - read.get(part, 0)) for part, end in ends.items())
         return Status(
-            *(str(store), schema_version(db), lag, error, condition.backlog(db)),
-            *(condition.source_states(db), condition.all_gaps(db), condition.sink_states(db)),
-            *(condition.course_states(db), unmatched_reading(db)),
+            *(str(store), schema_version(db), lag, error, queries.backlog(db)),
+            *(queries.source_states(db), queries.all_gaps(db), queries.sink_states(db)),
+            *(queries.course_states(db), unmatched_reading(db)),
         )
 
 
@@ -58,16 +58,16 @@ def lines_of(status: Status) -> Iterator[str]:
     backlog = status.backlog
     yield f"Store     {status.store}, schema {status.schema}"
     if backlog.hold:
-        yield f"HELD      No statements are made or sent: {backlog.hold}."
+        yield f"PAUSED    No statements are made or sent: {backlog.hold}."
     if status.lag is not None or status.kafka_error:
         yield f"Lag       {status.kafka_error or f'{status.lag:,} records in Kafka'}"
-    for feed in status.sources:
-        newest = _when(feed.newest_event)
-        yield f"Source    {feed.name}: last read {_when(feed.polled)}, newest event {newest}"
+    for source in status.sources:
+        newest = _when(source.newest_event)
+        yield f"Source    {source.name}: last read {_when(source.polled)}, newest event {newest}"
     for gap in status.gaps:
         span = f"{gap.topic}/{gap.partition}: offsets {gap.from_offset:,} to {gap.to_offset:,}"
         yield f"Gap       {span} {_GAPS[gap.kind]} ({_when(gap.seen)})"
-    yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} to tell"
+    yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} to emit"
     yield f"Rejected  {backlog.rejected:,} records; {backlog.too_old:,} events were too old"
     for sink in status.sinks:
         queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
@@ -76,12 +76,12 @@ def lines_of(status: Status) -> Iterator[str]:
     for course in status.courses:
         yield f"Course    {course.course or course.origin}: {_matrix(course)}"
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)
-    for waiting in status.waiting:
-        named = f" in {waiting.course}" * bool(waiting.course)
-        amount = f"{waiting.seconds:,.0f} s of {counted(waiting.learners, 'learner')}"
-        yield f"Waiting   {waiting.material}{named}: {amount}"
+    for unmatched in status.waiting:
+        named = f" in {unmatched.course}" * bool(unmatched.course)
+        amount = f"{unmatched.seconds:,.0f} s of {counted(unmatched.learners, 'learner')}"
+        yield f"Unmatched {unmatched.material}{named}: {amount}"
         yield from _below(
-            waiting.reason, *(f"candidate: {deck} in {course}" for course, deck in waiting.candidates)
+            unmatched.reason, *(f"candidate: {deck} in {course}" for course, deck in unmatched.candidates)
         )
 
 

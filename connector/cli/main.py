@@ -51,7 +51,7 @@ def _prepare(
 
 
 def collect_seldom() -> None:
-    """Batches are many small objects without cycles. Python's default spends a tenth of the time on them."""
+    """Collect garbage seldom. The default spends a tenth of the time on batches, which have no cycles."""
     gc.set_threshold(200_000)
 
 

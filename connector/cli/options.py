@@ -44,6 +44,12 @@ PassMark = Annotated[
 ]
 OutOf = Annotated[float, typer.Option("--out-of", help="The full score.")]
 Failing = Annotated[str | None, typer.Option("--failing", help="Letters that fail besides F, such as D,E.")]
+FixedTopics = Annotated[
+    Path | None,
+    typer.Option(
+        "--topics", exists=True, dir_okay=False, help="The only topics: one a line, spellings split by ' | '."
+    ),
+]
 
 
 def _svg(picture: Path | None) -> Path | None:

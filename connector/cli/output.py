@@ -1,4 +1,4 @@
-"""Data to standard output; progress and messages to standard error."""
+"""Writes data to standard output, and progress and messages to standard error."""
 
 import csv
 import sys
@@ -22,7 +22,7 @@ Rows = Iterable[Sequence[object]]
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\N{REPLACEMENT CHARACTER}")
 
 
-def say(message: str) -> None:
+def notify(message: str) -> None:
     print(message.translate(_CONTROLS), file=sys.stderr)
 
 
@@ -52,7 +52,7 @@ def _shown(value: object) -> str:
 
 
 def write_rows(header: Sequence[str], rows: Rows, *, title: str | None = None) -> None:
-    """A table at a terminal, CSV when piped."""
+    """Write a table at a terminal, and CSV when piped."""
     if sys.stdout.isatty():
         write_table(header, rows, title=title)
     else:
@@ -61,7 +61,7 @@ def write_rows(header: Sequence[str], rows: Rows, *, title: str | None = None) -
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """One bar for each step that is reported, shown at a terminal only."""
+    """Show one bar for each step that is reported, at a terminal only."""
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     tasks: dict[str, TaskID] = {}
     hidden = not sys.stderr.isatty()

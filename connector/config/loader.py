@@ -50,7 +50,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _check_names(given: dict[str, Any]) -> None:
-    """pydantic-settings would ignore a variable that it does not know, and obey keys such as `_env_file`."""
+    """Refuse unknown names. pydantic-settings would ignore them, or obey keys such as `_env_file`."""
     for name in given.keys() - Settings.model_fields.keys():
         raise UsageError(unknown_name(name, name, Settings))
     for variable in os.environ.keys() - {_FILE_VARIABLE}:
@@ -64,7 +64,7 @@ def _check_names(given: dict[str, Any]) -> None:
 
 
 def _anchored(value: _Value) -> _Value:
-    """The same value, with every path in it made absolute."""
+    """Return the same value, with every path in it made absolute."""
     changed: Any = value
     if isinstance(value, Path):
         changed = value.expanduser().absolute()

@@ -29,7 +29,7 @@ def start_logging(level: str) -> None:
 
 
 def _without_values(_: object, __: str, entry: EventDict) -> EventDict:
-    """An unforeseen error's message may quote a learner, so only its type and place are logged."""
+    """Log only an unforeseen error's type and place, because its message may quote a learner."""
     error = entry.pop("exc_info", None)
     error = error[1] if isinstance(error, tuple) else error
     if isinstance(error, BaseException):

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -16,9 +16,10 @@ from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.connector.config.web import WebSettings
+from lector.scoring.errors import UsageError
 from lector.scoring.reading.rule import Rule
 from lector.scoring.settings_base import SettingsGroup, Zone
-from lector.scoring.topics.options import ModelOptions
+from lector.scoring.topics.options import MethodName, ModelOptions
 
 PREFIX = "LECTOR_"
 
@@ -146,8 +147,16 @@ class Settings(BaseSettings):
         return self.learners.home_page or self.moodle.url or "https://lms.invalid"
 
     def database(self, given: str | None = None) -> str:
-        """The store's location: `--db` if given, else the setting."""
+        """Return the store's location: `--db` if given, else the setting."""
         return given or self.db.get_secret_value()
+
+    def with_method(self, method: str | None, *also_named: str) -> Self:
+        """Return these settings under `--method`. The error for an unknown one also lists `also_named`."""
+        if method is None:
+            return self
+        if method not in (methods := get_args(MethodName)):
+            raise UsageError(f"--method: {method!r} is not one of {', '.join([*methods, *also_named])}.")
+        return self.model_copy(update={"model": self.model.model_copy(update={"method": method})})
 
     @classmethod
     def settings_customise_sources(

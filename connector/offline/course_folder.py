@@ -1,64 +1,63 @@
-"""A course folder, read for a command."""
+"""Reads a course folder and computes its matrix, without a store."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.base import ListedCourse
 from lector.adapters.materials.files import is_deck, is_hidden
-from lector.connector.cli.output import progress_bars, say
-from lector.connector.config.loader import load_settings
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh.course_sources import folder_source
 from lector.scoring.errors import LectorError
 from lector.scoring.matrix import Matrix
+from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
 
 
-def read_folder(folder: Path, config: Path | None = None) -> tuple[ListedCourse, list[Deck]]:
-    """The course and its decks, in order. Warnings go to standard error."""
-    settings = load_settings(config)
-    listing = folder_source(folder, settings).listing()
-    for warning in listing.warnings:
-        say(f"Warning: {warning}")
-    if not listing.decks:
-        raise no_decks(folder)
-    with progress_bars() as progress:
-        read = read_decks([file.path for file in listing.decks], settings.decks, progress)
-    decks = [
-        Deck(file.name, deck.slides, deck.warning) for file, deck in zip(listing.decks, read, strict=True)
-    ]
-    for deck in decks:
-        if deck.warning:
-            say(f"Warning: {deck.warning}")
-    return listing.course, decks
+@dataclass(frozen=True, slots=True)
+class CourseFolders:
+    """Works on course folders under one set of settings, and reports through `progress` and `warn`."""
 
+    settings: Settings
+    progress: Progress = silent
+    warn: Callable[[str], object] = lambda _: None
 
-def matrix_of(
-    course: ListedCourse,
-    decks: Sequence[Deck],
-    settings: Settings,
-    fixed: Sequence[Sequence[str]] | None = None,
-) -> Matrix:
-    from lector.connector.pipeline.refresh.build_matrix import (
-        build_matrix,  # `lector process` leaves the methods to its child.
-    )
+    def read(self, folder: Path) -> tuple[ListedCourse, list[Deck]]:
+        """Return the course and its decks, in order. Raises LectorError if there are no decks."""
+        listing = folder_source(folder, self.settings).listing()
+        for warning in listing.warnings:
+            self.warn(warning)
+        if not listing.decks:
+            raise no_decks(folder)
+        parsed = read_decks([file.path for file in listing.decks], self.settings.decks, self.progress)
+        pairs = zip(listing.decks, parsed, strict=True)
+        decks = [Deck(file.name, deck.slides, deck.warning) for file, deck in pairs]
+        for deck in decks:
+            if deck.warning:
+                self.warn(deck.warning)
+        return listing.course, decks
 
-    with progress_bars() as progress:
+    def matrix(
+        self, course: ListedCourse, decks: Sequence[Deck], fixed: Sequence[Sequence[str]] | None = None
+    ) -> Matrix:
+        # Imported late, because `lector process` uses this module and leaves the methods to its child.
+        from lector.connector.pipeline.refresh.build_matrix import build_matrix
+
         return build_matrix(
             decks,
-            settings.model,
+            self.settings.model,
             choices=course.topics,
             language=course.language,
             fixed=fixed,
-            cache_dir=settings.cache_dir,
-            progress=progress,
+            cache_dir=self.settings.cache_dir,
+            progress=self.progress,
         )
 
 
 def no_decks(folder: Path) -> LectorError:
-    """The error for a folder without decks, which points to a subfolder that has some."""
+    """Return the error for a folder without decks, which points to a subfolder that has some."""
     below = sorted(
         {path.parent for path in folder.glob("*/*") if is_deck(path.name) and not is_hidden(path.parent.name)}
     )

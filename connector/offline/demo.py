@@ -2,8 +2,8 @@
 
 import shutil
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from importlib.resources import as_file, files
 from pathlib import Path
 from random import Random
@@ -11,23 +11,28 @@ from random import Random
 from pydantic import SecretStr
 
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.materials.base import CourseSource
+from lector.adapters.encoder.download import locate
 from lector.adapters.materials.settings import MaterialSettings
 from lector.connector.config.settings import LearnerSettings, Settings
 from lector.connector.offline.simulation import material_id, past_span, write_reading
+from lector.connector.pipeline import batch_jobs
+from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest.files import SourceWithExtras
 from lector.connector.pipeline.refresh.course_sources import folder_source
+from lector.connector.pipeline.restate import restate
 from lector.connector.store.database import Store
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.store.queries.status import course_states
 from lector.connector.store.queries.times import topic_time_rows
+from lector.scoring.calendar import from_us
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
 from lector.scoring.simulation.semester import simulate
 
 _MARK = ".lector-demo"
 _DAYS = 28
-_READERS, _ENROLLED = 22, 24
+_ACTIVE, _ENROLLED = 22, 24
 _SEED = 7
 # A simulated grade follows how long the learner lingers on the third deck.
 _GRADES = {0.05: "F", 0.6: "C", 1: "B", 1.6: "A"}
@@ -64,8 +69,11 @@ class Demo:
     def statements(self) -> Path:
         return self.folder / "statements.jsonl"
 
-    def lay_out(self) -> None:
-        """Writes the course, in its fifth week as of today. Only an earlier demo's files are replaced."""
+    def exists(self) -> bool:
+        return all(path.exists() for path in (self.folder / _MARK, self.database, self.reading))
+
+    def create(self, settings: Settings, now_us: int) -> None:
+        """Write the course, now in its fifth week, and its class. Only an earlier demo is replaced."""
         if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / _MARK).exists():
             raise UsageError(f"{self.folder} holds other files; name an empty or new folder with --dir.")
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -74,13 +82,30 @@ class Demo:
             stale.unlink(missing_ok=True)
         with as_file(files("lector.connector") / "sample/course") as sample:
             shutil.copytree(sample, self.course, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        first = datetime.now(UTC).date() - timedelta(_DAYS)
+        first = from_us(now_us).date() - timedelta(_DAYS)
         with (self.course / "course.toml").open("a", encoding="utf-8") as file:
             file.write(f"first_day = {first}\nlast_day = {first + timedelta(weeks=15)}\n\n")
             file.write(f'[[weekly]]\nday = "{first:%A}"\nstart = "9:00"\nend = "10:30"\n')
+        self._simulate(settings, now_us)
+
+    def process(self, runner: BatchRunner) -> None:
+        """Count the simulated reading. If the method has changed, all reading is restated under it."""
+        settings = runner.settings
+        source = SourceWithExtras(folder_source(self.course, settings), settings, roster=self.roster)
+        runner.notify("Finding the sample course's topics.")
+        if settings.model.needs_encoder:
+            locate(settings.model.name, runner.progress)
+        with runner.store.read() as db:
+            other_method = any(one.method not in (None, settings.model.method) for one in course_states(db))
+        if other_method:
+            batch_jobs.raise_if_any(batch_jobs.refresh(replace(runner, notify=lambda _: None), [source]))
+            with runner.store.read() as db:
+                course = find_course(db, None)
+            restate(runner.store, course.number)
+        batch_jobs.process(runner, source, [self.reading], self.statements)
 
     def settings(self, site: Settings) -> Settings:
-        """Of a site's settings the demo takes only the model, so that it can touch nothing real."""
+        """Return the demo's settings. It takes only the site's model, so that it can touch nothing real."""
         return Settings.model_construct(
             db=SecretStr(str(self.database)),
             data_dir=self.folder / "data",
@@ -90,19 +115,18 @@ class Demo:
             learners=LearnerSettings(home_page=_HOME_PAGE),
         )
 
-    def simulate(self, settings: Settings) -> CourseSource:
-        """Writes the class and its reading: each lingers on some decks, and two never read."""
-        source = folder_source(self.course, settings)
-        listing = source.listing()
+    def _simulate(self, settings: Settings, now_us: int) -> None:
+        """Write the class and its reading. Each learner lingers on some decks, and two never read."""
+        listing = folder_source(self.course, settings).listing()
         course, decks = listing.course, read_decks([file.path for file in listing.decks])
         names = [f"s{number:02}" for number in range(1, _ENROLLED + 1)]
         rows = (f"{name},student,Group {'AB'[place % 2]}\n" for place, name in enumerate(names))
         self.roster.write_text("userid,role,group\n" + "".join(rows), encoding="utf-8")
-        learners = {name: f"account {_HOME_PAGE} {name}" for name in names[:_READERS]}
+        learners = {name: f"account {_HOME_PAGE} {name}" for name in names[:_ACTIVE]}
         grades = {name: _GRADES[_interest(key, material_id(decks[2].name))] for name, key in learners.items()}
         rows = (f"{name},{grades.get(name, 'F')}\n" for name in names)
         self.grades.write_text("userid,grade\n" + "".join(rows), encoding="utf-8")
-        start_us, end_us = past_span(course.calendar, None, _DAYS)
+        start_us, end_us = past_span(course.calendar, None, _DAYS, now_us)
         reading = simulate(
             [(material_id(deck.name), len(deck.slides)) for deck in decks],
             learners=list(learners.values()),
@@ -115,7 +139,6 @@ class Demo:
             interest=lambda learner, deck, _: _interest(learner, deck),
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
-        return SourceWithExtras(source, settings, roster=self.roster)
 
 
 def _interest(learner: str, deck: str) -> float:
@@ -123,14 +146,13 @@ def _interest(learner: str, deck: str) -> float:
 
 
 def results(store: Store) -> tuple[list[str], dict[str, Counter[str]]]:
-    """The topics, best first, and each learner's whole seconds on each."""
+    """Return the topics, best first, and each learner's whole seconds on each."""
     seconds: dict[str, Counter[str]] = defaultdict(Counter)
     with store.read() as db:
         course = find_course(db, None)
         for row in topic_time_rows(db, course):
             seconds[row.learner][row.topic] += round(row.seconds)
-        held = course_matrix(db, course)
-    taught = {phrase for _, _, phrase, _ in held.matrix.rows(held.decks)}
-    return [topic.phrase for topic in held.matrix.topics if topic.phrase in taught], dict(
-        sorted(seconds.items())
-    )
+        stored = course_matrix(db, course)
+    taught = {phrase for _, _, phrase, _ in stored.matrix.rows(stored.decks)}
+    topics = [topic.phrase for topic in stored.matrix.topics if topic.phrase in taught]
+    return topics, dict(sorted(seconds.items()))

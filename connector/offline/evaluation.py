@@ -8,8 +8,8 @@ from typing import get_args
 
 from lector.adapters.csv.topics import read_slide_labels, read_topic_list
 from lector.adapters.materials.base import ListedCourse
-from lector.connector.cli.modelling import with_method
-from lector.connector.offline.course_folder import read_folder
+from lector.connector.config.settings import Settings
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.errors import UsageError
 from lector.scoring.matrix import Matrix
@@ -36,21 +36,22 @@ class LabelledCourse:
     labels: SlideLabels | None
 
     def figures(self, matrix: Matrix) -> Figures:
-        """The figures of `COLUMNS`; None where the course has no such labels."""
+        """Return the figures of `COLUMNS`, with None where the course has no such labels."""
         ranked = [topic.phrase for topic in matrix.topics[:100]]
         course = astuple(course_scores(ranked, self.keywords)) if self.keywords else (None,) * 5
         return (*course, slide_score(matrix, self.labels) if self.labels else None)
 
 
-def variant(options: ModelOptions, name: str) -> ModelOptions:
+def variant(settings: Settings, name: str) -> ModelOptions:
+    options = settings.model
     if name not in _HALVES:
-        return with_method(options, name, also=list(_HALVES))
+        return settings.with_method(name, *_HALVES).model
     paper = options.paper.model_copy(update={"d": _HALVES[name]})
     return options.model_copy(update={"method": "paper", "paper": paper})
 
 
 def courses_in(folder: Path) -> list[Path]:
-    """The folder if it has label files, else its subfolders that have some, else the folder."""
+    """Return the folder if it has label files, else its subfolders that have some, else the folder."""
     for pattern in ("", "*/"):
         if found := sorted({file.parent for name in _FILES for file in folder.glob(pattern + name)}):
             return found
@@ -58,20 +59,20 @@ def courses_in(folder: Path) -> list[Path]:
 
 
 def read_labelled(
+    folders: CourseFolders,
     folder: Path,
     keywords: Path | None = None,
     labels: Path | None = None,
     encoding: str = "utf-8",
-    config: Path | None = None,
 ) -> LabelledCourse:
-    """The decks are in `folder` or its `materials`, and label files not given lie beside either."""
+    """Read the decks in `folder` or its `materials`. Label files that are not given lie beside either."""
     folder = folder.resolve()
     home = folder.parent if folder.name == "materials" else folder
     found = [next((p for p in (folder / name, home / name) if p.is_file()), None) for name in _FILES]
     keywords, labels = keywords or found[0], labels or found[1]
     if not keywords and not labels:
         raise UsageError(f"{folder} holds neither {' nor '.join(_FILES)}. Give --keywords or --labels.")
-    course, decks = read_folder(home / "materials" if (home / "materials").is_dir() else home, config)
+    course, decks = folders.read(home / "materials" if (home / "materials").is_dir() else home)
     return LabelledCourse(
         home.name,
         course,
@@ -87,7 +88,7 @@ def compare(
     cache_dir: Path,
     progress: Progress,
 ) -> Iterator[Sequence[object]]:
-    """A row for each course and method, then each method's mean over the courses."""
+    """Yield a row for each course and method, then each method's mean over the courses."""
     figures: dict[str, list[Figures]] = {name: [] for name in variants}
     for labelled in courses:
         for name, options in variants.items():

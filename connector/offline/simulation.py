@@ -26,10 +26,10 @@ _MATERIALS = "https://reader.example.org/materials/"
 _TRUTH_COLUMNS = ("course", "learner", "material", "page", "day", "in_class", "seconds")
 
 
-def past_span(calendar: Calendar, first: date | None, days: int) -> tuple[int, int]:
-    """Whole days, all past. Without `first`: the course's first days, or else its latest."""
+def past_span(calendar: Calendar, first: date | None, days: int, now_us: int) -> tuple[int, int]:
+    """Return a span of whole past days. Without `first`, they are the course's first days or its latest."""
     zone = ZoneInfo(calendar.time_zone)
-    today = datetime.now(zone).date()
+    today = calendar.day_of(now_us)
     if first and not date(1971, 1, 1) <= first < today:
         raise UsageError(f"--start must be a day from 1971 to {today - timedelta(1)}.")
     end = (
@@ -45,11 +45,11 @@ def past_span(calendar: Calendar, first: date | None, days: int) -> tuple[int, i
 
 
 def material_id(deck: str) -> str:
-    """It ends in the deck's file name, by which it is matched."""
+    """Return a material id that ends in the deck's file name, by which it is matched."""
     return _MATERIALS + quote(deck)
 
 
-def rehearse(
+def simulate_course(
     course: ListedCourse,
     decks: Sequence[Deck],
     span: tuple[int, int],
@@ -68,7 +68,7 @@ def rehearse(
         calendar=course.calendar,
         course=course.id,
         pace=pace,
-        # H5P does not tell when a learner comes back from a second deck.
+        # H5P does not report when a learner comes back from a second deck.
         behaviour=Behaviour(two_decks=dialect != "h5p"),
     )
 
@@ -105,13 +105,13 @@ def keyed(events: Iterable[Event], dialect: str) -> Iterator[tuple[bytes, bytes]
 
 
 def write_truth(reading: Simulation, course: ListedCourse, path: Path, progress: Progress) -> None:
-    """In the columns of `lector export slide-times`."""
-    places = {learner: place for place, learner in enumerate(reading.learners, 1)}
+    """Write the true times in the columns of `lector export slide-times`."""
+    numbers = {learner: number for number, learner in enumerate(reading.learners, 1)}
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(_TRUTH_COLUMNS)
         for (learner, material, *when), time_us in reading.true_times():
             name = unquote(material.removeprefix(_MATERIALS))
             writer.writerow(map(cell, (course.id, display(learner), name, *when, time_us / SECOND)))
-            if places.get(learner):
-                progress("True times", places.pop(learner), len(reading.learners))
+            if numbers.get(learner):
+                progress("True times", numbers.pop(learner), len(reading.learners))

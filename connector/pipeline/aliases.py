@@ -1,4 +1,4 @@
-"""The aliases that the settings name."""
+"""Reads and stores the aliases that the settings name."""
 
 from lector.adapters.csv.aliases import read_aliases
 from lector.connector.config.settings import Settings
@@ -12,5 +12,5 @@ def aliases_of(settings: Settings) -> dict[str, str]:
 
 
 def apply_aliases(store: Store, settings: Settings) -> None:
-    """Raises LectorError if the alias file cannot be read, and then keeps the aliases that there are."""
+    """Store the configured aliases. If their file cannot be read, raise and keep the old ones."""
     save_aliases(store, aliases_of(settings), settings.learners.same_home_pages)

@@ -1,10 +1,8 @@
-"""The stages run once, to the end, for the commands that are no service."""
+"""Runs each stage once, to its end, for the commands that work without the service."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-
-from sqlalchemy import func, select
 
 from lector.adapters.materials.base import CourseSource
 from lector.adapters.parsed_records import ParsedRecord
@@ -22,21 +20,23 @@ from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.outbox import register_sinks
+from lector.connector.store.queries.status import backlog
 from lector.connector.store.rule_history import save_rule
-from lector.connector.store.schema.events import dirty
 from lector.scoring.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)
 class BatchRunner:
-    """Every step may be repeated, or cut short and taken again."""
+    """Runs the stages on one store. Every step may be interrupted and repeated."""
 
     store: Store
     settings: Settings
     progress: Progress = silent
+    notify: Callable[[str], object] = lambda _: None
+    """Receives the messages for the person who runs the job."""
 
     def apply_settings(self) -> bool:
-        """Store the aliases and the reading rule. True if the rule replaces another."""
+        """Store the aliases and the reading rule, and return whether the rule replaces another."""
         apply_aliases(self.store, self.settings)
         return save_rule(self.store, self.settings.reading)
 
@@ -48,23 +48,26 @@ class BatchRunner:
         finally:
             model.stop()
 
-    def ingest(self, outcomes: Iterable[ParsedRecord], feed: str = "files") -> IngestCounts:
+    def ingest(self, records: Iterable[ParsedRecord], source: str = "files") -> IngestCounts:
         counts = IngestCounts()
-        for batch in batches(outcomes):
-            counts += ingest(self.store, batch, Checkpoint(feed))
+        for batch in batches(records):
+            counts += ingest(self.store, batch, Checkpoint(source))
             self.progress("Events", counts.reading + counts.other, 0)
         return counts
 
-    def derive(self) -> int:
-        """Bring the totals up to date and tell every change. Returns how many statements were made."""
+    def derive(self) -> None:
+        """Bring the slide times and topic times of every dirty day up to date."""
         with self.store.read() as db:
-            days = db.execute(select(func.count()).select_from(dirty)).scalar_one()
+            days = backlog(db).days_to_derive
         self._count("Learner-days", derive(self.store, CourseCache(), self.settings.statements), days)
+
+    def build_statements(self) -> int:
+        """Put every changed total into the outbox, and return how many statements that made."""
         made = build_statements(self.store, voiding=self.settings.statements.voiding, everything=True)
         return self._count("Statements", made)
 
     def publish(self, sink: Sink) -> int:
-        """Returns how many statements the sink took. Raises SinkUnavailable."""
+        """Send the outbox to a sink, and return how many statements it took. Raises SinkUnavailable."""
         register_sinks(self.store, [sink.name])
         with closing(sink):
             taken = (len(sent.batch) - len(sent.refused) for sent in publish(self.store, sink))

@@ -1,4 +1,4 @@
-"""/healthz, /readyz and /metrics."""
+"""Serves /healthz, /readyz and /metrics."""
 
 import json
 import threading
@@ -19,8 +19,8 @@ _VITAL = {"kafka", "lrs-source", "derive"}
 
 
 @contextmanager
-def probes(worker: ServiceContext) -> Iterator[None]:
-    host, port = worker.settings.service.host, worker.settings.service.port
+def probes(context: ServiceContext) -> Iterator[None]:
+    host, port = context.settings.service.host, context.settings.service.port
     if port is None:
         yield
         return
@@ -29,14 +29,14 @@ def probes(worker: ServiceContext) -> Iterator[None]:
         timeout = 10
 
         def do_GET(self) -> None:
-            status, kind, body = _answer(worker, self.path.partition("?")[0])
+            status, kind, body = _answer(context, self.path.partition("?")[0])
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.end_headers()
             self.wfile.write(body)
 
         def log_message(self, *_: object) -> None:
-            """Probes come every few seconds."""
+            """Log nothing, because probes come every few seconds."""
 
     try:
         server = ThreadingHTTPServer((host, port), Handler)
@@ -52,20 +52,20 @@ def probes(worker: ServiceContext) -> Iterator[None]:
             server.shutdown()
 
 
-def _answer(worker: ServiceContext, path: str) -> tuple[HTTPStatus, str, bytes]:
+def _answer(context: ServiceContext, path: str) -> tuple[HTTPStatus, str, bytes]:
     if path == "/metrics":
-        return HTTPStatus.OK, CONTENT_TYPE_LATEST, generate_latest(worker.metrics.registry)
+        return HTTPStatus.OK, CONTENT_TYPE_LATEST, generate_latest(context.metrics.registry)
     if path not in ("/healthz", "/readyz"):
         return HTTPStatus.NOT_FOUND, "text/plain", b"Try /healthz, /readyz or /metrics.\n"
-    failing = worker.supervisor.stuck() + (_unready(worker) if path == "/readyz" else [])
+    failing = context.supervisor.stuck() + (_unready(context) if path == "/readyz" else [])
     status = HTTPStatus.SERVICE_UNAVAILABLE if failing else HTTPStatus.OK
     return status, "application/json", json.dumps({"failing": failing}).encode()
 
 
-def _unready(worker: ServiceContext) -> list[str]:
-    failing = sorted(_VITAL.intersection(list(worker.supervisor.problems)))
+def _unready(context: ServiceContext) -> list[str]:
+    failing = sorted(_VITAL.intersection(list(context.supervisor.problems)))
     try:
-        with worker.store.read() as db:
+        with context.store.read() as db:
             counter(db, SharedCounter.CACHE_EPOCH)
     except StoreError:
         failing.append("store")

@@ -1,7 +1,8 @@
-"""Ingest from Kafka."""
+"""The tasks that ingest from Kafka and from an LRS."""
 
 import time
 from collections.abc import Sequence
+from functools import partial
 
 import structlog
 
@@ -9,10 +10,10 @@ from lector.adapters.kafka.consumer import Batch, OffsetGap
 from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.lrs.source import LrsSource
 from lector.adapters.xapi.parser import StatementParser
-from lector.connector.pipeline.ingest import offset_gaps
+from lector.connector.pipeline.ingest import event_sources, offset_gaps
 from lector.connector.pipeline.ingest.stage import BATCH, ingest
 from lector.connector.service.context import ServiceContext
-from lector.connector.store import checkpoints
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
 from lector.connector.store.locks import job_lock
 from lector.scoring.errors import LectorError
@@ -20,9 +21,9 @@ from lector.scoring.errors import LectorError
 _POLL_S = 0.5
 _HEARTBEAT_S = 5
 _JOINING_S = 10
-_NOTICES = {
+_GAP_MESSAGES = {
     "retention": "Kafka deleted records before they were read; `lector backfill` can take them from an LRS",
-    "behind": f"Publishing is held: {offset_gaps.RESTORED}",
+    "behind": f"Publishing is paused: {offset_gaps.RESTORED}",
     "reset": "A partition ends before our offset, as in a recreated topic; reading it from its start",
 }
 
@@ -32,96 +33,75 @@ log = structlog.get_logger()
 class KafkaIngestTask:
     name = "kafka"
 
-    def __init__(self, worker: ServiceContext) -> None:
-        self._worker = worker
-        self._id = f"{worker.name}:{self.name}"
-        self._feed = KafkaSource(worker.settings.kafka, self._stored_offsets)
-        self._reader = StatementParser(worker.settings.readers)
+    def __init__(self, context: ServiceContext) -> None:
+        self._context = context
+        self._id = f"{context.name}:{self.name}"
+        self._source = KafkaSource(
+            context.settings.kafka, partial(event_sources.stored_offsets, context.store)
+        )
+        self._parser = StatementParser(context.settings.readers)
         self._saved_at = 0.0
-        self._placed_at = time.monotonic()
+        self._in_group_at = time.monotonic()
 
     def step(self) -> float:
-        batch = self._feed.poll(BATCH, _POLL_S)
-        lag = self._feed.lag()
+        batch = self._source.poll(BATCH, _POLL_S)
+        lag = self._source.lag()
         if lag is None and not batch.offsets:
-            if time.monotonic() - self._placed_at > _JOINING_S:
+            if time.monotonic() - self._in_group_at > _JOINING_S:
                 raise LectorError("not in Kafka's consumer group; `lector doctor` checks the connection")
             return 0
-        self._placed_at = time.monotonic()
+        self._in_group_at = time.monotonic()
         if batch.offsets or time.monotonic() - self._saved_at > _HEARTBEAT_S:
             try:
                 self._store(batch, lag or 0)
             except LectorError:
-                self._feed.rewind()
+                self._source.rewind()
                 raise
-            self._feed.commit(batch)
+            self._source.commit(batch)
         return 0
 
     def close(self) -> None:
-        self._feed.close()
-        with self._worker.store.write() as db:
-            checkpoints.sign_off(db, self._id)
+        self._source.close()
+        event_sources.sign_off(self._context.store, self._id)
 
     def _store(self, batch: Batch, lag: int) -> None:
-        # Before the batch is stored, since its offsets would cover the traces.
-        heed(self._worker.store, batch.gaps)
-        outcomes = batch.parse(self._reader, self._worker.store.clock())
-        position = checkpoints.Checkpoint(self.name, batch.offsets, worker=self._id, lag=lag)
-        self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), lag)
+        store = self._context.store
+        # The gaps come first, because storing the batch's offsets would hide them.
+        report_gaps(store, batch.gaps)
+        records = batch.parse(self._parser, store.clock())
+        checkpoint = Checkpoint(self.name, batch.offsets, worker=self._id, lag=lag)
+        self._context.metrics.ingested(self.name, ingest(store, records, checkpoint), lag)
         self._saved_at = time.monotonic()
 
-    def _stored_offsets(self) -> dict[tuple[str, int], int]:
-        with self._worker.store.read() as db:
-            return checkpoints.stored_offsets(db)
 
-
-def heed(store: Store, notices: Sequence[OffsetGap]) -> None:
-    if notices:
-        with store.write(exclusive=True) as db:
-            offset_gaps.note(db, notices)
-    for one in notices:
+def report_gaps(store: Store, gaps: Sequence[OffsetGap]) -> None:
+    event_sources.record_gaps(store, gaps)
+    for one in gaps:
         span = {"from_offset": one.from_offset, "to_offset": one.to_offset}
-        log.error(_NOTICES[one.kind], topic=one.topic, partition=one.partition, **span)
+        log.error(_GAP_MESSAGES[one.kind], topic=one.topic, partition=one.partition, **span)
 
 
 class LrsIngestTask:
-    """One worker polls at a time."""
+    """Polls the source LRS. Only one worker polls at a time."""
 
-    name = "lrs-source"
+    name = event_sources.LRS_SOURCE
 
-    def __init__(self, worker: ServiceContext) -> None:
-        self._worker = worker
-        self._id = f"{worker.name}:{self.name}"
-        self._feed = LrsSource(worker.settings.lrs_source)
-        self._reader = StatementParser(worker.settings.readers)
+    def __init__(self, context: ServiceContext) -> None:
+        self._context = context
+        self._id = f"{context.name}:{self.name}"
+        self._source = LrsSource(context.settings.lrs_source)
+        self._parser = StatementParser(context.settings.readers)
 
     def step(self) -> float:
-        with job_lock(self._worker.store, self.name) as held:
-            if held:
-                self._poll()
-        return self._worker.settings.lrs_source.poll_interval_s
+        context = self._context
+        with job_lock(context.store, self.name) as locked:
+            if locked:
+                for counts in event_sources.poll_lrs(context.store, self._source, self._parser, self._id):
+                    context.metrics.ingested(self.name, counts, 0)
+                    if not context.supervisor.should_continue():
+                        break
+        return context.settings.lrs_source.poll_interval_s
 
     def close(self) -> None:
-        self._feed.close()
-        with self._worker.store.write() as db:
-            checkpoints.sign_off(db, self._id)
-
-    def _poll(self) -> None:
-        with self._worker.store.read() as db:
-            start = checkpoints.stored_cursor(db, self.name)
-        taken = 0
-        for page, cursor in self._feed.poll(start):
-            taken += len(page)
-            # An LRS does not say how much is left, so a long poll counts as a backlog.
-            backlog = taken >= checkpoints.BACKLOG
-            self._store(
-                page, checkpoints.Checkpoint(self.name, {}, cursor, self._id if backlog else None, taken)
-            )
-            if not self._worker.supervisor.should_continue():
-                return
-        self._store([], checkpoints.Checkpoint(self.name, worker=self._id))
-
-    def _store(self, page: list[bytes], position: checkpoints.Checkpoint) -> None:
-        now = self._worker.store.clock()
-        outcomes = [outcome for body in page for outcome in self._reader.read(body, self.name, now)]
-        self._worker.metrics.took(self.name, ingest(self._worker.store, outcomes, position), 0)
+        self._source.close()
+        event_sources.sign_off(self._context.store, self._id)

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection, func, select
 
 from lector.connector.pipeline.ingest.stage import IngestCounts
 from lector.connector.pipeline.publish import PublishedBatch
-from lector.connector.store.database import Store, StoreError
+from lector.connector.store.database import Connection, Store, StoreError, now_us
 from lector.connector.store.queries import status
-from lector.connector.store.queries.unmatched import IS_UNMATCHED
-from lector.connector.store.schema.times import readings
+from lector.connector.store.queries.unmatched import unmatched_seconds
+from lector.scoring.calendar import to_us
 from lector.scoring.reading.events import SECOND
 
 _DELAYS_S = (1, 2.5, 5, 7.5, 10, 15, 30, 60, 300, 900, 1200, 3600, 86_400)
 
 
 class Metrics:
-    """Counters are this worker's own; the gauges that come from the store are the same on every worker."""
+    """The metrics of one worker. Counters are its own, and gauges from the store are the same on all."""
 
     def __init__(self, store: Store) -> None:
         self._clock = store.clock
@@ -45,7 +44,7 @@ class Metrics:
             registry=registry,
         )
 
-    def took(self, source: str, counts: IngestCounts, lag: int) -> None:
+    def ingested(self, source: str, counts: IngestCounts, lag: int) -> None:
         for outcome, count in asdict(counts).items():
             self._events.labels(source, outcome).inc(count)
         self._lag.labels(source).set(lag)
@@ -76,19 +75,18 @@ def _work(db: Connection) -> Iterator[Metric]:
     backlog = status.backlog(db)
     yield _gauge("dirty_days", "Learner-days still to derive.", backlog.days_to_derive)
     yield _gauge("rejected_records", "Rejected records that are kept.", backlog.rejected)
-    yield _gauge("publishing_held", "Whether publishing is held, as after a restore.", bool(backlog.hold))
+    yield _gauge("publishing_held", "Whether publishing is paused, as after a restore.", bool(backlog.hold))
     lost = sum(gap.to_offset - gap.from_offset for gap in status.all_gaps(db) if gap.kind == "retention")
     yield _gauge("lost_records", "Records that Kafka deleted before they were read.", lost)
-    waiting_us = db.scalar(select(func.sum(readings.c.time_us)).where(IS_UNMATCHED)) or 0
-    yield _gauge("waiting_seconds", "Reading that matches no deck, or several.", int(waiting_us) / SECOND)
-    behind = {feed.name: _age(feed.caught_up) for feed in status.source_states(db) if feed.caught_up}
+    yield _gauge("waiting_seconds", "Reading that matches no deck, or several.", unmatched_seconds(db))
+    behind = {one.name: _age(db, one.caught_up) for one in status.source_states(db) if one.caught_up}
     yield _gauges("source_age_seconds", "Since a source was last read to its end.", "source", behind)
 
 
 def _outbox(db: Connection) -> Iterator[Metric]:
     sinks = status.sink_states(db)
     yield _gauges("outbox_depth", "Statements that a sink lacks.", "sink", {s.name: s.queued for s in sinks})
-    ages = {sink.name: _age(sink.oldest) for sink in sinks}
+    ages = {sink.name: _age(db, sink.oldest) for sink in sinks}
     yield _gauges("outbox_age_seconds", "The age of the oldest of them.", "sink", ages)
     refused = {sink.name: sink.refused for sink in sinks}
     yield _gauges("refused_statements", "Statements that a sink refused.", "sink", refused)
@@ -96,9 +94,9 @@ def _outbox(db: Connection) -> Iterator[Metric]:
 
 def _matrices(db: Connection) -> Iterator[Metric]:
     states = status.course_states(db)
-    built = {state.course: _age(state.built) for state in states if state.course}
+    built = {state.course: _age(db, state.built) for state in states if state.course}
     yield _gauges("matrix_age_seconds", "Since a course's matrix was built.", "course", built)
-    checked = {state.course: _age(state.checked) for state in states if state.course}
+    checked = {state.course: _age(db, state.checked) for state in states if state.course}
     yield _gauges("matrix_checked_seconds", "Since it was last found to be current.", "course", checked)
     failing = sum(state.error is not None for state in states)
     yield _gauge("courses_failing", "Courses whose last refresh failed.", failing)
@@ -115,5 +113,5 @@ def _gauges(name: str, text: str, label: str, values: Mapping[str, float]) -> Me
     return family
 
 
-def _age(moment: datetime | None) -> float:
-    return (datetime.now(UTC) - moment).total_seconds() if moment else 0
+def _age(db: Connection, moment: datetime | None) -> float:
+    return (now_us(db) - to_us(moment)) / SECOND if moment else 0

@@ -1,4 +1,4 @@
-"""Refresh, for every course that the settings name."""
+"""The job that refreshes every course that the settings name."""
 
 import time
 
@@ -14,38 +14,38 @@ from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.errors import LectorError
 from lector.scoring.progress import silent
 
-# After building for this long, look again: a course that is more urgent may have changed meanwhile.
+# After building for this long, scan again: a course that is more urgent may have changed meanwhile.
 _BUILDING_S = 300
 
 log = structlog.get_logger()
 
 
 class RefreshJob:
-    def __init__(self, worker: ServiceContext) -> None:
-        self._worker = worker
-        self._sources = CourseSources(worker.settings)
-        self.model = ModelProcess(worker.settings.cache_dir)
-        self._refresher = Refresher(Updater(worker.store, worker.settings, self.model, silent, live=True))
-        self._heeded: int | None = None
+    def __init__(self, context: ServiceContext) -> None:
+        self._context = context
+        self._sources = CourseSources(context.settings)
+        self.model = ModelProcess(context.settings.cache_dir)
+        self._refresher = Refresher(Updater(context.store, context.settings, self.model, silent, live=True))
+        self._requests_seen: int | None = None
         self._unfinished = False
 
     def is_wanted(self) -> bool:
-        """Whether a refresh should come before its time."""
-        return self._unfinished or self._requests() != self._heeded
+        """Return whether a refresh should run ahead of its schedule."""
+        return self._unfinished or self._requests() != self._requests_seen
 
     def refresh(self) -> None:
-        """Raises LectorError for places that could not be looked at, after doing the others."""
+        """Refresh every course. Raises LectorError at the end if a course source could not be scanned."""
         requests = self._requests()
-        forced, self._heeded, self._unfinished = requests != self._heeded, requests, True
+        forced, self._requests_seen, self._unfinished = requests != self._requests_seen, requests, True
         sources, problems = self._sources.discover()
         try:
-            apply_aliases(self._worker.store, self._worker.settings)
+            apply_aliases(self._context.store, self._context.settings)
         except LectorError as error:
             problems.append(str(error))
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):
-                if not self._worker.supervisor.should_continue():
+                if not self._context.supervisor.should_continue():
                     return
                 _log(result)
                 if isinstance(result, CourseUpdate):
@@ -62,7 +62,7 @@ class RefreshJob:
         self._sources.close()
 
     def _requests(self) -> int:
-        with self._worker.store.read() as db:
+        with self._context.store.read() as db:
             return counter(db, SharedCounter.MATERIALS_CHANGED)
 
 

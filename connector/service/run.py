@@ -14,7 +14,7 @@ from lector.connector.pipeline.ingest.offset_gaps import behind
 from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
-from lector.connector.service.ingest_tasks import KafkaIngestTask, LrsIngestTask, heed
+from lector.connector.service.ingest_tasks import KafkaIngestTask, LrsIngestTask, report_gaps
 from lector.connector.service.metrics import Metrics
 from lector.connector.service.scheduler import scheduled
 from lector.connector.service.supervisor import Task
@@ -32,48 +32,48 @@ log = structlog.get_logger()
 
 
 def run_service(store: Store, settings: Settings, stages: Collection[str]) -> None:
-    """Blocks until SIGTERM or SIGINT. Call it from the main thread."""
-    worker = stoppable_context(store, settings)
+    """Run the service until SIGTERM or SIGINT. Call this from the main thread."""
+    context = stoppable_context(store, settings)
     with ExitStack() as stack:
         if store.path and not stack.enter_context(job_lock(store, "service")):
             raise LectorError(f"another `lector run` is using {store}; several workers need PostgreSQL")
-        apply_settings(worker, stages)
-        stack.enter_context(probes(worker))
-        run_tasks(worker, stages)
+        apply_settings(context, stages)
+        stack.enter_context(probes(context))
+        run_tasks(context, stages)
 
 
 def stoppable_context(store: Store, settings: Settings) -> ServiceContext:
-    """From now on, SIGTERM and SIGINT ask it to stop."""
-    worker = ServiceContext(store, settings, Metrics(store))
+    """Make the service's context, and let SIGTERM and SIGINT stop it from now on."""
+    context = ServiceContext(store, settings, Metrics(store))
     for number in (signal.SIGTERM, signal.SIGINT):
         # In a thread, because a handler that takes the event's lock could interrupt its holder.
-        signal.signal(number, lambda *_: threading.Thread(target=worker.supervisor.stopping.set).start())
-    return worker
+        signal.signal(number, lambda *_: threading.Thread(target=context.supervisor.stopping.set).start())
+    return context
 
 
-def run_tasks(worker: ServiceContext, stages: Collection[str], *more: Task) -> None:
-    """Runs these stages and further tasks until the worker is to stop."""
+def run_tasks(context: ServiceContext, stages: Collection[str], *more: Task) -> None:
+    """Run these stages and further tasks until the service is asked to stop."""
     if "derive" in stages:
-        # Before any statement is made. With Kafka down the sinks go on, and ingest notices on joining.
+        # Detect a restored backup before any statement is built. If Kafka is down, ingest does so later.
         with suppress(LectorError):
-            heed(worker.store, behind(worker.store, worker.settings.kafka))
-    deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(worker.supervisor.crashed)))
+            report_gaps(context.store, behind(context.store, context.settings.kafka))
+    deadline = threading.Timer(_GRACE_S, lambda: os._exit(int(context.supervisor.crashed)))
     with ExitStack() as stack:
         stack.callback(deadline.cancel)
-        for task in [*_tasks(worker, stages), *more]:
-            worker.supervisor.start(task)
-        stack.enter_context(scheduled(worker, stages))
-        log.info("Started", store=str(worker.store), stages=list(stages))
-        worker.supervisor.stopping.wait()
+        for task in [*_tasks(context, stages), *more]:
+            context.supervisor.start(task)
+        stack.enter_context(scheduled(context, stages))
+        log.info("Started", store=str(context.store), stages=list(stages))
+        context.supervisor.stopping.wait()
         deadline.start()
-        worker.supervisor.join()
+        context.supervisor.join()
     log.info("Stopped")
-    if worker.supervisor.crashed:
+    if context.supervisor.crashed:
         raise LectorError("the service stopped after an unforeseen failure, which is logged above")
 
 
-def apply_settings(worker: ServiceContext, stages: Collection[str]) -> None:
-    store, settings = worker.store, worker.settings
+def apply_settings(context: ServiceContext, stages: Collection[str]) -> None:
+    store, settings = context.store, context.settings
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
     if "refresh" in stages:
         apply_aliases(store, settings)
@@ -81,16 +81,16 @@ def apply_settings(worker: ServiceContext, stages: Collection[str]) -> None:
         log.info("The reading rule has changed, from now on; `lector restate --rule` applies it to the past")
 
 
-def _tasks(worker: ServiceContext, stages: Collection[str]) -> Iterator[Task]:
-    settings = worker.settings
+def _tasks(context: ServiceContext, stages: Collection[str]) -> Iterator[Task]:
+    settings = context.settings
     if "ingest" in stages:
         if settings.kafka.servers:
-            yield KafkaIngestTask(worker)
+            yield KafkaIngestTask(context)
         if settings.lrs_source.url:
-            yield LrsIngestTask(worker)
+            yield LrsIngestTask(context)
         if not (settings.kafka.servers or settings.lrs_source.url):
             log.warning("Neither kafka.servers nor lrs_source.url is set; only the reader brings reading")
     if "derive" in stages:
-        yield DeriveTask(worker)
+        yield DeriveTask(context)
     if "publish" in stages:
-        yield from (PublishTask(worker, sink) for sink in configured_sinks(settings))
+        yield from (PublishTask(context, sink) for sink in configured_sinks(settings))

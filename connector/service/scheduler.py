@@ -1,4 +1,4 @@
-"""The jobs that run now and then, each never twice at once."""
+"""Schedules the periodic jobs. A job never runs twice at once."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -12,38 +12,38 @@ from lector.connector.admin.retention import purge
 from lector.connector.analytics.risk_job import score_courses
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.refresh_job import RefreshJob
+from lector.scoring.calendar import from_us
 
 _LISTEN_S = 2
 _PURGE_S = 3600
 
 
 @contextmanager
-def scheduled(worker: ServiceContext, stages: Collection[str]) -> Iterator[None]:
+def scheduled(context: ServiceContext, stages: Collection[str]) -> Iterator[None]:
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
 
-    def every(seconds: float, name: str, job: Callable[[], object]) -> Any:
-        """From now on. The job should ask `worker.supervisor.should_continue()` between its parts."""
-        attempt = worker.supervisor.attempt
-        return scheduler.add_job(attempt, "interval", (name, job), seconds=seconds, next_run_time=_now())
+    def now() -> datetime:
+        return from_us(context.store.clock())
 
-    refreshing = RefreshJob(worker)
+    def every(seconds: float, name: str, job: Callable[[], object]) -> Any:
+        """Run a job now and at this interval. A long job should check `should_continue` as it goes."""
+        attempt = context.supervisor.attempt
+        return scheduler.add_job(attempt, "interval", (name, job), seconds=seconds, next_run_time=now())
+
+    refresh_job = RefreshJob(context)
     if "refresh" in stages:
-        refresh = every(worker.settings.materials.refresh_s, "refresh", refreshing.refresh)
-        every(_LISTEN_S, "listen", lambda: refreshing.is_wanted() and refresh.modify(next_run_time=_now()))
+        refresh = every(context.settings.materials.refresh_s, "refresh", refresh_job.refresh)
+        every(_LISTEN_S, "listen", lambda: refresh_job.is_wanted() and refresh.modify(next_run_time=now()))
     if "derive" in stages:
-        going = worker.supervisor.should_continue
-        every(_PURGE_S, "retention", lambda: all(going() for _ in purge(worker.store, worker.settings)))
-        scoring = partial(score_courses, worker.store, worker.settings)
-        every(worker.settings.risk.every_s, "risk", lambda: all(going() for _ in scoring()))
+        proceed = context.supervisor.should_continue
+        every(_PURGE_S, "retention", lambda: all(proceed() for _ in purge(context.store, context.settings)))
+        scoring = partial(score_courses, context.store, context.settings)
+        every(context.settings.risk.every_s, "risk", lambda: all(proceed() for _ in scoring()))
     scheduler.start()
     try:
         yield
     finally:
         scheduler.pause()
-        refreshing.model.interrupt()
+        refresh_job.model.interrupt()
         scheduler.shutdown()
-        refreshing.close()
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)
+        refresh_job.close()

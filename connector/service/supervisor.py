@@ -20,7 +20,7 @@ class Task(Protocol):
     name: str
 
     def step(self) -> float:
-        """Does some work, and returns the seconds to wait before more. May raise LectorError."""
+        """Do some work, and return the seconds to wait before more. May raise LectorError."""
 
     def close(self) -> None: ...
 
@@ -30,23 +30,24 @@ class Supervisor:
         self.stopping = threading.Event()
         self.crashed = False
         self.problems: dict[str, str] = {}
-        """What each task or job that is failing last said."""
+        """The last error of each task or job that is failing."""
         self._threads: list[threading.Thread] = []
-        self._beats: dict[str, float] = {}
+        self._heartbeats: dict[str, float] = {}
 
     def start(self, task: Task) -> None:
         self._threads.append(threading.Thread(target=self._work, args=(task,), name=task.name, daemon=True))
         self._threads[-1].start()
 
     def should_continue(self) -> bool:
-        """False once the service is to stop. Long steps ask as they go, which shows that they live."""
+        """Return False once the service is to stop. Each call also records the task's heartbeat."""
         name = threading.current_thread().name
-        if name in self._beats:
-            self._beats[name] = time.monotonic()
+        if name in self._heartbeats:
+            self._heartbeats[name] = time.monotonic()
         return not self.stopping.is_set()
 
     def stuck(self) -> list[str]:
-        return [name for name, beat in list(self._beats.items()) if time.monotonic() - beat > _STUCK_AFTER_S]
+        overdue = time.monotonic() - _STUCK_AFTER_S
+        return [name for name, heartbeat in list(self._heartbeats.items()) if heartbeat < overdue]
 
     def join(self) -> None:
         for thread in self._threads:
@@ -71,13 +72,13 @@ class Supervisor:
 
     def _work(self, task: Task) -> None:
         retry_s = _FIRST_RETRY_S
-        self._beats[task.name] = time.monotonic()
+        self._heartbeats[task.name] = time.monotonic()
         while self.should_continue():
             waits: list[float] = []
             if error := self.attempt(task.name, lambda: waits.append(task.step())):  # noqa: B023
                 asked_s = error.retry_after_s if isinstance(error, SinkUnavailable) else None
                 waits.append(max(retry_s, asked_s or 0))
             retry_s = min(2 * retry_s, _LONGEST_RETRY_S) if error else _FIRST_RETRY_S
-            self._beats[task.name] = time.monotonic() + sum(waits)
+            self._heartbeats[task.name] = time.monotonic() + sum(waits)
             self.stopping.wait(sum(waits))
         self.attempt(task.name, task.close)

@@ -1,4 +1,4 @@
-"""Derive, and the making of statements."""
+"""The tasks that derive times, build statements and publish them."""
 
 import time
 
@@ -14,66 +14,64 @@ from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 
-_PAUSE_S = 0.5
+_DERIVE_PAUSE_S, _PUBLISH_PAUSE_S = 0.5, 0.25
 # Deriving after every batch of a backlog costs three times as much, but totals must not stand still for ever.
-_LONGEST_HOLD_S = 300
+_LONGEST_DELAY_S = 300
+
+log = structlog.get_logger()
 
 
 class DeriveTask:
     name = "derive"
 
-    def __init__(self, worker: ServiceContext) -> None:
-        self._worker = worker
-        self._catalog = CourseCache()
+    def __init__(self, context: ServiceContext) -> None:
+        self._context = context
+        self._courses = CourseCache()
         self._derived_at = time.monotonic()
 
     def step(self) -> float:
-        store, settings, should_continue = (
-            self._worker.store,
-            self._worker.settings.statements,
-            self._worker.supervisor.should_continue,
-        )
-        overdue = time.monotonic() - self._derived_at > _LONGEST_HOLD_S
+        overdue = time.monotonic() - self._derived_at > _LONGEST_DELAY_S
         if overdue or not self._in_backlog():
-            for _ in derive(store, self._catalog, settings):
-                if not should_continue():
-                    return 0
-            self._derived_at = time.monotonic()
-        if not self._in_backlog():
-            for made in build_statements(store, voiding=settings.voiding):
-                self._worker.metrics.made.inc(made)
-                if not should_continue():
-                    return 0
-        return _PAUSE_S
+            self._derive()
+        if self._context.supervisor.should_continue() and not self._in_backlog():
+            self._build_statements()
+        return _DERIVE_PAUSE_S
 
     def close(self) -> None:
-        """What is dirty or pending stays so, for the next start."""
+        """Do nothing: dirty days and pending totals wait in the store for the next start."""
+
+    def _derive(self) -> None:
+        for _ in derive(self._context.store, self._courses, self._context.settings.statements):
+            if not self._context.supervisor.should_continue():
+                return
+        self._derived_at = time.monotonic()
+
+    def _build_statements(self) -> None:
+        for made in build_statements(self._context.store, voiding=self._context.settings.statements.voiding):
+            self._context.metrics.made.inc(made)
+            if not self._context.supervisor.should_continue():
+                return
 
     def _in_backlog(self) -> bool:
-        with self._worker.store.read() as db:
+        with self._context.store.read() as db:
             return in_backlog(db)
 
 
-_PAUSE_S = 0.25
-
-log = structlog.get_logger()
-
-
 class PublishTask:
-    def __init__(self, worker: ServiceContext, sink: Sink) -> None:
+    def __init__(self, context: ServiceContext, sink: Sink) -> None:
         self.name = f"publish-{sink.name}"
-        self._worker = worker
+        self._context = context
         self._sink = sink
 
     def step(self) -> float:
-        for sent in publish(self._worker.store, self._sink):
-            self._worker.metrics.delivered(self._sink.name, sent)
+        for sent in publish(self._context.store, self._sink):
+            self._context.metrics.delivered(self._sink.name, sent)
             if sent.refused:
-                message = "Statements were refused; `lector export refused` tells why"
+                message = "Statements were refused; `lector export refused` shows why"
                 log.warning(message, sink=self._sink.name, count=len(sent.refused))
-            if not self._worker.supervisor.should_continue():
+            if not self._context.supervisor.should_continue():
                 break
-        return _PAUSE_S
+        return _PUBLISH_PAUSE_S
 
     def close(self) -> None:
         self._sink.close()

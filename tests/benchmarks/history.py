@@ -25,13 +25,13 @@ def costs(site, events):
     while batch := list(islice(waiting, BACKLOG)):
         ingest(site.store, batch, Checkpoint("bench"))
     middle = time.process_time()
-    site.runner.derive()
+    site.derive()
     return [1e6 * seconds / len(events) for seconds in (middle - start, time.process_time() - middle)]
 
 
 def fill(site, days):
     events = site.runner.ingest(days_of(site, 10 * DAYS - days, days)).reading
-    statements = site.runner.derive()
+    statements = site.derive()
     with site.store.read() as db:
         query = "SELECT sum(pgsize), sum(pgsize * (name LIKE 'statements%')) FROM dbstat"
         size, outbox = db.exec_driver_sql(query).one()

@@ -25,7 +25,7 @@ def visit(site, learners, others=0):
     if others:
         names = [f"account {HOME} other{number}" for number in range(others)]
         site.runner.ingest(reading_of(site, course="other", learners=names, days=14, sessions_per_day=0.5))
-    site.runner.derive()
+    site.derive()
     browser = TestClient(build_site(site.store, site.settings))
     browser.base_url = browser.get(
         make_link(site.store, site.settings, "c", None, 1, print).partition("8000")[2]

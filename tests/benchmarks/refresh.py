@@ -5,7 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from lector.connector.offline.course_folder import read_folder
+from lector.connector.config.loader import load_settings
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.stage import Refresher
@@ -46,7 +47,7 @@ def unchanged_seconds(site):
 def main(folder):
     with Site(folder, str(folder / "lector.db")) as site:
         unchanged = unchanged_seconds(site)
-    decks = read_folder(SHARED / "courses/en-ai/materials")[1]
+    decks = CourseFolders(load_settings()).read(SHARED / "courses/en-ai/materials")[1]
     build_matrix([Deck("warm", (Slide("Warm start", "A loaded model"),))], ModelOptions())
     one = cpu_seconds(lambda: build_matrix(decks, ModelOptions()))
     figure = f"{unchanged:.2f} s of CPU, {unchanged / one:.2f} of one matrix"

@@ -12,6 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lector.adapters.csv.topics import read_slide_labels
+from lector.connector.config.loader import load_settings
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.offline.evaluation import LabelledCourse, courses_in, read_labelled
 from lector.scoring.slides import Deck, Slide
 from tests.conftest import SHARED
@@ -22,7 +24,8 @@ _SHORTEST_SECTION = 700
 
 
 def shared_courses():
-    return [read_labelled(folder) for folder in courses_in(SHARED / "courses")]
+    folders = CourseFolders(load_settings())
+    return [read_labelled(folders, folder) for folder in courses_in(SHARED / "courses")]
 
 
 def with_further_labels(course):

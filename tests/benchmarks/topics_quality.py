@@ -35,7 +35,7 @@ class Bench:
         return [topics_fit.prepare(course, self.encoder, further.labels) for course, further in pairs]
 
     def matrix(self, decks, method="lector"):
-        options = evaluation.variant(self.settings.model, method)
+        options = evaluation.variant(self.settings, method)
         return build_matrix(decks, options, cache_dir=self.settings.cache_dir)
 
     def left_out(self, examples, without=()):

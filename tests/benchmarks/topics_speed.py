@@ -17,7 +17,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from lector.connector.config.loader import load_settings
-from lector.connector.offline.course_folder import read_folder
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.slides import Deck, Slide
 from tests.conftest import SHARED
@@ -67,7 +67,7 @@ def keybert_seconds(texts, name):
 
 def main(scratch):
     options = load_settings(None).model.model_copy(update={"method": "lector", "device": "cpu"})
-    decks = read_folder(SHARED / "courses" / "en-ai" / "materials")[1]
+    decks = CourseFolders(load_settings()).read(SHARED / "courses" / "en-ai" / "materials")[1]
     large = [deck for seed in range(10) for deck in (reworded(decks, seed) if seed else decks)]
     build_matrix([Deck("warm", (Slide("Warm start", "A loaded model"),))], options)
     cold = seconds(lambda: build_matrix(decks, options, cache_dir=scratch / "one"))

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from lector.connector.config.loader import load_settings
-from lector.connector.offline.course_folder import read_folder
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.build_matrix import build_matrix
 from lector.scoring.upcoming.corrav import FORMS, CorrAv
 from lector.scoring.upcoming.forecast import (
@@ -33,7 +33,7 @@ def steps(folder, topic_method=None):
     """Yield, for each N from 3, the topics found in lectures 1..N alone and the next lecture's counts."""
     settings = load_settings(None)
     model = settings.model.model_copy(update={"method": topic_method or settings.model.method})
-    course, decks = read_folder(folder)
+    course, decks = CourseFolders(load_settings()).read(folder)
     for after in range(3, len(decks)):
         matrix = build_matrix(decks[:after], model, language=course.language, cache_dir=settings.cache_dir)
         history = occurrences_until(decks, matrix, after, AMONG)

@@ -137,7 +137,12 @@ class Site:
         """Refresh, ingest these lists of outcomes, and derive."""
         self.refresh()
         self.runner.ingest(outcome for some in outcomes for outcome in some)
+        self.derive()
+
+    def derive(self):
+        """Derive and build statements, and return how many were built."""
         self.runner.derive()
+        return self.runner.build_statements()
 
     def slide_times(self):
         """Seconds by (learner, deck, page, day, in class)."""

@@ -4,8 +4,9 @@ from datetime import date
 import pytest
 
 from lector.adapters.csv.datetimes import parse_time
+from lector.connector.config.loader import load_settings
 from lector.connector.config.settings import Settings
-from lector.connector.offline.course_folder import read_folder
+from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.scoring.errors import LectorError
 from tests.services.moodle import serve_moodle
@@ -88,8 +89,8 @@ def test_a_manifest_adds_decks_to_a_moodle_course(root, moodle):
 
 def test_a_folder_for_a_command(root, capsys):
     (root / "c2" / "2.pdf").write_text("no PDF")
-    course, decks = read_folder(root / "c2")
+    course, decks = CourseFolders(load_settings()).read(root / "c2")
     assert (course.title, [len(deck.slides) for deck in decks]) == ("c2", [1, 0])
     assert capsys.readouterr().err.startswith("Warning: 2.pdf ")
     with pytest.raises(LectorError, match=r"holds no decks.*did you mean .*c10"):
-        read_folder(root)
+        CourseFolders(load_settings()).read(root)

@@ -1,4 +1,4 @@
-"""Whether each thing that the settings name answers."""
+"""Checks whether each system that the settings name answers."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""What a check says."""
+"""The result of a check."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`settings` are lines that would mend it, ready to be added to the settings file."""
+    """One line of the report. `settings` are lines for the settings file that would fix the problem."""
 
     level: Literal["ok", "warning", "FAILED"]
     subject: str

@@ -1,4 +1,4 @@
-"""How the sample's reading fits the courses: their decks, pages and rosters."""
+"""Checks how the sample's reading matches the courses' decks and pages."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -20,32 +20,32 @@ _NAMED = 10
 
 @dataclass(slots=True)
 class MatchReport:
-    """Reading events: by the deck's number where one deck matches, else by material."""
+    """The sample's reading events, by deck number where one deck matches, and else by material."""
 
     matched: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
     unmatched: dict[Material, list[Event]] = field(default_factory=lambda: defaultdict(list))
 
 
-def fit_of(sample: Sample, index: DeckIndex) -> MatchReport:
-    fit = MatchReport()
+def match_sample(sample: Sample, index: DeckIndex) -> MatchReport:
+    report = MatchReport()
     for events in sample.by_learner.values():
         for event in events:
             if event.material and event.operation != OTHER:
                 matches, _ = index.match(event.material, event.time_us)
                 if len(matches) == 1:
-                    fit.matched[matches[0].deck.number].append(event)
+                    report.matched[matches[0].deck.number].append(event)
                 else:
-                    fit.unmatched[event.material].append(event)
-    return fit
+                    report.unmatched[event.material].append(event)
+    return report
 
 
-def check_matches(fit: MatchReport, materials: Materials, index: DeckIndex) -> Iterator[Finding]:
-    matched, unmatched = (sum(map(len, events.values())) for events in (fit.matched, fit.unmatched))
+def check_matches(report: MatchReport, materials: Materials, index: DeckIndex) -> Iterator[Finding]:
+    matched, unmatched = (sum(map(len, events.values())) for events in (report.matched, report.unmatched))
     if matched + unmatched:
         text = f"{share(matched, matched + unmatched)} of the reading matches a deck"
-        text += f"; {len(fit.unmatched):,} materials do not" * bool(unmatched)
+        text += f"; {len(report.unmatched):,} materials do not" * bool(unmatched)
         yield Finding("warning" if unmatched else "ok", "Decks", text)
-    for material, events in sorted(fit.unmatched.items(), key=lambda item: -len(item[1]))[:_NAMED]:
+    for material, events in sorted(report.unmatched.items(), key=lambda item: -len(item[1]))[:_NAMED]:
         reason, decks = why_unmatched(index, material, events[0].time_us)
         text = f"{material.id} ({len(events):,} events): {reason}"
         if decks:
@@ -55,14 +55,14 @@ def check_matches(fit: MatchReport, materials: Materials, index: DeckIndex) -> I
         yield Finding("warning", "Unmatched", text, suggested_settings(material, events, materials, index))
 
 
-def check_pages(fit: MatchReport, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
-    files = {number: materials.files[number] for number in fit.matched}
+def check_pages(report: MatchReport, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
+    files = {number: materials.files[number] for number in report.matched}
     paths = list({path for file in files.values() for path in (file.path, *dict(file.revisions).values())})
     read = dict(zip(paths, read_decks(paths, limits), strict=True))
     findings = [Finding("warning", "Deck", deck.warning) for deck in read.values() if deck.warning]
     for number, file in files.items():
         beyond: Counter[int] = Counter()
-        for event in fit.matched[number]:
+        for event in report.matched[number]:
             assert event.material
             last = len(read[dict(file.revisions).get(event.material.revision, file.path)].slides)
             pages = file.page_ids if event.material.pages_by_id else range(1, last + 1)

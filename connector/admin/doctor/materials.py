@@ -1,8 +1,8 @@
-"""The courses as their sources list them now, so that a mended setting shows at once."""
+"""The courses as their sources list them now, so that a corrected setting shows at once."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.base import CourseSource, DeckFile, Listing
@@ -41,19 +41,23 @@ class Materials:
 
 
 def check_materials(
-    materials: Materials, sources: Sequence[CourseSource], moodle: str | None, named: Collection[str]
+    materials: Materials,
+    sources: Sequence[CourseSource],
+    moodle: str | None,
+    named: Collection[str],
+    today: date,
 ) -> Iterator[Finding]:
-    """Fills `materials`. Of Moodle's courses it takes those that the sample names, and a few running ones."""
+    """List the courses into `materials`. From Moodle it takes those in the sample, and a few others."""
     remote = [source for source in sources if moodle and source.origin.startswith(moodle)]
-    remote.sort(key=lambda source: (source.origin not in named, _has_ended(source)))
+    remote.sort(key=lambda source: (source.origin not in named, (source.last_day or date.max) < today))
     skipped = {source.origin for source in remote[_MOODLE_COURSES:]}.difference(named)
     for source in sources:
         if source.origin not in skipped:
             yield from _listed(materials, source)
     if materials.listings:
-        rest = f"; {len(skipped):,} more in Moodle were not looked at" * bool(skipped)
+        others = f"; {len(skipped):,} more in Moodle were not looked at" * bool(skipped)
         yield Finding(
-            "ok", "Courses", f"{len(materials.listings):,}, with {len(materials.files):,} decks{rest}"
+            "ok", "Courses", f"{len(materials.listings):,}, with {len(materials.files):,} decks{others}"
         )
     elif not sources:
         yield Finding("warning", "Courses", "none: set moodle.url, materials.folders or materials.roots")
@@ -69,7 +73,3 @@ def _listed(materials: Materials, source: CourseSource) -> Iterator[Finding]:
     yield from (Finding("warning", "Course", warning) for warning in listing.warnings)
     if not listing.decks:
         yield Finding("warning", "Course", f"{source.origin} has no decks ({', '.join(SUFFIXES)})")
-
-
-def _has_ended(source: CourseSource) -> bool:
-    return (source.last_day or date.max) < datetime.now(UTC).date()

@@ -1,4 +1,4 @@
-"""Whether those who read are the people on the rosters. Nobody is named."""
+"""Checks whether the sample's learners are on the rosters. No learner is named."""
 
 import json
 from collections import Counter
@@ -12,8 +12,8 @@ from lector.connector.admin.doctor.materials import Materials
 _ENOUGH = 0.9
 
 
-def check_readers(
-    fit: MatchReport, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
+def check_roster(
+    report: MatchReport, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
 ) -> Iterator[Finding]:
     table = {agents.with_home_page(alias, home_pages): learner for alias, learner in aliases.items()}
     table |= {agents.hashed(key) or key: table.get(key, key) for key in (*table, *table.values())}
@@ -28,29 +28,27 @@ def check_readers(
         for number, listing in enumerate(materials.listings)
         if listing.roster is not None
     }
-    readers = {
+    learners = {
         (course, canonical(event.learner))
-        for deck, events in fit.matched.items()
+        for deck, events in report.matched.items()
         if (course := materials.decks[deck].course.number) in rosters
         for event in events
     }
-    strangers = [(course, learner) for course, learner in readers if learner not in rosters[course]]
-    known = len(readers) - len(strangers)
-    text = (
-        f"{known:,} of {len(readers):,} readers ({share(known, len(readers))}) are on their course's roster"
-    )
-    if not readers:
-        if fit.matched:
+    unlisted = [(course, learner) for course, learner in learners if learner not in rosters[course]]
+    known = len(learners) - len(unlisted)
+    text = f"{known:,} of {len(learners):,} learners ({share(known, len(learners))}) are on their course's roster"
+    if not learners:
+        if report.matched:
             yield Finding("ok", "Roster", "none is known, so teachers' own reading counts too")
-    elif known >= _ENOUGH * len(readers):
+    elif known >= _ENOUGH * len(learners):
         yield Finding("ok", "Roster", text)
     else:
         remedy = "; list their identifiers in learners.aliases, unless they are accounts of another home page"
-        yield Finding("warning", "Roster", text + remedy, _same_home_page(strangers, rosters))
+        yield Finding("warning", "Roster", text + remedy, _same_home_page(unlisted, rosters))
 
 
-def _same_home_page(strangers: list[tuple[int, str]], rosters: Mapping[int, set[str]]) -> tuple[str, ...]:
-    """Where the strangers' account names are on the roster under another home page."""
+def _same_home_page(unlisted: list[tuple[int, str]], rosters: Mapping[int, set[str]]) -> tuple[str, ...]:
+    """Suggest a setting if the unlisted account names are on the roster under another home page."""
     homes = {
         (course, agents.display(member)): member.split(" ")[1]
         for course, roster in rosters.items()
@@ -59,7 +57,7 @@ def _same_home_page(strangers: list[tuple[int, str]], rosters: Mapping[int, set[
     }
     moves = Counter(
         (learner.split(" ")[1], home)
-        for course, learner in strangers
+        for course, learner in unlisted
         if learner.startswith("account ") and (home := homes.get((course, agents.display(learner))))
     )
     lines = [f"{json.dumps(old)} = {json.dumps(new)}" for (old, new), _ in moves.most_common(1)]

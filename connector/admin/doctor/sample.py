@@ -13,7 +13,6 @@ from lector.adapters.lrs.client import LrsClient
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi.parser import MOODLE_FILE_VIEW, NOT_READING, UNREADABLE, StatementParser
 from lector.connector.admin.doctor.findings import Finding, share
-from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
 from lector.scoring.reading.events import DAY, MOVE, Event
 from lector.scoring.reading.page_convention import PageConvention, clues, taken_as
@@ -31,21 +30,21 @@ class Sample:
     dialect_of_move: dict[Event, str] = field(default_factory=dict)
 
 
-def take_sample(settings: Settings, files: Sequence[Path], size: int) -> Sample:
-    """From the files if there are any, else from the sources. Raises LectorError."""
-    sample, reader, now = Sample(), StatementParser(settings.readers), system_clock()
-    for record in _records(settings, files, size):
-        names = reader.dialects_of(record)
+def take_sample(settings: Settings, files: Sequence[Path], size: int, now_us: int) -> Sample:
+    """Take a sample from the files if there are any, else from the sources. Raises LectorError."""
+    sample, parser = Sample(), StatementParser(settings.readers)
+    for record in _records(settings, files, size, now_us):
+        names = parser.dialects_of(record)
         sample.dialects.update(names)
         dialect = " or ".join(sorted(set(names).difference(_NOT_READING)))
         # Kafka would date a statement that has no time; a file cannot.
-        for outcome in reader.read(record, "", now, None if files else now):
-            if isinstance(outcome, Rejected):
-                sample.reasons[outcome.reason] += 1
-            elif isinstance(outcome, Event):
-                sample.by_learner[outcome.learner].append(outcome)
-                if outcome.operation == MOVE:
-                    sample.dialect_of_move[outcome] = dialect
+        for parsed in parser.read(record, "", now_us, None if files else now_us):
+            if isinstance(parsed, Rejected):
+                sample.reasons[parsed.reason] += 1
+            elif isinstance(parsed, Event):
+                sample.by_learner[parsed.learner].append(parsed)
+                if parsed.operation == MOVE:
+                    sample.dialect_of_move[parsed] = dialect
     return sample
 
 
@@ -65,7 +64,7 @@ def check_dialects(sample: Sample) -> Iterator[Finding]:
 
 
 def check_sense(sample: Sample, idle_limit_us: int) -> Iterator[Finding]:
-    """Jumps are judged apart from other turns, since a reader may number them otherwise."""
+    """Check which page a page turn names. Jumps are judged apart, since a reader may differ there."""
     votes: dict[tuple[str, bool, PageConvention], Counter[PageConvention]] = defaultdict(Counter)
     for events in sample.by_learner.values():
         for move, sense in clues(events, idle_limit_us):
@@ -107,7 +106,7 @@ def _about_views(views: int, *, only: bool) -> str:
     )
 
 
-def _records(settings: Settings, files: Sequence[Path], size: int) -> Iterable[bytes]:
+def _records(settings: Settings, files: Sequence[Path], size: int, now_us: int) -> Iterable[bytes]:
     if files:
         encoding = settings.materials.encoding
         each = (
@@ -117,7 +116,7 @@ def _records(settings: Settings, files: Sequence[Path], size: int) -> Iterable[b
         return chain.from_iterable(islice(records, size) for records in each)
     records = standalone.sample(settings.kafka, size) if settings.kafka.servers else []
     if settings.lrs_source.url:
-        since_us = system_clock() - round(settings.lrs_source.look_back_days * DAY)
+        since_us = now_us - round(settings.lrs_source.look_back_days * DAY)
         with closing(LrsClient(settings.lrs_source)) as client:
             records += islice(chain.from_iterable(client.statements(since_us=since_us)), size)
     return records

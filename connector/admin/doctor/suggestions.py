@@ -1,4 +1,4 @@
-"""The lines of settings that would match a material to a deck."""
+"""Suggests the lines of settings that would match a material to a deck."""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from lector.scoring.reading.matching import DeckIndex, material_name
 def suggested_settings(
     material: Material, events: list[Event], materials: Materials, index: DeckIndex
 ) -> tuple[str, ...]:
-    """Of several candidates it takes the first; capitals mark what it cannot guess."""
+    """Suggest settings for the first candidate deck. Capitals mark what cannot be guessed."""
     by_id, by_name = index.candidates(material)
     in_course = [deck for deck in materials.decks if material.course in deck.course.ids]
     if not (candidates := by_id or by_name):

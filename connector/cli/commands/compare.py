@@ -32,12 +32,15 @@ def compare(
 ) -> None:
     """Compare grade groups on each topic and week. An empty topic is total reading time."""
     from lector.adapters.charts.distributions import draw_distributions
-    from lector.connector.cli.class_options import grading_of, opened_class
-    from lector.connector.cli.output import progress_bars, say, write_csv, write_table
+    from lector.connector.admin.classes import grading_of, open_class
+    from lector.connector.cli.output import notify, write_csv, write_table
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.loader import load_settings
 
     grading = grading_of(pass_mark, out_of, failing)
-    with opened_class(db, config, course, roster, encoding) as opened, progress_bars() as progress:
-        found = opened.history(grades, encoding, grading).compare(progress)
+    settings = load_settings(config)
+    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+        found = opened.with_grades(grades, encoding, grading).compare(runner.progress)
     clearest = sorted(found.differences, key=lambda one: one.p)
     if sys.stdout.isatty():
         title = f"The clearest of {len(clearest):,} differences; pipe the output for all, as CSV"
@@ -45,13 +48,15 @@ def compare(
     else:
         write_csv(_COLUMNS, (_row(found, one, "") for one in found.differences))
     for note in found.notes:
-        say(note)
+        notify(note)
     sure = sum(one.p_adjusted < 0.05 for one in clearest)
-    say(f"{sure or 'None'} of {len(clearest):,} differences hold after correction (p_adjusted below 0.05).")
+    notify(
+        f"{sure or 'None'} of {len(clearest):,} differences hold after correction (p_adjusted below 0.05)."
+    )
     if picture:
         drawn = [one for one in clearest if one.column >= 0][:_DRAWN] or clearest[:1]
         picture.write_text(draw_distributions(drawn, found.differences, found.topics), encoding="utf-8")
-        say(f"Wrote {picture}.")
+        notify(f"Wrote {picture}.")
 
 
 def _row(found: "GradeComparison", one: "Difference", total: str) -> tuple[object, ...]:

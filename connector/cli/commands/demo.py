@@ -20,26 +20,24 @@ def demo(
     method: options.Method = None,
     serve: Annotated[bool, typer.Option("--serve", help="Then serve the pages and the reader.")] = False,
     port: options.Port = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Discard an earlier demo and its changes.")] = False,
 ) -> None:
     """Run the whole flow on a sample course in English and Japanese, with simulated learners."""
-    from lector.connector.cli import batch
-    from lector.connector.cli.modelling import with_method
-    from lector.connector.cli.output import progress_bars, say, show, write_table
+    from lector.connector.cli.output import notify, show, write_table
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.clock import system_clock
     from lector.connector.config.loader import load_settings
     from lector.connector.offline.demo import Demo, results
-    from lector.connector.store.migrate import open_store
 
     files = Demo(folder)
-    settings = files.settings(load_settings())
-    settings = settings.model_copy(update={"model": with_method(settings.model, method)})
-    files.lay_out()
-    download = " The first run downloads the model, about 500 MB." if settings.model.needs_encoder else ""
-    say(f"Finding the sample course's topics.{download}")
-    with open_store(str(files.database), create=True) as store:
-        with progress_bars() as progress:
-            source = files.simulate(settings)
-            batch.process(store, settings, source, [files.reading], files.statements, progress)
-        topics, seconds = results(store)
+    settings = files.settings(load_settings().with_method(method))
+    if files.exists() and not fresh:
+        notify(f"Keeping the demo in {folder}, with its changes and its reading; --fresh starts afresh.")
+    else:
+        files.create(settings, system_clock())
+    with batch_runner(None, settings, create=True) as runner:
+        files.process(runner)
+        topics, seconds = results(runner.store)
     show(f"\nTopics found, best first ({len(topics)} in all):\n  {', '.join(topics[:_TOPICS])}\n")
     minutes = [[who, *(round(times[t] / 60) for t in topics[:_COLUMNS])] for who, times in seconds.items()]
     title = f"Minutes per topic, for {_LEARNERS} of {len(minutes)} simulated learners"

@@ -11,7 +11,7 @@ subjects = typer.Typer(no_args_is_help=True)
 app.add_typer(
     subjects,
     name="dismiss",
-    help="Accept reported gaps, or give up a sink's queue.",
+    help="Accept reported offset gaps, or give up a sink's queue.",
     rich_help_panel=options.SERVICE,
 )
 
@@ -19,12 +19,12 @@ app.add_typer(
 @subjects.command()
 def gaps(db: options.Database = None, config: options.Config = None) -> None:
     """Accept the gaps in Kafka's offsets that `lector status` shows."""
-    from lector.connector.cli.batch import opened
-    from lector.connector.cli.output import say
+    from lector.connector.cli.output import notify
+    from lector.connector.cli.wiring import opened
     from lector.connector.pipeline.ingest.offset_gaps import dismiss
 
     with opened(db, config) as (store, _):
-        say(f"Dismissed {dismiss(store):,} gaps.")
+        notify(f"Dismissed {dismiss(store):,} gaps.")
 
 
 @subjects.command()
@@ -35,9 +35,9 @@ def sink(
 ) -> None:
     """Stop keeping statements for a sink that is no longer used."""
     from lector.connector.admin.retry import retire_sink
-    from lector.connector.cli.batch import opened
-    from lector.connector.cli.output import say
+    from lector.connector.cli.output import notify
+    from lector.connector.cli.wiring import opened
 
     with opened(db, config) as (store, settings):
         lacked = retire_sink(store, settings, name.strip().lower())
-    say(f"Dismissed the sink, which lacked {lacked:,} statements.")
+    notify(f"Dismissed the sink, which lacked {lacked:,} statements.")

@@ -26,6 +26,7 @@ def doctor(
     """Check each connection and a sample of real reading, and name the remedies."""
     from lector.connector.admin.doctor.run import examine
     from lector.connector.cli.output import show
+    from lector.connector.config.clock import system_clock
     from lector.connector.config.loader import load_settings
 
     settings = load_settings(config)
@@ -34,7 +35,7 @@ def doctor(
     settings = settings.model_copy(update={"materials": materials})
     files = [path for path in paths or () if not path.is_dir()]
     failures = 0
-    for finding in examine(settings, settings.database(db), files, sample):
+    for finding in examine(settings, settings.database(db), files, sample, system_clock()):
         show(f"{finding.level:8} {finding.subject}: {finding.text}")
         for line in finding.settings:
             show(f"{'':12} {line}")

@@ -33,19 +33,18 @@ def evaluate(
     config: options.Config = None,
 ) -> None:
     """Score methods against a course's keywords and labelled slides, in percent."""
-    from lector.connector.cli.output import progress_bars, write_rows
-    from lector.connector.config.loader import load_settings
+    from lector.connector.cli.output import write_rows
+    from lector.connector.cli.wiring import course_folders
     from lector.connector.offline import evaluation
 
-    settings = load_settings(config)
     names = [name.strip() for given in methods or evaluation.METHODS for name in given.split(",")]
-    variants = {name: evaluation.variant(settings.model, name) for name in names}
-    folders = [course for folder in folders for course in evaluation.courses_in(folder)]
-    if len(folders) > 1 and (keywords or labels):
+    found = [course for folder in folders for course in evaluation.courses_in(folder)]
+    if len(found) > 1 and (keywords or labels):
         raise UsageError(
             "--keywords and --labels describe one course. Give one DIR, or put the files in each."
         )
-    courses = [evaluation.read_labelled(folder, keywords, labels, encoding, config) for folder in folders]
-    with progress_bars() as progress:
-        rows = list(evaluation.compare(courses, variants, settings.cache_dir, progress))
+    with course_folders(config) as site:
+        variants = {name: evaluation.variant(site.settings, name) for name in names}
+        courses = [evaluation.read_labelled(site, folder, keywords, labels, encoding) for folder in found]
+        rows = list(evaluation.compare(courses, variants, site.settings.cache_dir, site.progress))
     write_rows(evaluation.COLUMNS, rows)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.modelling import FixedTopics, with_method
 from lector.scoring.errors import UsageError
 
 if TYPE_CHECKING:
@@ -22,25 +21,23 @@ def explain(
     material: Annotated[str, typer.Argument(metavar="DECK", help="The deck's file name.")],
     page: Annotated[int, typer.Argument(metavar="PAGE", min=1, help="The page, from 1.")],
     method: options.Method = None,
-    topics: FixedTopics = None,
+    topics: options.FixedTopics = None,
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
-    """Show a slide as it was read, its topics, and what spoke for each."""
+    """Show a slide as it was read, its topics, and the reasons for each."""
     from lector.adapters.csv.topics import read_topic_list
-    from lector.connector.cli.output import progress_bars, say, write_rows
-    from lector.connector.config.loader import load_settings
-    from lector.connector.offline.course_folder import read_folder
+    from lector.connector.cli.output import notify, write_rows
+    from lector.connector.cli.wiring import course_folders
     from lector.connector.pipeline.refresh.build_matrix import open_encoder
     from lector.scoring.topics.explanation import explain_slide
     from lector.scoring.topics.pipeline import read_corpus
 
-    settings = load_settings(config)
-    model, fixed = with_method(settings.model, method), read_topic_list(topics, encoding) if topics else None
-    course, decks = read_folder(folder, config)
-    deck = _deck(decks, material, page)
-    with progress_bars() as progress:
-        encoder = open_encoder(model, settings.cache_dir, progress)
+    fixed = read_topic_list(topics, encoding) if topics else None
+    with course_folders(config, method) as folders:
+        course, decks = folders.read(folder)
+        deck, model = _deck(decks, material, page), folders.settings.model
+        encoder = open_encoder(model, folders.settings.cache_dir, folders.progress)
         corpus = read_corpus(
             decks,
             model,
@@ -48,13 +45,13 @@ def explain(
             language=course.language,
             fixed=fixed,
             cache=encoder.cache,
-            progress=progress,
+            progress=folders.progress,
         )
         found = explain_slide(corpus, model, encoder, deck, page)
     title, _, body = corpus.passages[corpus.decks[deck][page - 1]].text.partition("\n")
-    say(f"Title: {title or '(none)'}\n{body}")
+    notify(f"Title: {title or '(none)'}\n{body}")
     if not found:
-        say("This slide has no topic, so its reading time is unassigned.")
+        notify("This slide has no topic, so its reading time is unassigned.")
     write_rows(("topic", "weight", "written as", "reasons"), map(_row, found))
 
 

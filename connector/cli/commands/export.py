@@ -19,8 +19,8 @@ def slide_times(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:
     """Seconds for each learner, slide and day. A slide since removed has an empty page."""
-    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.courses import chosen_courses
     from lector.connector.store.queries.times import SlideTime, slide_time_rows
 
@@ -34,8 +34,8 @@ def topic_times(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:
     """Seconds for each learner, topic and day. An empty topic is unassigned time."""
-    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.courses import chosen_courses
     from lector.connector.store.queries.times import TopicTime, topic_time_rows
 
@@ -50,8 +50,8 @@ def preferences(
 ) -> None:
     """Each topic's share of a learner's reading in a week. An empty topic is unassigned time."""
     from lector.connector.analytics.preferences import COLUMNS, preference_rows
-    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.courses import chosen_courses
 
     with opened(db, config) as (store, _), store.read() as view:
@@ -62,8 +62,8 @@ def preferences(
 @tables.command()
 def rejected(db: options.Database = None, config: options.Config = None) -> None:
     """The records that could not be used, and why."""
-    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.dead_letters import rejected_rows
 
     with opened(db, config) as (store, _), store.read() as view:
@@ -72,9 +72,9 @@ def rejected(db: options.Database = None, config: options.Config = None) -> None
 
 @tables.command()
 def refused(db: options.Database = None, config: options.Config = None) -> None:
-    """Our statements that a sink refused, with its words."""
-    from lector.connector.cli.batch import opened
+    """Our statements that a sink refused, with its error message."""
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.dead_letters import refused_rows
 
     with opened(db, config) as (store, _), store.read() as view:

@@ -21,17 +21,12 @@ def finetune(
 ) -> None:
     """Fine-tune the encoder on a course's slides, with the masked-language objective."""
     from lector.adapters.encoder import finetuning
-    from lector.connector.cli.output import progress_bars, say, write_rows
-    from lector.connector.config.loader import load_settings
-    from lector.connector.offline.course_folder import read_folder
+    from lector.connector.cli.output import notify, write_rows
+    from lector.connector.cli.wiring import course_folders
 
-    model = load_settings(config).model
-    texts = [
-        f"{slide.title}\n{slide.body}" for deck in read_folder(folder, config)[1] for slide in deck.slides
-    ]
-    with progress_bars() as progress:
-        losses = finetuning.finetune(
-            texts, model, out, finetuning.Training(epochs, learning_rate, seed), progress
-        )
+    training = finetuning.Training(epochs, learning_rate, seed)
+    with course_folders(config) as folders:
+        texts = [f"{slide.title}\n{slide.body}" for deck in folders.read(folder)[1] for slide in deck.slides]
+        losses = finetuning.finetune(texts, folders.settings.model, out, training, folders.progress)
     write_rows(("epoch", "loss"), enumerate(losses, 1))
-    say(f"Wrote the model. To use it, set model.name or LECTOR_MODEL__NAME to {out.resolve()}")
+    notify(f"Wrote the model. To use it, set model.name or LECTOR_MODEL__NAME to {out.resolve()}")

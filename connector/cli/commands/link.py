@@ -29,8 +29,8 @@ def link(
     """Make a signed, expiring link to a course's pages. Whoever holds it can use it."""
     from lector.connector.access.links import make_link
     from lector.connector.access.signing_keys import revoke_everything
-    from lector.connector.cli.batch import opened
-    from lector.connector.cli.output import say, show
+    from lector.connector.cli.output import notify, show
+    from lector.connector.cli.wiring import opened
 
     if teacher + (learner is not None) + revoke != 1:
         raise UsageError("give one of --teacher, --learner NAME and --revoke-all")
@@ -41,7 +41,7 @@ def link(
     with opened(db, config) as (store, settings):
         if revoke:
             revoke_everything(store)
-            say("Every link and session has ended.")
+            notify("Every link and session has ended.")
         else:
             settings = settings.model_copy(update={"web": settings.web.on_port(port)})
-            show(make_link(store, settings, course, learner, hours, warn=say))
+            show(make_link(store, settings, course, learner, hours, warn=notify))

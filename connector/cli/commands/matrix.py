@@ -3,7 +3,6 @@
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.modelling import FixedTopics, folder_matrix
 
 app = typer.Typer()
 
@@ -12,15 +11,17 @@ app = typer.Typer()
 def matrix(
     folder: options.Folder,
     method: options.Method = None,
-    topics: FixedTopics = None,
+    topics: options.FixedTopics = None,
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
     """Write each slide's topics and their weights as CSV."""
     from lector.adapters.csv.topics import read_topic_list
     from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import course_folders
 
-    decks, found = folder_matrix(
-        folder, config, method, read_topic_list(topics, encoding) if topics else None
-    )
+    fixed = read_topic_list(topics, encoding) if topics else None
+    with course_folders(config, method) as folders:
+        course, decks = folders.read(folder)
+        found = folders.matrix(course, decks, fixed)
     write_csv(("material", "page", "topic", "weight"), found.rows(decks))

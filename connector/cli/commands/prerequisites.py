@@ -1,4 +1,4 @@
-"""`lector prerequisites`."""
+"""`lector prerequisites`: which topic builds on which."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.modelling import folder_matrix
-from lector.connector.cli.output import say, write_rows
+from lector.connector.cli.output import notify, write_rows
 from lector.scoring.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def prerequisites(
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
-    """Which topic builds on which."""
+    """List which topic builds on which."""
     from lector.scoring.prerequisites.methods import check_method
 
     check_method(method)
@@ -53,12 +52,15 @@ def prerequisites(
 
 
 def _of_course(folder: Path, config: Path | None, method: str, top: int, picture: Path | None) -> None:
+    from lector.connector.cli.wiring import course_folders
     from lector.scoring.prerequisites.course import find_prerequisites
 
-    decks, matrix = folder_matrix(folder, config, None)
+    with course_folders(config) as folders:
+        course, decks = folders.read(folder)
+        matrix = folders.matrix(course, decks)
     edges = find_prerequisites(decks, matrix, method=method, top=top)
     if not edges:
-        say("No prerequisites were found: that takes two topics on the same or neighbouring slides.")
+        notify("No prerequisites were found: that takes two topics on the same or neighbouring slides.")
     if picture:
         _draw(edges, picture)
     _write(edges)
@@ -81,7 +83,7 @@ def _draw(edges: "list[Prerequisite]", picture: Path) -> None:
     from lector.adapters.charts.graph import draw_graph
 
     picture.write_text(draw_graph(edges), encoding="utf-8")
-    say(f"Wrote {picture}.")
+    notify(f"Wrote {picture}.")
 
 
 def _write(edges: "Iterable[Prerequisite]") -> None:

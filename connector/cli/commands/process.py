@@ -1,4 +1,4 @@
-"""`lector process`: the four stages once, from files."""
+"""`lector process`: runs every stage once, on files."""
 
 from pathlib import Path
 from typing import Annotated
@@ -31,26 +31,22 @@ def process(
     config: options.Config = None,
 ) -> None:
     """Count the reading in files, and write topic statements. Safe to repeat."""
-    from lector.connector.cli import batch
-    from lector.connector.cli.modelling import with_method
-    from lector.connector.cli.output import progress_bars
+    from lector.connector.cli.wiring import batch_runner
     from lector.connector.config.loader import load_settings
     from lector.connector.offline.course_folder import no_decks
+    from lector.connector.pipeline import batch_jobs
     from lector.connector.pipeline.ingest import files
     from lector.connector.pipeline.refresh.course_sources import folder_source
-    from lector.connector.store.migrate import open_store
 
     settings = load_settings(config)
     materials = settings.materials.model_copy(update={"encoding": encoding or settings.materials.encoding})
-    settings = settings.model_copy(
-        update={"model": with_method(settings.model, method), "materials": materials}
-    )
+    settings = settings.with_method(method).model_copy(update={"materials": materials})
     if out and out.resolve() in {path.resolve() for path in (*events, Path(settings.database(db)))}:
         raise UsageError("--out must be a file of its own, neither one of the events nor the store.")
-    logs, tables = files.sort_out(events)
+    logs, tables = files.split_logs_and_lectures(events)
     tables += [lectures] if lectures else []
     source = files.SourceWithExtras(folder_source(folder, settings), settings, tables, roster)
     if not source.listing().decks:
         raise no_decks(folder)
-    with open_store(settings.database(db), create=True) as store, progress_bars() as progress:
-        batch.process(store, settings, source, logs, out, progress)
+    with batch_runner(db, settings, create=True) as runner:
+        batch_jobs.process(runner, source, logs, out)

@@ -24,18 +24,23 @@ def review(
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
-    """The topics that the next lecture will need, and that this learner has read little."""
+    """List the topics that the next lecture will need, and that this learner has read little."""
+    from lector.connector.admin.classes import open_class
     from lector.connector.analytics.review import Reviewer
-    from lector.connector.cli.class_options import opened_class
-    from lector.connector.cli.output import say, write_rows
+    from lector.connector.cli.output import notify, write_rows
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.loader import load_settings
     from lector.connector.store.queries.matrix import stored_decks
 
-    with opened_class(db, config, course, roster, encoding) as it:
-        student = it.directory.one(learner)
-        decks = sum(deck.position is not None for deck in stored_decks(it.db, it.course.number).values())
+    settings = load_settings(config)
+    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+        student = opened.index.one(learner)
+        decks = sum(
+            deck.position is not None for deck in stored_decks(opened.db, opened.course.number).values()
+        )
         if after and after > decks:
             raise UsageError(f"--after must be at most {decks}, the number of this course's decks.")
-        reviewer = Reviewer(it.db, it.course, after)
+        reviewer = Reviewer(opened.db, opened.course, after)
     rows = [
         (
             one.topic,
@@ -49,4 +54,4 @@ def review(
     header = ("topic", "seconds", "median_seconds", "slides", "reason")
     write_rows(header, rows, title=f"To review after lecture {reviewer.after}")
     if not rows:
-        say("Nothing to review: no topic that the next lecture is likely to need has had little time.")
+        notify("Nothing to review: no topic that the next lecture is likely to need has had little time.")

@@ -1,7 +1,6 @@
 """`lector risk`: early warning."""
 
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +17,7 @@ steps = typer.Typer(no_args_is_help=True)
 app.add_typer(
     steps,
     name="risk",
-    help="Learn from a finished course who fails, and list whom to contact.",
+    help="Learn from a finished course who fails, and list the at-risk students.",
     rich_help_panel=options.ANALYSES,
 )
 
@@ -49,28 +48,28 @@ def train(
     """Learn from a finished course, week by week, and keep the model in the store."""
     import msgspec
 
-    from lector.connector.analytics.risk_models import save_model
-    from lector.connector.cli.class_options import grading_of, opened_class
-    from lector.connector.cli.output import progress_bars, say, write_rows
+    from lector.connector.admin.classes import grading_of, open_class
+    from lector.connector.cli.output import notify, write_rows
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.loader import load_settings
 
     grading = grading_of(pass_mark, out_of, failing)
-    with opened_class(db, config, course, roster, encoding) as opened, progress_bars() as progress:
-        history = opened.history(grades, encoding, grading)
-        trained = history.train(progress)
-        with opened.store.write() as change:
-            save_model(change, opened.course.number, trained.model)
+    settings = load_settings(config)
+    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+        finished = opened.with_grades(grades, encoding, grading)
+        trained = opened.train_and_save(finished)
     if as_json:
-        report = _report(trained) | {"warnings": history.grades.notes + trained.notes}
+        report = _report(trained) | {"warnings": finished.grades.notes + trained.notes}
         print(msgspec.json.format(msgspec.json.encode(report)).decode())
     else:
         rows = ([getattr(week, name) for name in _FIGURES] for week in trained.weeks)
         write_rows(_FIGURES, rows, title=f"{trained.failed:,} of {trained.students:,} students failed")
     for note in trained.notes:
-        say(note)
+        notify(note)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(msgspec.json.format(msgspec.json.encode(trained.model)))
-        say(f"Wrote {out}.")
+        notify(f"Wrote {out}.")
 
 
 @steps.command()
@@ -89,14 +88,18 @@ def score(
     config: options.Config = None,
 ) -> None:
     """List every student of a course, the most urgent first, with the reasons."""
+    from lector.connector.admin.classes import open_class
     from lector.connector.analytics.at_risk import assess
     from lector.connector.analytics.risk_models import read_model
-    from lector.connector.cli.class_options import opened_class
-    from lector.connector.cli.output import say, write_csv, write_table
+    from lector.connector.cli.output import notify, write_csv, write_table
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.loader import load_settings
+    from lector.scoring.calendar import from_us
 
     given = read_model(model) if model else None
-    with opened_class(db, config, course, roster, encoding) as it:
-        found = assess(it.db, it.course, it.settings, students=it.students, model=given, week=week)
+    settings = load_settings(config)
+    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+        found = assess(opened.db, opened.course, settings, students=opened.students, model=given, week=week)
     until = found.data_until.isoformat() if found.data_until else None
     header = ("learner", "status", "probability", "reasons")
     rows = [
@@ -107,14 +110,15 @@ def score(
         write_table(header, rows, title=until and f"Week {found.week}, with data up to {until}")
     else:
         write_csv((*header, "week", "data_until"), ((*row, found.week, until) for row in rows))
-    say(_basis(found))
-    if found.model and found.model.course == it.course.id:
-        say("The model was learnt from a course with this id. On the same students it looks too good.")
-    age = datetime.now(UTC) - (found.data_until or datetime.now(UTC))
-    if not found.doubt and age.total_seconds() > it.settings.risk.stale_after_s:
-        say(f"Warning: the data ends {age.days:,} days ago. This is how things stood then, not today.")
-    if not any(student.enrolled for student in it.students):
-        say("No roster is known, so students who never read are missing; give --roster FILE.")
+    notify(_basis(found))
+    if found.model and found.model.course == opened.course.id:
+        notify("The model was learnt from a course with this id. On the same students it looks too good.")
+    now = from_us(runner.store.clock())
+    age = now - (found.data_until or now)
+    if not found.doubt and age.total_seconds() > settings.risk.stale_after_s:
+        notify(f"Warning: the data ends {age.days:,} days ago. This is how things stood then, not today.")
+    if not any(student.enrolled for student in opened.students):
+        notify("No roster is known, so students who never read are missing; give --roster FILE.")
 
 
 def _report(trained: "TrainingResult") -> dict[str, object]:

@@ -21,7 +21,7 @@ def serve(db: options.Database = None, port: options.Port = None, config: option
     settings = settings.model_copy(update={"web": settings.web.on_port(port)})
     start_logging(settings.service.log_level)
 
-    def announce() -> None:
+    def log_address() -> None:
         way_in = (
             "a launch from Moodle"
             if settings.lti.platform_id
@@ -30,4 +30,4 @@ def serve(db: options.Database = None, port: options.Port = None, config: option
         structlog.get_logger().info("Serving", address=settings.web.address, enter_by=way_in)
 
     with open_store(settings.database(db), create=names_courses(settings)) as store:
-        serve_site(store, settings, announce)
+        serve_site(store, settings, log_address)

@@ -39,10 +39,10 @@ def simulate(
 ) -> None:
     """Simulate reading of a course folder, and write the true times beside it."""
     from lector.adapters.event_files import is_table
-    from lector.connector.cli.output import progress_bars, say
-    from lector.connector.config.loader import load_settings
+    from lector.connector.cli.output import notify
+    from lector.connector.cli.wiring import course_folders
+    from lector.connector.config.clock import system_clock
     from lector.connector.offline import simulation
-    from lector.connector.offline.course_folder import read_folder
 
     if (out is None) == (not topic):
         raise UsageError("Give either --out FILE or --topic NAME.")
@@ -53,21 +53,21 @@ def simulate(
     truth = truth or _beside(out or Path(f"{topic}.jsonl"))
     if out and truth.resolve() == out.resolve():
         raise UsageError("--truth and --out name the same file.")
-    course, decks = read_folder(folder, config)
-    span = simulation.past_span(course.calendar, start.date() if start else None, days)
-    reading = simulation.rehearse(
-        course, decks, span, learners=learners, seed=seed, pace=pace, dialect=dialect
-    )
-    with progress_bars() as progress:
-        simulation.write_truth(reading, course, truth, progress)
-        events = simulation.EventsWithProgress(reading, progress)
+    with course_folders(config) as folders:
+        course, decks = folders.read(folder)
+        span = simulation.past_span(course.calendar, start.date() if start else None, days, system_clock())
+        reading = simulation.simulate_course(
+            course, decks, span, learners=learners, seed=seed, pace=pace, dialect=dialect
+        )
+        simulation.write_truth(reading, course, truth, folders.progress)
+        events = simulation.EventsWithProgress(reading, folders.progress)
         if out:
             simulation.write_reading(events, out, dialect, course.calendar.time_zone)
         elif topic:
             from lector.adapters.kafka.producer import produce
 
-            produce(load_settings(config).kafka, topic, simulation.keyed(events, dialect))
-    say(f"Wrote {events.count:,} simulated events to {out or topic}, and the true times to {truth}.")
+            produce(folders.settings.kafka, topic, simulation.keyed(events, dialect))
+    notify(f"Wrote {events.count:,} simulated events to {out or topic}, and the true times to {truth}.")
 
 
 def _beside(out: Path) -> Path:

@@ -15,12 +15,12 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Write JSON.")] = False,
     config: options.Config = None,
 ) -> None:
-    """Show lag, backlog, matrix versions, and reading that waits for a deck."""
+    """Show lag, backlog, matrix versions, and unmatched reading."""
     import msgspec
 
     from lector.connector.admin.status import lines_of, status_of
-    from lector.connector.cli.batch import opened
     from lector.connector.cli.output import show
+    from lector.connector.cli.wiring import opened
 
     with opened(db, config) as (store, settings):
         found = status_of(store, settings)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.output import say, show, write_rows
+from lector.connector.cli.output import notify, show, write_rows
 from lector.scoring.errors import UsageError
 
 app = typer.Typer()
@@ -31,7 +31,7 @@ def create(
 ) -> None:
     """Make a token, and show it this once."""
     from lector.connector.access.api_tokens import make_token
-    from lector.connector.cli.batch import opened
+    from lector.connector.cli.wiring import opened
     from lector.connector.store.queries.courses import find_course
 
     if bool(course) == all_courses:
@@ -40,14 +40,14 @@ def create(
         covered = sorted({find_course(change, one).id for one in course}) if course else None
         token = make_token(change, name, covered)
     show(token)
-    say("Keep it now: the store holds only its hash.")
+    notify("Keep it now: the store holds only its hash.")
 
 
 @tokens.command("list")
 def list_tokens(db: options.Database = None, config: options.Config = None) -> None:
-    """The tokens' names and courses."""
+    """List the tokens' names and courses."""
     from lector.connector.access.api_tokens import grants
-    from lector.connector.cli.batch import opened
+    from lector.connector.cli.wiring import opened
 
     with opened(db, config) as (store, _), store.read() as view:
         rows = [(one.name, " ".join(one.courses or ["all"]), one.made.isoformat()) for one in grants(view)]
@@ -58,8 +58,8 @@ def list_tokens(db: options.Database = None, config: options.Config = None) -> N
 def revoke(name: Name, db: options.Database = None, config: options.Config = None) -> None:
     """End a token at once."""
     from lector.connector.access.api_tokens import revoke_token
-    from lector.connector.cli.batch import opened
+    from lector.connector.cli.wiring import opened
 
     with opened(db, config) as (store, _), store.write() as change:
         revoke_token(change, name)
-    say(f"Revoked {name}.")
+    notify(f"Revoked {name}.")

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.modelling import folder_matrix
 
 app = typer.Typer()
 
@@ -21,8 +20,10 @@ def topics(
 ) -> None:
     """List a course's topics, best first."""
     from lector.connector.cli.output import write_rows
+    from lector.connector.cli.wiring import course_folders
 
-    best = folder_matrix(folder, config, method)[1].topics[:top]
+    with course_folders(config, method) as folders:
+        best = folders.matrix(*folders.read(folder)).topics[:top]
     if as_json:
         print(json.dumps([{"topic": t.phrase, "score": t.score} for t in best], ensure_ascii=False, indent=2))
     else:

@@ -1,11 +1,11 @@
-"""`lector upcoming`."""
+"""`lector upcoming`: the topics of the next lecture."""
 
 from typing import Annotated
 
 import typer
 
 from lector.connector.cli import options
-from lector.connector.cli.output import say, write_rows
+from lector.connector.cli.output import notify, write_rows
 from lector.scoring.errors import UsageError
 
 app = typer.Typer()
@@ -27,22 +27,21 @@ def upcoming(
     ] = False,
     config: options.Config = None,
 ) -> None:
-    """The topics that the next lecture is likely to continue."""
-    from lector.connector.config.loader import load_settings
-    from lector.connector.offline.course_folder import matrix_of, read_folder
+    """List the topics that the next lecture is likely to continue."""
+    from lector.connector.cli.wiring import course_folders
     from lector.scoring.upcoming import forecast
     from lector.scoring.upcoming.corrav import FORMS
 
     method = method or ("corrav" if themes else forecast.DEFAULT)
     if themes and method not in FORMS:
         raise UsageError("--themes goes with --method corrav or corrav-mean.")
-    settings = load_settings(config)
-    course, decks = read_folder(folder, config)
-    after = len(decks) if after is None else after
-    forecast.check_request(method, after, len(decks))
-    # Later lectures must have no say in which terms are topics, either.
-    decks = decks[:after]
-    matrix = matrix_of(course, decks, settings)
+    with course_folders(config) as folders:
+        course, decks = folders.read(folder)
+        after = len(decks) if after is None else after
+        forecast.check_request(method, after, len(decks))
+        # Later lectures must not influence which terms are topics, either.
+        decks = decks[:after]
+        matrix = folders.matrix(course, decks)
     if themes:
         found = forecast.upcoming_lda_topics(decks, matrix, after, FORMS[method])
         rows: list[tuple[object, ...]] = [
@@ -52,7 +51,7 @@ def upcoming(
         ranked = forecast.upcoming_topics(decks, matrix, after, method=method, among=max(top, forecast.AMONG))
         rows = [(t.topic, round(t.score, 4), t.last_lecture, t.mentions) for t in ranked]
     if not rows:
-        say(f"No topic is written in the decks up to {decks[-1].name}.")
+        notify(f"No topic is written in the decks up to {decks[-1].name}.")
     header = (
         ("theme", "correlation", "continues") if themes else ("topic", "score", "last_lecture", "mentions")
     )

@@ -1,4 +1,4 @@
-"""A course folder and files of reading, taken through the four stages."""
+"""Reads the files that `lector process` is given: reading, lecture times and a roster."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from lector.adapters.materials.lectures import merged, read_lectures
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.parser import StatementParser
-from lector.connector.config.clock import system_clock
+from lector.connector.config.clock import Clock
 from lector.connector.config.settings import Settings
 from lector.scoring.errors import LectorError
 
@@ -52,8 +52,8 @@ class SourceWithExtras:
         return replace(listing, roster=roster)
 
 
-def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The files of reading, and BookRoll's lecture tables: those given, and those beside a log."""
+def split_logs_and_lectures(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Return the files of reading, and BookRoll's lecture tables, whether given or lying beside a log."""
     logs = [path for path in paths if not path.name.lower().endswith(_LECTURES)]
     beside = (
         path.with_name(re.sub(r"EventStream\.csv(\.gz)?$", "LectureTime.csv", path.name)) for path in logs
@@ -63,16 +63,16 @@ def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def records_in(
-    paths: Sequence[Path], settings: Settings, time_zone: str, problems: list[str]
+    paths: Sequence[Path], settings: Settings, time_zone: str, problems: list[str], clock: Clock
 ) -> Iterator[ParsedRecord]:
-    """A file that cannot be read adds to `problems`, and the others still count."""
-    reader = StatementParser(settings.readers)
+    """Parse these files. One that cannot be read adds to `problems`, and the others still count."""
+    parser = StatementParser(settings.readers)
     for path in paths:
         try:
             yield from read_events(
                 path,
-                reader,
-                now_us=system_clock(),
+                parser,
+                now_us=clock(),
                 time_zone=time_zone,
                 home_page=settings.home_page,
                 encoding=settings.materials.encoding,

@@ -1,4 +1,4 @@
-"""How the connector stands: what `lector status` shows and Prometheus collects."""
+"""The queries behind `lector status` and the Prometheus gauges."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -52,7 +52,7 @@ class SinkState:
 
 @dataclass(frozen=True, slots=True)
 class CourseState:
-    """A course that never got a matrix has only its origin and an error."""
+    """The state of one course. One that never got a matrix has only its origin and an error."""
 
     course: str | None
     origin: str
@@ -97,17 +97,17 @@ def sink_states(db: Connection) -> list[SinkState]:
 
 
 def course_states(db: Connection) -> list[CourseState]:
-    held = select(func.count()).where(decks.c.course == courses.c.id, decks.c.position.is_not(None))
+    current = select(func.count()).where(decks.c.course == courses.c.id, decks.c.position.is_not(None))
     newest = (versions.c.course == courses.c.id) & (versions.c.number == courses.c.version)
     query = (
         select(origins, courses.c.iri, courses.c.version, versions.c.method, versions.c.built_us)
-        .add_columns(held.scalar_subquery().label("held"))
+        .add_columns(current.scalar_subquery().label("decks"))
         .outerjoin(courses, courses.c.id == origins.c.course)
         .outerjoin(versions, newest)
     )
     return [
         CourseState(
-            *(row.iri, row.origin, row.version, row.method, row.held),
+            *(row.iri, row.origin, row.version, row.method, row.decks),
             *(_time(row.built_us), _time(row.seen_us), row.error, row.warnings),
         )
         for row in db.execute(query.order_by(origins.c.origin))

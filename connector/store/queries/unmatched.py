@@ -18,7 +18,7 @@ IS_UNMATCHED = readings.c.course == literal_column("0")
 
 @dataclass(frozen=True, slots=True)
 class UnmatchedReading:
-    """`course` is what the statements name, if anything. `candidates` are (course id, deck name)."""
+    """One material's unmatched reading. `course` is as stated, and `candidates` are (course, deck)."""
 
     material: str
     course: str
@@ -35,8 +35,12 @@ def unmatched_materials(db: Connection) -> dict[int, Material]:
     )
 
 
+def unmatched_seconds(db: Connection) -> float:
+    return int(db.scalar(select(func.sum(readings.c.time_us)).where(IS_UNMATCHED)) or 0) / SECOND
+
+
 def unmatched_reading(db: Connection) -> list[UnmatchedReading]:
-    """The longest first."""
+    """Return the unmatched reading of each material, the longest first."""
     sums = (func.sum(readings.c.time_us), func.count(readings.c.learner.distinct()), func.max(readings.c.day))
     rows = db.execute(
         select(readings.c.material, *sums).where(IS_UNMATCHED).group_by(readings.c.material)
@@ -50,7 +54,7 @@ def unmatched_reading(db: Connection) -> list[UnmatchedReading]:
         candidates = tuple((deck.course.ids[0], deck.name) for deck in decks)
         amount = (int(time_us) / SECOND, learners, day_date(day))
         found.append(UnmatchedReading(material.id, material.course, *amount, reason, candidates))
-    return sorted(found, key=lambda waiting: (-waiting.seconds, waiting.material))
+    return sorted(found, key=lambda one: (-one.seconds, one.material))
 
 
 def why_unmatched(index: DeckIndex, material: Material, time_us: int) -> tuple[str, list[KnownDeck]]:

@@ -126,7 +126,7 @@ def test_two_histories_of_one_series_are_reconciled(sqlite_site, learning_locker
     site.configure(lrs=lrs.settings())
     run.pause_publishing(site.store, site.settings)
     run.reconcile(site.runner)
-    site.runner.derive()
+    site.derive()
     site.runner.publish(LrsSink(lrs.settings()))
 
     assert told(lrs.statements()) == (site.to_tell(), site.to_tell())

@@ -75,7 +75,7 @@ def test_nothing_is_sealed_before_it_is_counted(site):
     site.refresh()
     site.runner.ingest(sitting("alice", "a.md", days_ago(40), [10]))
     assert purged(site, events_days=30) == {}
-    site.runner.derive()
+    site.derive()
     site.configure(retention={"events_days": 30}, kafka={"servers": "127.0.0.1:1"})
     assert list(purge(site.store, site.settings)) == [], "the topic has never been read to its end"
     assert purged(site, events_days=30) == {"events": 2}

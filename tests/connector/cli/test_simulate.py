@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from lector.connector.cli.main import build_app
+from lector.connector.config.clock import system_clock
 from lector.connector.offline.simulation import past_span
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
@@ -85,7 +86,10 @@ def test_reading_lies_in_the_past():
 
     def days(first=None, **course):
         calendar = Calendar("Asia/Tokyo", **course)
-        return tuple((calendar.day_of(time_us) - today).days for time_us in past_span(calendar, first, 7))
+        return tuple(
+            (calendar.day_of(time_us) - today).days
+            for time_us in past_span(calendar, first, 7, system_clock())
+        )
 
     assert days() == days(first_day=date.max, last_day=date.max) == (-7, 0)
     assert days(first_day=today - timedelta(3)) == days(today - timedelta(3)) == (-3, 0)

@@ -113,10 +113,9 @@ def test_counting_methods_and_a_warm_cache_need_no_torch(lector):
     lector("topics course")
     script = """
 import sys
-from pathlib import Path
-from lector.connector.cli.modelling import folder_matrix
+from lector.connector.library import matrix
 for method in ("titles", "tfidf", "binary", "lector"):
-    assert folder_matrix(Path("course"), None, method)[1].topics
+    assert len(matrix("course", method=method))
     assert "torch" not in sys.modules, method
 """
     subprocess.run([sys.executable, "-c", script], check=True)

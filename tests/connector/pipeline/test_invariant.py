@@ -95,8 +95,8 @@ def test_order_repeats_batches_and_restarts_change_nothing(site, tmp_path, rule)
     for piece in in_pieces(random, outcomes, 14):
         site.runner.ingest(piece)
         if random.random() < 0.8:
-            site.runner.derive()
-    site.runner.derive()
+            site.derive()
+    site.derive()
 
     assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
     assert by_day(site.topic_times()) == by_day(site.slide_times())
@@ -116,10 +116,10 @@ def test_workers_that_ingest_and_derive_at_once_lose_no_update(site):
     def work(piece):
         site.runner.ingest(piece)
         list(derive(site.store, CourseCache(), site.settings.statements))
-        site.runner.derive()
+        site.derive()
 
     with ThreadPoolExecutor(4) as workers:
         list(workers.map(work, in_pieces(random, outcomes, 50)))
-    site.runner.derive()
+    site.derive()
     assert site.slide_times() == pytest.approx(worked_out(outcomes, site.settings.reading), abs=1e-7)
     assert told(site.statements()) == (site.to_tell(), site.to_tell())

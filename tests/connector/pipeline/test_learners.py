@@ -67,7 +67,7 @@ def test_a_teachers_reading_is_left_out_for_as_long_as_the_roster_says_so(site):
         roster.write_text(f"userid,role\nann,student\nbob,{role}\n")
         source = folder_source(site.courses / "c", site.settings)
         site.refresh([SourceWithExtras(source, site.settings, roster=roster)])
-        site.runner.derive()
+        site.derive()
 
     site.deck("a.md", ["Recursion"])
     site.process(sitting("ann", "a.md", START, [10]), sitting("bob", "a.md", START, [20]))

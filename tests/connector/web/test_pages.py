@@ -30,7 +30,7 @@ def choose(tool, teacher, action, *phrases):
     assert "wait to be applied" in teacher.post("topics", data=form).text
     tool.site.refresh()
     RestateTask(tool.site.store).step()
-    tool.site.runner.derive()
+    tool.site.derive()
 
 
 def test_the_heat_map_shows_minutes_for_each_student_and_topic(tool):
@@ -132,6 +132,6 @@ def test_a_report_counts_for_the_session_s_student_once(tool):
     assert bob.post("reading", json=report).status_code == 403
     assert [alice.post("reading", json=report).json() for _ in range(2)] == [{"recorded": 3}] * 2
     assert len(tool.site.statements()) == 3
-    tool.site.runner.derive()
+    tool.site.derive()
     seconds = [(key[0], key[2], seconds) for key, seconds in tool.site.slide_times().items()]
     assert seconds == [("alice", 1, 4), ("alice", 2, 5)]

@@ -1,0 +1,68 @@
+"""A course's class and its grades, as the analysis commands need them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from lector.adapters.csv.grades import read_grades, read_roster
+from lector.connector.analytics.at_risk import class_of
+from lector.connector.analytics.finished_course import FinishedCourse, TrainingResult
+from lector.connector.analytics.grades import graded
+from lector.connector.analytics.risk_models import save_model
+from lector.connector.analytics.roster import LearnerIndex, Student, people, with_roster
+from lector.connector.pipeline.batch import BatchRunner
+from lector.connector.store.database import Connection
+from lector.connector.store.queries.courses import StoredCourse, find_course
+from lector.scoring.errors import UsageError
+from lector.scoring.preferences.grade_groups import FAILING, Grading
+
+
+@dataclass(frozen=True, slots=True)
+class OpenClass:
+    runner: BatchRunner
+    db: Connection
+    course: StoredCourse
+    students: list[Student]
+    index: LearnerIndex
+
+    def with_grades(self, grades: Path | None, encoding: str, grading: Grading) -> FinishedCourse:
+        given = read_grades(grades, encoding) if grades else None
+        found = graded(self.students, self.index, given, grading)
+        for note in found.notes:
+            self.runner.notify(note)
+        return FinishedCourse(self.db, self.course, self.students, found, grading)
+
+    def train_and_save(self, finished: FinishedCourse) -> TrainingResult:
+        trained = finished.train(self.runner.progress)
+        with self.runner.store.write() as db:
+            save_model(db, self.course.number, trained.model)
+        return trained
+
+
+@contextmanager
+def open_class(
+    runner: BatchRunner, course: str | None, roster: Path | None, encoding: str
+) -> Iterator[OpenClass]:
+    """Find a course's students in one consistent view of the store, and report who is not on the roster."""
+    home_page, notify = runner.settings.home_page, runner.notify
+    with runner.store.read() as db:
+        chosen = find_course(db, course)
+        everybody = people(db, chosen.number)
+        if roster:
+            known = LearnerIndex(db, everybody, home_page)
+            everybody = with_roster(everybody, known, read_roster(roster, encoding))
+        students = class_of(everybody)
+        if gone := sum(not one.teacher for one in everybody) - len(students):
+            notify(f"Left out: {gone:,} who read but are not on the roster.")
+        elif 0 < (extra := sum(not one.enrolled for one in students)) < len(students):
+            notify(f"Kept: {extra:,} who read but are not on the roster. They may have other identifiers.")
+        yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, home_page))
+
+
+def grading_of(pass_mark: float | None, out_of: float, failing: str | None) -> Grading:
+    pass_mark = 0.6 * out_of if pass_mark is None else pass_mark
+    if not 0 < pass_mark < out_of < 1e15:
+        raise UsageError("--pass-mark must lie above 0 and below --out-of.")
+    letters = tuple((failing or "").upper().replace(",", " ").split())
+    return Grading(pass_mark, out_of, letters or FAILING)
