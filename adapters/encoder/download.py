@@ -68,7 +68,8 @@ def _bar_class(progress: Progress) -> Any:
     class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             self._counts_bytes = options.get("name") == "huggingface_hub.snapshot_download"
-            super().__init__(*args, **options | {"file": StringIO(), "disable": False})
+            quiet = {"file": StringIO(), "disable": False}
+            super().__init__(*args, **options | quiet)  # type: ignore[no-untyped-call]
 
         def display(self, *_: object, **__: object) -> None:
             if self._counts_bytes and self.total:

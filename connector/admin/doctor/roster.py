@@ -36,7 +36,7 @@ def check_roster(
     }
     unlisted = [(course, learner) for course, learner in learners if learner not in rosters[course]]
     known = len(learners) - len(unlisted)
-    text = f"{known:,} of {len(learners):,} learners ({share(known, len(learners))}) are on their course's roster"
+    text = f"{known:,} of {len(learners):,} learners ({share(known, len(learners))}) are on the roster"
     if not learners:
         if report.matched:
             yield Finding("ok", "Roster", "none is known, so teachers' own reading counts too")

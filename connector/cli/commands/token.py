@@ -30,23 +30,20 @@ def create(
     config: options.Config = None,
 ) -> None:
     """Make a token, and show it this once."""
-    from lector.connector.access.api_tokens import make_token
+    from lector.connector.admin.api_tokens import make_token
     from lector.connector.cli.wiring import opened
-    from lector.connector.store.queries.courses import find_course
 
     if bool(course) == all_courses:
         raise UsageError("Give either --course, once for each course, or --all-courses.")
-    with opened(db, config) as (store, _), store.write(exclusive=True) as change:
-        covered = sorted({find_course(change, one).id for one in course}) if course else None
-        token = make_token(change, name, covered)
-    show(token)
+    with opened(db, config) as (store, _):
+        show(make_token(store, name, course))
     notify("Keep it now: the store holds only its hash.")
 
 
 @tokens.command("list")
 def list_tokens(db: options.Database = None, config: options.Config = None) -> None:
     """List the tokens' names and courses."""
-    from lector.connector.access.api_tokens import grants
+    from lector.connector.admin.api_tokens import grants
     from lector.connector.cli.wiring import opened
 
     with opened(db, config) as (store, _), store.read() as view:
@@ -57,9 +54,9 @@ def list_tokens(db: options.Database = None, config: options.Config = None) -> N
 @tokens.command()
 def revoke(name: Name, db: options.Database = None, config: options.Config = None) -> None:
     """End a token at once."""
-    from lector.connector.access.api_tokens import revoke_token
+    from lector.connector.admin.api_tokens import revoke_token
     from lector.connector.cli.wiring import opened
 
-    with opened(db, config) as (store, _), store.write() as change:
-        revoke_token(change, name)
+    with opened(db, config) as (store, _):
+        revoke_token(store, name)
     notify(f"Revoked {name}.")

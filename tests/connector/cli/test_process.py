@@ -109,7 +109,7 @@ def test_a_bookroll_log_as_excel_saves_it(site, tmp_path):
 def test_status_names_waiting_reading_and_its_candidates(site, tmp_path):
     site.describe("first_day = 2025-04-01")
     result = process(site, write(tmp_path / "e.jsonl", sitting("ann", "a.md", START, [10])))
-    assert "10 s of reading wait for a deck" in result.stderr
+    assert "10 s of reading are unmatched" in result.stderr
     assert "candidate: a.md in urn:lector:course:c" in lector("status", "--db", site.database).stdout
     status = json.loads(lector("status", "--json", "--db", site.database).stdout)
     assert (status["courses"][0]["version"], status["waiting"][0]["seconds"]) == (1, 10)

@@ -62,7 +62,7 @@ def test_an_event_that_arrives_while_derive_holds_its_day_is_not_lost(site, star
         wait_for(ingest_gate.held)
         assert seconds_by_page(site, "ann") == {1: 30}
     ingesting.result(60)
-    site.runner.derive()
+    site.derive()
     assert seconds_by_page(site, "ann") == {1: 70}
 
 
@@ -74,7 +74,7 @@ def test_derive_leaves_a_day_dirty_while_an_event_for_it_is_uncommitted(site, st
         start(site.runner.derive).result(60)
         assert seconds_by_page(site, "bob") == {1: 30}
     ingesting.result(60)
-    site.runner.derive()
+    site.derive()
     assert seconds_by_page(site, "ann") == {1: 70}
 
 
@@ -92,7 +92,7 @@ def test_a_void_and_its_target_in_concurrent_transactions(site, start, order):
         wait_until_blocked_or_done(site, other)
     counts = one.result(60) + other.result(60)
     assert (counts.reading, counts.voids) == (1, 1)
-    site.runner.derive()
+    site.derive()
     assert seconds_by_page(site, "ann") == {1: 30}
 
     # The same event counts if nothing voids it.

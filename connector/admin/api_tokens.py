@@ -10,7 +10,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
-from lector.connector.store.database import now_us
+from lector.connector.store.database import Store, now_us
+from lector.connector.store.queries.courses import find_course
 from lector.connector.store.schema.access import api_tokens
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import UsageError
@@ -30,22 +31,25 @@ class Grant:
         return self.courses is None or course in self.courses
 
 
-def make_token(db: Connection, name: str, courses: Sequence[str] | None) -> str:
-    """Make a token, which cannot be shown again. Raises UsageError if the name is invalid or taken."""
-    if not _NAME.fullmatch(name):
-        raise UsageError("a token's name has up to 64 letters, digits, spaces and the signs . _ @ -")
-    if db.scalar(select(api_tokens.c.name).filter_by(name=name)):
-        raise UsageError(f"a token called {name} exists; revoke it first, or choose another name")
+def make_token(store: Store, name: str, courses: Sequence[str] | None) -> str:
+    """Return a new token for the courses with these ids or titles, or for all. Only its hash is stored."""
     token = f"lector_{secrets.token_urlsafe(32)}"
-    db.execute(
-        insert(api_tokens).values(name=name, digest=_digest(token), courses=courses, made_us=now_us(db))
-    )
+    with store.write(exclusive=True) as db:
+        ids = sorted({find_course(db, one).id for one in courses}) if courses else None
+        if not _NAME.fullmatch(name):
+            raise UsageError("a token's name has up to 64 letters, digits, spaces and the signs . _ @ -")
+        if db.scalar(select(api_tokens.c.name).filter_by(name=name)):
+            raise UsageError(f"a token called {name} exists; revoke it first, or choose another name")
+        db.execute(
+            insert(api_tokens).values(name=name, digest=_digest(token), courses=ids, made_us=now_us(db))
+        )
     return token
 
 
-def revoke_token(db: Connection, name: str) -> None:
-    if not (_NAME.fullmatch(name) and db.execute(delete(api_tokens).filter_by(name=name)).rowcount):
-        raise UsageError("no token has this name; `lector token list` shows them")
+def revoke_token(store: Store, name: str) -> None:
+    with store.write() as db:
+        if not (_NAME.fullmatch(name) and db.execute(delete(api_tokens).filter_by(name=name)).rowcount):
+            raise UsageError("no token has this name; `lector token list` shows them")
 
 
 def grants(db: Connection) -> list[Grant]:
