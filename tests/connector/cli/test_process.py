@@ -149,11 +149,11 @@ def test_a_failure_is_one_plain_message(tmp_path, arguments, status, words):
     assert words in result.stderr and "hush" not in result.stderr
 
 
-def test_neither_help_nor_the_service_imports_torch():
+def test_neither_help_nor_the_service_imports_torch_or_tincan():
     code = (
         "import sys; from lector.connector.cli.main import build_app; build_app();"
         "print(*sorted({'torch', 'pandas', 'sqlalchemy', 'numpy'} & set(sys.modules)));"
-        "import lector.connector.service.run; print('torch' in sys.modules)"
+        "import lector.connector.service.run; print('torch' in sys.modules or 'tincan' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\nFalse\n"
 
