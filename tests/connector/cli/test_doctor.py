@@ -101,9 +101,9 @@ def test_from_moodle_to_topic_times(site, shared):
         ]
         path = sample(site, events)
         report, _ = doctor(config, path)
-        assert "0 of 3 readers" in report
+        assert "0 of 3 learners" in report
         config.write_text(config.read_text() + remedy(report))
-        assert "3 of 3 readers" in doctor(config, path)[0]
+        assert "3 of 3 learners" in doctor(config, path)[0]
         lector("backfill", path, "--config", config)
     expected = {(user, "lecture 1 講義.pdf", 1, "2024-04-10", None): int(user) for user in "34"}
     assert site.slide_times() == expected, "user 6 teaches"
