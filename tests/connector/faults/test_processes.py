@@ -29,10 +29,11 @@ def test_a_kill_in_any_stage_loses_nothing(trial):
     assert trial.rows("SELECT * FROM dirty")
     trial.kill_in("statements")
     assert trial.rows("SELECT * FROM pending")
-    trial.kill_in_publish()
-    trial.new_deck()
-    trial.kill_in("refresh")
+    # One kill hits two stages. The deck comes second, since a held refresh stops every other writer.
+    with trial.reply_withheld() as publishing:
+        trial.kill_in("refresh", publishing, trial.new_deck)
     assert trial.rows("SELECT number FROM versions") == {(1,)}
+    trial.feed(1)
     with trial.service() as service:
         service.wait_for(lambda: service.logged("New matrix"))
         trial.finish(service)

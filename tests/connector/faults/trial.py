@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
 
@@ -65,23 +65,28 @@ class Trial:
 
     def new_deck(self):
         """Nobody reads it, so the truth stays."""
-        self.site.deck(f"extra-{self._random.getrandbits(32)}.md", ["Parsing"])
+        return self.site.deck(f"extra-{self._random.getrandbits(32)}.md", ["Parsing"])
 
     def rows(self, query):
         with self.site.store.read() as db:
             return set(map(tuple, db.execute(text(query))))
 
-    def kill_in(self, stage):
-        """Start a service, and kill it while the stage has written to its table and not yet committed."""
+    def kill_in(self, stage, *conditions):
+        """Start a service, and kill it while the stage has written to its table and not yet committed.
+
+        The kill also waits for each of the conditions in turn.
+        """
         everything = f"SELECT * FROM {WRITTEN_BY[stage]}"
         before = self.rows(everything)
         with gate(self.site.database, WRITTEN_BY[stage]) as trigger, self.service() as service:
-            service.wait_for(trigger.held)
+            for condition in (*conditions, trigger.held):
+                service.wait_for(condition)
             assert service.kill() == -signal.SIGKILL
         assert self.rows(everything) == before
 
-    def kill_in_publish(self):
-        """Start a service, and kill it when the LRS has stored a batch and its reply is still on the way."""
+    @contextmanager
+    def reply_withheld(self):
+        """Let the LRS store a batch, and withhold its reply. Yields a function that says whether it has."""
         stored, killed = [], threading.Event()
 
         def withhold_reply(request):
@@ -93,13 +98,12 @@ class Trial:
 
         self.proxy.intercept = withhold_reply
         try:
-            with self.service() as service:
-                status, ids = service.wait_for(lambda: stored)[0]
-                assert service.kill() == -signal.SIGKILL
+            yield lambda: stored
         finally:
             killed.set()
             self.proxy.heal()
         queued = self.rows("SELECT uuid FROM statements JOIN deliveries ON statement = id WHERE sink = 'lrs'")
+        status, ids = stored[0]
         assert status == 200
         assert ids and ids <= queued
 
