@@ -14,6 +14,7 @@ from lector.adapters.materials.course_config import CourseDescription
 from lector.connector import library
 from lector.connector.config.settings import Settings
 from lector.connector.store.migrate import open_store
+from lector.connector.store.schema.base import all_tables
 from tests.connector.running import LECTOR, Running, write_settings
 from tests.manual import names
 from tests.manual.names import COMMANDS, ROOT, unknown_in
@@ -180,3 +181,9 @@ def test_the_lrs_queries_run(demo, tmp_path, learning_locker, validate):
     assert re.match("[1-9][0-9]* minutes", totals)
     examples = [code for _, code in blocks("docs/statements.md", "json")]
     assert examples and validate(examples) == []
+
+
+def test_the_architecture_page_lists_every_table():
+    section = PAGES["docs/architecture.md"].partition("## The tables")[2].partition("\n## ")[0]
+    cells = re.findall(r"^\| (`.*?) \|", section, re.M)
+    assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(all_tables().tables)
