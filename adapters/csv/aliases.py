@@ -28,7 +28,7 @@ def read_aliases(path: Path, home_page: str, encoding: str = "utf-8") -> dict[st
     for alias, learner, line in further:
         if learner != alias and canonical[alias] != canonical.get(learner, learner):
             raise LectorError(
-                f"{path}, lines {aliases[alias][1]} and {line}: one alias stands for two learners. Remove one."
+                f"{path}, lines {aliases[alias][1]} and {line}: one alias names two learners. Remove one."
             )
     return canonical
 

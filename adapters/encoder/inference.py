@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from lector.adapters.encoder.chunking import Window, batches, cut_windows, overlap, padded
-from lector.adapters.encoder.loading import Model
+from lector.adapters.encoder.loading import LoadedEncoder
 from lector.scoring.progress import Progress
 from lector.scoring.topics.tokens import Passage
 
@@ -16,7 +16,7 @@ WordTable = NDArray[np.float32]
 """One row a word: the attention that it receives in the upper layers and in the last, then its vector."""
 
 
-def encode_passages(model: Model, passages: Sequence[Passage], progress: Progress) -> list[WordTable]:
+def encode_passages(model: LoadedEncoder, passages: Sequence[Passage], progress: Progress) -> list[WordTable]:
     width = model.network.config.hidden_size
     tables = [np.zeros((len(passage.words), 2 + width), dtype=np.float32) for passage in passages]
     tokens = [np.zeros(len(passage.words)) for passage in passages]
@@ -32,7 +32,7 @@ def encode_passages(model: Model, passages: Sequence[Passage], progress: Progres
     return tables
 
 
-def embed_texts(model: Model, texts: Sequence[str], progress: Progress) -> NDArray[np.float32]:
+def embed_texts(model: LoadedEncoder, texts: Sequence[str], progress: Progress) -> NDArray[np.float32]:
     """Average each text's token vectors, through all its windows, as sentence encoders are trained."""
     sums = np.zeros((len(texts), model.network.config.hidden_size), dtype=np.float32)
     tokens = np.zeros((len(texts), 1), dtype=np.float32)
@@ -59,7 +59,7 @@ def _product(left: NDArray[np.float32], right: NDArray[np.float32]) -> NDArray[n
 
 
 def _run(
-    model: Model, windows: Sequence[Window]
+    model: LoadedEncoder, windows: Sequence[Window]
 ) -> Iterator[tuple[Window, NDArray[np.float32], NDArray[np.float32]]]:
     for batch in batches(windows):
         output, _ = _forward(model, batch, attention=True)
@@ -71,7 +71,7 @@ def _run(
             yield window, vectors[row, text], attention[row, :, text, text]
 
 
-def _forward(model: Model, batch: Sequence[Window], *, attention: bool) -> tuple[Any, torch.Tensor]:
+def _forward(model: LoadedEncoder, batch: Sequence[Window], *, attention: bool) -> tuple[Any, torch.Tensor]:
     ids, mask = (torch.from_numpy(a).to(model.network.device) for a in padded(batch, model.tokenizer))
     with torch.inference_mode():
         return model.network(input_ids=ids, attention_mask=mask, output_attentions=attention), mask

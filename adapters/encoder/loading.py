@@ -16,7 +16,7 @@ _LONGEST_WINDOW = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class LoadedEncoder:
     """A network in evaluation mode, its tokenizer, and how many tokens of text fit one window."""
 
     network: Any
@@ -25,7 +25,7 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def load_model(location: Location, device: str, precision: str) -> Model:
+def load_model(location: Location, device: str, precision: str) -> LoadedEncoder:
     """Loaded once in a process. Raises LectorError, with a remedy, if it cannot be."""
     device = pick_device(device)
     fast = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(device))
@@ -34,7 +34,7 @@ def load_model(location: Location, device: str, precision: str) -> Model:
         network = transformers.AutoModel.from_pretrained(
             location.folder, attn_implementation="eager", dtype=torch.bfloat16 if fast else torch.float32
         )
-    return Model(network.to(device).eval(), tokenizer, window_of(network, tokenizer))
+    return LoadedEncoder(network.to(device).eval(), tokenizer, window_of(network, tokenizer))
 
 
 def load_tokenizer(location: Location) -> Any:

@@ -16,7 +16,7 @@ from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tokens import Passage
 
 if TYPE_CHECKING:
-    from lector.adapters.encoder.loading import Model
+    from lector.adapters.encoder.loading import LoadedEncoder
 
 _VERSION = "encoding 1"
 # Fresh results are rounded as stored ones are, so a warm cache changes no matrix.
@@ -57,12 +57,12 @@ class PretrainedEncoder:
 
     @cached_property
     def _location(self) -> Location:
-        return locate(self._options.name)
+        return locate(self._options.name, self._progress)
 
     def _kind(self, what: str) -> str:
         return repr((_VERSION, what, self._location.fingerprint, self._options.precision))
 
-    def _model(self) -> "Model":
+    def _model(self) -> "LoadedEncoder":
         from lector.adapters.encoder.loading import load_model
 
         return load_model(self._location, self._options.device, self._options.precision)

@@ -51,11 +51,11 @@ def replay_reading(runner: BatchRunner, since_us: int | None, *, restored: bool,
         if since_us is not None:
             if cut := replay.begins_later(settings, since_us):
                 notify(f"Warning: Kafka no longer has records that old in {', '.join(cut)}.")
-            report_counts(runner, restore.tallied(replay.since(store, settings, since_us), runner.progress))
+            report_counts(runner, restore.add_up(replay.since(store, settings, since_us), runner.progress))
         if restored:
             result = restore.reconcile(runner, accept_loss=accept_loss)
-            notify(f"The sinks hold {result.adopted:,} statements that the backup lacked.")
-            for one in result.strange_courses:
+            notify(f"The sinks hold {result.imported:,} statements that the backup lacked.")
+            for one in result.unknown_courses:
                 notify(f"Warning: {one} is in a sink but not in the store; if yours, add it and repeat.")
         derive_and_send(runner, None)
 
@@ -96,7 +96,7 @@ def _catch_up(runner: BatchRunner) -> None:
         raise_if_any(unreachable, "Publishing stays paused.")
         for failure in batch_jobs.refresh(runner, sources):
             runner.notify(f"Warning: {failure}")
-    report_counts(runner, restore.read_on(runner.store, runner.settings, runner.progress))
+    report_counts(runner, restore.catch_up(runner.store, runner.settings, runner.progress))
 
 
 def _refresh_configured(runner: BatchRunner, chosen: Sequence[StoredCourse]) -> None:

@@ -12,7 +12,7 @@ from lector.adapters.xapi.outgoing import reader_events
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.ingest.event_sources import ingest_page, poll_lrs, stored_offsets
-from lector.connector.pipeline.ingest.offset_gaps import note
+from lector.connector.pipeline.ingest.offset_gaps import record
 from lector.connector.pipeline.ingest.stage import IngestCounts, ingest
 from lector.connector.store import checkpoints
 from lector.connector.store.checkpoints import Checkpoint
@@ -62,7 +62,7 @@ def _catch_up_with_kafka(store: Store, settings: Settings) -> Iterator[IngestCou
         )
         notices += found
     with store.write() as db:
-        note(db, notices)
+        record(db, notices)
         checkpoints.save_checkpoint(db, Checkpoint(_SOURCE, starts), None)
     yield from _between(store, settings, starts, ends, advance=True)
 

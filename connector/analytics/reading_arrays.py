@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from lector.connector.analytics.roster import Student
@@ -15,11 +14,9 @@ from lector.connector.store.days import day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import slide_times, topic_times
-from lector.scoring.arrays import Floats
+from lector.scoring.arrays import Floats, Ints
 from lector.scoring.reading.events import SECOND
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
-
-Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ Port = Annotated[
     int | None, typer.Option("--port", min=1, max=65535, help="The pages' port; by default web.port, 8000.")
 ]
 
-Grades = Annotated[
+GradesFile = Annotated[
     Path | None,
     typer.Option(
         "--grades", exists=True, dir_okay=False, help="CSV: userid, and grade or score; by default Moodle's."

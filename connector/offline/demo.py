@@ -11,7 +11,6 @@ from random import Random
 from pydantic import SecretStr
 
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.encoder.download import locate
 from lector.adapters.materials.settings import MaterialSettings
 from lector.connector.config.settings import LearnerSettings, Settings
 from lector.connector.offline.simulation import material_id, past_span, write_reading
@@ -93,8 +92,6 @@ class Demo:
         settings = runner.settings
         source = SourceWithExtras(folder_source(self.course, settings), settings, roster=self.roster)
         runner.notify("Finding the sample course's topics.")
-        if settings.model.needs_encoder:
-            locate(settings.model.name, runner.progress)
         with runner.store.read() as db:
             other_method = any(one.method not in (None, settings.model.method) for one in course_states(db))
         if other_method:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from json import JSONDecoder
 from typing import Literal
 
 from sqlalchemy import Connection, delete, select
 
+from lector.connector.pipeline.refresh.model_process import ModelConfig
 from lector.connector.pipeline.refresh.scans import save_teacher_choices
 from lector.connector.pipeline.refresh.update import joined
 from lector.connector.pipeline.restate import restate
@@ -17,7 +17,7 @@ from lector.scoring.topics.normalize import topic_key
 
 LONGEST_PHRASE, _MOST_PHRASES = 200, 1000
 
-Action = Literal["pin", "hide", "merge", "undo", "split"]
+TopicEdit = Literal["pin", "hide", "merge", "undo", "split"]
 
 
 class InvalidChoice(Exception):
@@ -40,11 +40,11 @@ def stored_choices(db: Connection, course: int) -> Choices:
     row = db.execute(query.where(courses.c.id == course)).one()
     own, teachers = (TopicChoices.model_validate(one or {}) for one in (row.choices, row.teacher_choices))
     restating = db.scalar(select(recounts.c.course).filter_by(course=course)) is not None
-    return Choices(own, teachers, _choices_in(row.recipe) == joined(own, teachers), restating)
+    return Choices(own, teachers, ModelConfig.choices_in(row.recipe) == joined(own, teachers), restating)
 
 
 def edit_choices(
-    store: Store, course: int, action: Action, typed: Sequence[str], *, restate_past: bool
+    store: Store, course: int, action: TopicEdit, typed: Sequence[str], *, restate_past: bool
 ) -> None:
     """Apply one edit to the teacher's choices, and ask for a restate if wanted. Raises InvalidChoice."""
     phrases = list({topic_key(one): " ".join(one.replace("\0", "").split()) for one in typed}.values())
@@ -64,14 +64,7 @@ def restate_requested(store: Store) -> None:
             db.execute(delete(recounts).filter_by(course=row.course, asked_us=row.asked_us))
 
 
-def _choices_in(model_config: str) -> TopicChoices:
-    """Parse the choices out of a stored model configuration: options and choices as JSON, then a language."""
-    _, end = JSONDecoder().raw_decode(model_config)
-    choices, _ = JSONDecoder().raw_decode(model_config, end + 1)
-    return TopicChoices.model_validate(choices)
-
-
-def _changed(before: TopicChoices, action: Action, phrases: list[str]) -> TopicChoices:
+def _changed(before: TopicChoices, action: TopicEdit, phrases: list[str]) -> TopicChoices:
     if not phrases or not all(map(topic_key, phrases)):
         raise InvalidChoice("no_phrase")
     if action == "undo":

@@ -1,13 +1,19 @@
-"""Starts the service, and stops it cleanly."""
+"""Starts the service's tasks and scheduled jobs, and stops them cleanly."""
 
 import os
 import signal
 import threading
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
 import structlog
+from apscheduler.schedulers.background import BackgroundScheduler
 
+from lector.connector.admin.retention import purge
+from lector.connector.analytics.risk_job import score_courses
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import apply_aliases
 from lector.connector.pipeline.ingest.offset_gaps import behind
@@ -16,17 +22,19 @@ from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
 from lector.connector.service.ingest_tasks import KafkaIngestTask, LrsIngestTask, report_gaps
 from lector.connector.service.metrics import Metrics
-from lector.connector.service.scheduler import scheduled
+from lector.connector.service.refresh_job import RefreshJob
 from lector.connector.service.supervisor import Task
 from lector.connector.service.tasks import DeriveTask, PublishTask
 from lector.connector.store.database import Store
 from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.rule_history import save_rule
+from lector.scoring.calendar import from_us
 from lector.scoring.errors import LectorError
 
 # Every write is a transaction, so work that has not ended by then can be dropped.
 _GRACE_S = 8
+_LISTEN_S, _PURGE_S = 2, 3600
 
 log = structlog.get_logger()
 
@@ -94,3 +102,34 @@ def _tasks(context: ServiceContext, stages: Collection[str]) -> Iterator[Task]:
         yield DeriveTask(context)
     if "publish" in stages:
         yield from (PublishTask(context, sink) for sink in configured_sinks(settings))
+
+
+@contextmanager
+def scheduled(context: ServiceContext, stages: Collection[str]) -> Iterator[None]:
+    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+
+    def now() -> datetime:
+        return from_us(context.store.clock())
+
+    def every(seconds: float, name: str, job: Callable[[], object]) -> Any:
+        """Run a job now and at this interval. A long job should check `should_continue` as it goes."""
+        attempt = context.supervisor.attempt
+        return scheduler.add_job(attempt, "interval", (name, job), seconds=seconds, next_run_time=now())
+
+    refresh_job = RefreshJob(context)
+    if "refresh" in stages:
+        refresh = every(context.settings.materials.refresh_s, "refresh", refresh_job.refresh)
+        every(_LISTEN_S, "listen", lambda: refresh_job.is_wanted() and refresh.modify(next_run_time=now()))
+    if "derive" in stages:
+        proceed = context.supervisor.should_continue
+        every(_PURGE_S, "retention", lambda: all(proceed() for _ in purge(context.store, context.settings)))
+        scoring = partial(score_courses, context.store, context.settings)
+        every(context.settings.risk.every_s, "risk", lambda: all(proceed() for _ in scoring()))
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.pause()
+        refresh_job.model.interrupt()
+        scheduler.shutdown()
+        refresh_job.close()

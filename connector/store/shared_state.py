@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, delete, select
 
 from lector.connector.store.database import insert_into, upsert
-from lector.connector.store.schema.shared import counters, facts
+from lector.connector.store.schema.base import counters, facts
 
 
 class SharedCounter(StrEnum):

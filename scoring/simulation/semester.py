@@ -1,16 +1,19 @@
 """Simulates a semester: when each learner starts a reading session, and which deck they open."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from operator import attrgetter
 from random import Random
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from lector.scoring.calendar import Calendar
+from lector.scoring.calendar import Calendar, from_us, to_us
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY, SECOND, Event, Material
-from lector.scoring.simulation.ground_truth import TrueKey, next_midnight_us, sum_views
 from lector.scoring.simulation.session import (
     MEDIAN_DWELL_SECONDS,
     Behaviour,
@@ -18,6 +21,7 @@ from lector.scoring.simulation.session import (
     Pace,
     ReadingSession,
     SimulatedDeck,
+    TrueView,
 )
 
 HOME_PAGE = "https://lms.example.org"
@@ -119,3 +123,32 @@ def simulate(
         behaviour,
         interest,
     )
+
+
+class TrueKey(NamedTuple):
+    learner: str
+    material: str
+    page: int
+    day: date
+    in_class: bool | None
+
+
+def sum_views(learner: str, views: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:
+    """Sum microseconds by slide, day and in-class flag."""
+    zone, lectures = ZoneInfo(calendar.time_zone), calendar.lectures
+    totals: Counter[TrueKey] = Counter()
+    for material, page, start_us, end_us in views:
+        borders = {next_midnight_us(start_us, zone), *(border for lecture in lectures for border in lecture)}
+        cuts = [start_us, *sorted(border for border in borders if start_us < border < end_us), end_us]
+        for since, until in pairwise(cuts):
+            in_class = any(start <= since < end for start, end in lectures) if lectures else None
+            totals[TrueKey(learner, material, page, _day(since, zone), in_class)] += until - since
+    return totals
+
+
+def next_midnight_us(time_us: int, zone: ZoneInfo) -> int:
+    return to_us(datetime.combine(_day(time_us, zone) + timedelta(days=1), time(), zone))
+
+
+def _day(time_us: int, zone: ZoneInfo) -> date:
+    return from_us(time_us).astimezone(zone).date()

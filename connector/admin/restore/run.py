@@ -41,8 +41,8 @@ _UNDER_WAY = "a restore has not ended; `lector replay` goes on with it"
 
 @dataclass(frozen=True, slots=True)
 class RestoreResult:
-    adopted: int
-    strange_courses: list[str]
+    imported: int
+    unknown_courses: list[str]
 
 
 def is_restored(store: Store, settings: Settings) -> bool:
@@ -59,17 +59,17 @@ def pause_publishing(store: Store, settings: Settings) -> None:
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
 
 
-def read_on(store: Store, settings: Settings, progress: Progress) -> IngestCounts:
+def catch_up(store: Store, settings: Settings, progress: Progress) -> IngestCounts:
     """Ingest everything that came since the backup."""
-    counts = tallied(replay.catch_up(store, settings), progress)
+    counts = add_up(replay.catch_up(store, settings), progress)
     with store.read() as db:
         has_served = db.scalar(select(exists(web_keys.select())))
     if settings.lrs.url and (has_served or settings.web.url):
-        counts += tallied(replay.own_reading(store, settings), progress)
+        counts += add_up(replay.own_reading(store, settings), progress)
     return counts
 
 
-def tallied(batches: Iterable[IngestCounts], progress: Progress) -> IngestCounts:
+def add_up(batches: Iterable[IngestCounts], progress: Progress) -> IngestCounts:
     total = IngestCounts()
     for counts in batches:
         total += counts
@@ -107,7 +107,7 @@ def reconcile(runner: BatchRunner, *, accept_loss: bool = False) -> RestoreResul
         db.execute(delete(sightings))
         db.execute(delete(gaps).filter_by(kind="behind"))
         set_shared_value(db, SharedValue.PUBLISHING_PAUSED, None)
-    return RestoreResult(imported, sorted(scan.strange_courses))
+    return RestoreResult(imported, sorted(scan.unknown_courses))
 
 
 def _days_without_events(db: Connection) -> int:

@@ -41,7 +41,7 @@ class SinkScan:
         self._store, self._progress = store, progress
         self._seen = 0
         self._topics: dict[str, int] = {}
-        self.strange_courses: set[str] = set()
+        self.unknown_courses: set[str] = set()
         with store.write() as db:
             db.execute(delete(sightings))
             self._courses = {row.iri: row.id for row in db.execute(select(courses))}
@@ -67,7 +67,7 @@ class SinkScan:
                 _FoundVoid(one.id, one.body, sink, one.target) for one in found if isinstance(one, Voiding)
             ]
             studied = [one for one in found if isinstance(one, Studied)]
-            self.strange_courses |= {one.course for one in studied} - self._courses.keys()
+            self.unknown_courses |= {one.course for one in studied} - self._courses.keys()
             studied = [one for one in studied if one.course in self._courses]
             with self._store.write() as db:
                 learners = surrogate_ids.learner_numbers(db, {one.learner for one in studied})

@@ -1,1 +1,1 @@
-"""One module per command. Each has a Typer `app`, and imports slow libraries only when it runs."""
+"""The commands, by subject. Each module has a Typer `app`, and imports slow libraries only when it runs."""

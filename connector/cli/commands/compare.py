@@ -20,7 +20,7 @@ _SHOWN, _DRAWN = 20, 4
 @app.command(rich_help_panel=options.ANALYSES)
 def compare(
     db: options.Database = None,
-    grades: options.Grades = None,
+    grades: options.GradesFile = None,
     picture: options.Picture = None,
     course: options.CourseName = None,
     roster: options.Roster = None,

@@ -64,7 +64,7 @@ def rejected(db: options.Database = None, config: options.Config = None) -> None
     """The records that could not be used, and why."""
     from lector.connector.cli.output import write_csv
     from lector.connector.cli.wiring import opened
-    from lector.connector.store.queries.dead_letters import rejected_rows
+    from lector.connector.store.queries.status import rejected_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         write_csv(("source", "reason", "record"), rejected_rows(view))
@@ -75,7 +75,7 @@ def refused(db: options.Database = None, config: options.Config = None) -> None:
     """Our statements that a sink refused, with its error message."""
     from lector.connector.cli.output import write_csv
     from lector.connector.cli.wiring import opened
-    from lector.connector.store.queries.dead_letters import refused_rows
+    from lector.connector.store.queries.status import refused_rows
 
     with opened(db, config) as (store, _), store.read() as view:
         write_csv(("sink", "id", "reason", "statement"), refused_rows(view))

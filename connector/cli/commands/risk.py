@@ -32,7 +32,7 @@ _UNUSED = {
 @steps.command()
 def train(
     db: options.Database = None,
-    grades: options.Grades = None,
+    grades: options.GradesFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write JSON, with calibration.")] = False,
     out: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Also write the model to this JSON file.")

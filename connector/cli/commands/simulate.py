@@ -11,7 +11,7 @@ from lector.scoring.errors import UsageError
 
 app = typer.Typer()
 
-Dialect = Literal["ebook", "bookroll", "bookroll-csv", "h5p"]
+SimulatedDialect = Literal["ebook", "bookroll", "bookroll-csv", "h5p"]
 
 
 @app.command(rich_help_panel=options.READING)
@@ -33,7 +33,8 @@ def simulate(
     ] = None,
     pace: Annotated[Literal["skim", "lecture"], typer.Option(help="About 6 or 60 s a page.")] = "lecture",
     dialect: Annotated[
-        Dialect | None, typer.Option(help="The reader to imitate; by default ebook, or CSV for a .csv file.")
+        SimulatedDialect | None,
+        typer.Option(help="The reader to imitate; by default ebook, or CSV for a .csv file."),
     ] = None,
     config: options.Config = None,
 ) -> None:

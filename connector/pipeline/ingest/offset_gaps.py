@@ -15,7 +15,7 @@ from lector.connector.store.shared_state import SharedValue, set_shared_value
 RESTORED = "the store is behind Kafka's consumer group, as after a restored backup; run `lector replay`"
 
 
-def note(db: Connection, found: Sequence[OffsetGap]) -> None:
+def record(db: Connection, found: Sequence[OffsetGap]) -> None:
     for one in found:
         where = {"topic": one.topic, "part": one.partition, "from_offset": one.from_offset}
         upsert(db, gaps, **where, kind=one.kind, to_offset=one.to_offset, seen_us=now_us(db))

@@ -42,7 +42,7 @@ class ShownDeck(NamedTuple):
     since_us: int
 
 
-class Action(BaseModel):
+class ReportedAction(BaseModel):
     """One thing that a learner did. `at` is in milliseconds by the server's clock, which the page follows."""
 
     kind: Literal["open", "turn", "close"]
@@ -53,10 +53,10 @@ class Action(BaseModel):
 
 class Report(BaseModel):
     ticket: str
-    actions: list[Action] = Field(max_length=MOST_ACTIONS)
+    actions: list[ReportedAction] = Field(max_length=MOST_ACTIONS)
 
 
-def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence[Action]) -> int:
+def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence[ReportedAction]) -> int:
     """Store the actions that are possible, and return their number. Storing them again changes nothing."""
     course, now = shown.course, store.clock()
     with store.read() as db:
@@ -77,7 +77,7 @@ def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence
     return len(rows)
 
 
-def _is_possible(action: Action, shown: ShownDeck, now: int) -> bool:
+def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
     pages = ((action.left, action.kind != "open"), (action.shown, action.kind == "turn"))
     pages_fit = all(1 <= (page or 0) <= shown.pages if needed else page is None for page, needed in pages)
     return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= now + _SLACK_US

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from json import JSONDecoder
 from pathlib import Path
 
 from lector.adapters.child_process import ChildDied, ChildProcess
@@ -25,6 +26,11 @@ class ModelConfig:
         """Return the stored form. It leaves out the device and precision, in which workers may differ."""
         options = self.options.model_dump_json(exclude={"device", "precision"}, exclude_defaults=True)
         return f"{options} {self.choices.model_dump_json()} {self.language}"
+
+    @staticmethod
+    def choices_in(text: str) -> TopicChoices:
+        _, end = JSONDecoder().raw_decode(text)
+        return TopicChoices.model_validate(JSONDecoder().raw_decode(text, end + 1)[0])
 
 
 Model = Callable[[Sequence[Deck], ModelConfig], Matrix]

@@ -1,5 +1,6 @@
-"""The queries behind `lector status` and the Prometheus gauges."""
+"""Reads how the connector is doing, for `lector status`, the metrics, and the exports of failures."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -120,3 +121,20 @@ def _count(db: Connection, table: Table, **equal: str) -> int:
 
 def _time(time_us: int | None) -> datetime | None:
     return None if time_us is None else from_us(time_us).replace(microsecond=0)
+
+
+def rejected_rows(db: Connection) -> Iterator[tuple[str, str, str]]:
+    query = select(rejects.c.source, rejects.c.reason, rejects.c.record).order_by(rejects.c.id)
+    for source, reason, record in db.execute(query.execution_options(yield_per=20)):
+        yield source, reason, _text(record)
+
+
+def refused_rows(db: Connection) -> Iterator[tuple[str, str, str, str]]:
+    query = select(refusals.c.sink, statements.c.uuid, refusals.c.reason, statements.c.body)
+    query = query.join(statements, statements.c.id == refusals.c.statement).order_by(statements.c.id)
+    for sink, uuid, reason, body in db.execute(query.execution_options(yield_per=500)):
+        yield sink, uuid, reason, _text(body or b"")
+
+
+def _text(record: bytes) -> str:
+    return record.decode(errors="backslashreplace").replace("\0", "\\x00")

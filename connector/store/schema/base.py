@@ -1,10 +1,10 @@
-"""Helpers for declaring tables, and the list of all tables."""
+"""Helpers for declaring tables, the list of all tables, and the single values that all workers share."""
 
 import importlib
 import pkgutil
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Integer, MetaData, Table
+from sqlalchemy import BigInteger, Column, Integer, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
 from sqlalchemy.types import TypeEngine
 
@@ -46,3 +46,8 @@ def all_tables() -> MetaData:
     for module in pkgutil.iter_modules(schema.__path__):
         importlib.import_module(f"{schema.__name__}.{module.name}")
     return metadata
+
+
+counters = keyed("counters", key("name", Text), required("value"))
+
+facts = keyed("facts", key("name", Text), required("value", Text))

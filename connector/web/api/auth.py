@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from lector.connector.admin.api_tokens import Grant, grant_of
+from lector.connector.access.api_tokens import Grant, grant_of
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
 from lector.connector.store.queries.courses import StoredCourse, course_by_number

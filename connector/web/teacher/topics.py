@@ -9,8 +9,8 @@ from lector.connector.access.decks import open_decks
 from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.pipeline.topic_choices import (
     LONGEST_PHRASE,
-    Action,
     InvalidChoice,
+    TopicEdit,
     edit_choices,
     stored_choices,
 )
@@ -28,7 +28,7 @@ def topics(user: TheUser) -> Response:
 @router.post("/topics")
 def change_topics(
     user: TheFormUser,
-    action: Annotated[Action, Form()],
+    action: Annotated[TopicEdit, Form()],
     phrase: Annotated[tuple[str, ...], Form()] = (),
     recount: Annotated[bool, Form()] = False,
 ) -> Response:

@@ -158,7 +158,7 @@ def test_records_that_kafka_lost_keep_the_hold_until_they_are_accepted(sqlite_si
         admin.delete_records({TopicPartition(topic, 0): 2})
     restore()
 
-    with pytest.raises(LectorError, match="Publishing stays held"):
+    with pytest.raises(LectorError, match="Publishing stays paused"):
         lector("replay", "--restored", "--config", config)
     assert [(gap["from_offset"], gap["to_offset"]) for gap in status(config)["gaps"]] == [(0, 2)]
     assert (len(in_file(out)), bool(status(config)["backlog"]["hold"])) == (2, True)
