@@ -29,6 +29,14 @@ _REST_US = 30 * 60 * SECOND
 _ATTENDANCE = 0.85
 
 
+class TrueKey(NamedTuple):
+    learner: str
+    material: str
+    page: int
+    day: date
+    in_class: bool | None
+
+
 @dataclass(frozen=True, slots=True)
 class Simulation:
     """Simulated reading. It yields the same events in time order, keeping one session per learner."""
@@ -123,14 +131,6 @@ def simulate(
         behaviour,
         interest,
     )
-
-
-class TrueKey(NamedTuple):
-    learner: str
-    material: str
-    page: int
-    day: date
-    in_class: bool | None
 
 
 def sum_views(learner: str, views: Iterable[TrueView], calendar: Calendar) -> Counter[TrueKey]:

@@ -26,7 +26,7 @@ def test_chains_lead_to_one_learner(read):
     ("rows", "message"),
     [
         (["x,a", "a,b", "b,a"], "lines 3, 4: the aliases lead in a circle"),
-        (["a,b", "a,c"], "lines 2 and 3: one alias stands for two learners"),
+        (["a,b", "a,c"], "lines 2 and 3: one alias names two learners"),
         (["a,"], "line 2: both"),
         (["sha1 12,b"], "line 2: the mbox_sha1sum"),
     ],
