@@ -21,14 +21,50 @@ class LaunchRefused(LectorError):
 
 
 @dataclass(frozen=True, slots=True)
+class LaunchedCourse:
+    """The course of a launch. `id` is our IRI for it, and `context` is the platform's own id."""
+
+    id: str
+    context: str
+    platform: int = 0
+    """The store's number for the registration, or 0 for the platform in the settings."""
+    deployment: str = ""
+    title: str = ""
+    label: str = ""
+    start_us: int | None = None
+    end_us: int | None = None
+    copied_from: tuple[str, ...] = ()
+    """Our IRIs of the courses that it is a copy of, the nearest first."""
+    roster_url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DeepLinkRequest:
+    """A teacher wants to select content. The response is posted to `return_url`, and echoes `data`."""
+
+    return_url: str
+    accept_multiple: bool
+    data: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Launch:
-    """A verified launch. `context` is the platform's id of the course. `nonce` admits its first user only."""
+    """A verified launch. `nonce` admits its first user only."""
 
     nonce: str
     learner: str
-    context: str
+    course: LaunchedCourse
     teacher: bool
     locale: str
+    name: str = ""
+    username: str = ""
+    group_ids: tuple[str, ...] | None = None
+    """None where the platform does not give them."""
+    administrator: bool = False
+    """They administer the platform."""
+    deck_link: str = ""
+    """The activity's custom parameter `deck`, which only its signature makes trustworthy."""
+    deep_link: DeepLinkRequest | None = None
 
 
 def read_launch(claims: Mapping[str, Any], settings: LtiSettings) -> Launch:
@@ -40,7 +76,8 @@ def read_launch(claims: Mapping[str, Any], settings: LtiSettings) -> Launch:
     if roles.isdisjoint(_TEACHERS | _STUDENTS):
         raise LaunchRefused("the launch is neither an instructor's nor a learner's in this course")
     locale = label(at(claims, f"{_CLAIM}launch_presentation", "locale"))
-    return Launch(claims["nonce"], _learner(claims, settings), context, bool(roles & _TEACHERS), locale)
+    course = LaunchedCourse(f"{settings.issuer}/course/view.php?id={context}", context)
+    return Launch(claims["nonce"], _learner(claims, settings), course, bool(roles & _TEACHERS), locale)
 
 
 def _learner(claims: Mapping[str, Any], settings: LtiSettings) -> str:

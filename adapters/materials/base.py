@@ -41,6 +41,10 @@ class DeckFile:
     """(label, file), oldest first and ending with `path`, where events name the revision that was read."""
     withheld: bool = False
     """Students may not be shown it: it is hidden, or has an availability rule."""
+    title: str = ""
+    """What the course page calls it, where that is not the file's name."""
+    section: str = ""
+    """The heading under which the course page lists it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +56,11 @@ class Enrolment:
     name: str = ""
     groups: tuple[str, ...] = ()
     score: float | None = None
+    group_ids: tuple[str, ...] | None = None
+    """The platform's ids of their groups, or None where the roster does not give them."""
+    username: str = ""
+    non_editing: bool = False
+    """A teacher who may not change the course."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +71,8 @@ class Listing:
     decks: tuple[DeckFile, ...]
     roster: tuple[Enrolment, ...] | None = None
     warnings: tuple[str, ...] = ()
+    separate_groups: bool | None = None
+    """Whether a non-editing teacher sees only their own groups, or None where that is not known."""
 
 
 class CourseSource(Protocol):

@@ -68,7 +68,7 @@ def grant(store: Store, settings: Settings, launch: Launch) -> Link:
     """Return the access that a launch grants. Raises LaunchRefused if any process has accepted it before."""
     expires_s = expiry_s(store, settings.web.session_hours)
     with store.read() as db:
-        course = _course(db, settings.lti.issuer, launch.context)
+        course = _course(db, settings.lti.issuer, launch.course.context)
     with store.write() as db:
         _use_nonce(db, launch.nonce)
         if launch.teacher:

@@ -1,7 +1,7 @@
 """Starts a browser's session, and finds the course and the learner that it stands for."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.signed_tokens import Link, Session, sign, verified
@@ -22,6 +22,11 @@ class User:
     session: Session
     course: StoredCourse
     learner: str
+    granted_decks: frozenset[int] = field(default=frozenset(), kw_only=True)
+    """The decks that launches have granted to this sign-in, whatever their rules."""
+    group_ids: frozenset[str] | None = field(default=None, kw_only=True)
+    """The platform's ids of their groups in this course, or None where these are not known."""
+    non_editing: bool = field(default=False, kw_only=True)
 
     @property
     def teaches(self) -> bool:

@@ -17,8 +17,9 @@ _FOLDER = Path(__file__).with_name("templates") / "translations"
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    groups = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
-    return {f"{group}.{name}": text for group, texts in groups.items() for name, text in texts.items()}
+    files = (tomllib.loads(path.read_text(encoding="utf-8")) for path in (_FOLDER / language).glob("*.toml"))
+    groups = (group for file in files for group in file.items())
+    return {f"{group}.{name}": text for group, texts in groups for name, text in texts.items()}
 
 
 @dataclass(frozen=True, slots=True)

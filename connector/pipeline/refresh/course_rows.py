@@ -64,6 +64,8 @@ def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[st
     for position, file in enumerate(listing.decks):
         values = {
             "name": file.name,
+            "title": file.title,
+            "section": file.section,
             "ids": file.ids,
             "position": position,
             "path": str(file.path).encode(errors="replace").decode(),

@@ -28,6 +28,10 @@ class StoredDeck:
     text: str
     version: DeckVersion
     pages: dict[int, int]
+    key: str
+    title: str
+    """What people see: the course page's name for it, or else the file's."""
+    section: str
 
     @property
     def has_pictures(self) -> bool:
@@ -60,7 +64,8 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         version = read_deck_version(row.edition)
         pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
-        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages)
+        named = (row.key, row.title or row.name, row.section or "")
+        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named)
     return found
 
 

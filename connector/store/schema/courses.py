@@ -44,6 +44,8 @@ decks = numbered(
     required("withheld", Boolean),
     optional("warning", Text),
     required("last_slide", Integer),
+    optional("title", Text),
+    optional("section", Text),
     Index("decks_course", "course", "key", unique=True),
 )
 

@@ -1,0 +1,8 @@
+"""Registered LTI platforms."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

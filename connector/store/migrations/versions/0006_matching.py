@@ -1,0 +1,8 @@
+"""User names, and files opened outside the reader."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass
