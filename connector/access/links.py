@@ -1,11 +1,7 @@
-"""Grants access to a course, as a Link: one that an administrator hands out, or one for an LTI launch."""
+"""Makes and checks the signed links that an administrator hands out."""
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, delete
-
-from lector.adapters.lti.claims import Launch, LaunchRefused
-from lector.adapters.lti.oidc import LOGIN_LASTS_S
 from lector.adapters.xapi import agents
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import expiry_s
@@ -13,13 +9,10 @@ from lector.connector.access.signed_tokens import Link, sign, verified
 from lector.connector.access.signing_keys import signing_secret
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
-from lector.connector.store.database import Store, insert_if_absent, now_us
-from lector.connector.store.queries.courses import all_courses, find_course
+from lector.connector.store.database import Store
+from lector.connector.store.queries.courses import find_course
 from lector.connector.store.queries.learners import learners_called
-from lector.connector.store.schema.access import launches
-from lector.connector.store.schema.courses import courses
 from lector.scoring.errors import UsageError
-from lector.scoring.reading.events import SECOND
 
 
 def make_link(
@@ -59,42 +52,3 @@ def _student(store: Store, settings: Settings, typed: str, warn: Callable[[str],
     if not known:
         warn(f'This learner is new to the store, and will be recorded as "{key}".')
     return number
-
-
-_COURSE_PAGE = "/course/view.php?id="
-
-
-def grant(store: Store, settings: Settings, launch: Launch) -> Link:
-    """Return the access that a launch grants. Raises LaunchRefused if any process has accepted it before."""
-    expires_s = expiry_s(store, settings.web.session_hours)
-    with store.read() as db:
-        course = _course(db, settings.lti.issuer, launch.course.context)
-    with store.write() as db:
-        _use_nonce(db, launch.nonce)
-        if launch.teacher:
-            return Link(course, 0, expires_s, "teacher")
-        if not (number := surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)):
-            raise AccessDenied("erased")
-        return Link(course, number, expires_s, "student")
-
-
-def _use_nonce(db: Connection, nonce: str) -> None:
-    db.execute(delete(launches).where(launches.c.expires_us < now_us(db)))
-    # Twice its life, since the clocks of our machines may differ.
-    expires_us = now_us(db) + 2 * LOGIN_LASTS_S * SECOND
-    if not insert_if_absent(db, launches, nonce=nonce, expires_us=expires_us):
-        raise LaunchRefused("this launch was used before")
-
-
-def _course(db: Connection, issuer: str, context: str) -> int:
-    """Find the course by ids that the administrator controls, never by a name that a teacher can change."""
-    address = f"{issuer}{_COURSE_PAGE}{context}"
-    found = all_courses(db, courses.c.iri == address) or [
-        course
-        for course in all_courses(db)
-        if _COURSE_PAGE not in course.id and not {address, context}.isdisjoint((course.id, *course.ids))
-    ]
-    if len(found) != 1:
-        problem = "several courses have" if found else "no course has"
-        raise AccessDenied("unknown_course", f"{problem} the id {address[:300]}")
-    return found[0].number

@@ -1,38 +1,22 @@
-"""Signs users in by a signed link or an LTI launch, and signs them out."""
-
-from typing import Annotated, Any
-from urllib.parse import urlencode
+"""Signs users in, and signs them out."""
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from lector.adapters.lti.keys import new_private_key, public_key_set
-from lector.adapters.lti.oidc import LOGIN_LASTS_S, Platform
-from lector.connector.access.links import check_link, grant
+from lector.connector.access.links import check_link
 from lector.connector.access.sessions import start_session
 from lector.connector.access.signed_tokens import Link, home
-from lector.connector.access.signing_keys import signing_secret, stored_key
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.current_user import COOKIE, TheFormUser
-from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
 
-_PROBE = "lector-probe"
-_LOGIN_FIELDS = ("iss", "login_hint", "lti_message_hint", "client_id", "lti_deployment_id", "target_link_uri")
 
-
-async def _limit_entries(request: Request, context: TheApp) -> None:
+async def limit_entries(request: Request, context: TheApp) -> None:
     address = request.client and request.client.host
     context.limit_rate(context.settings.web.entries_per_minute, "entry", address)
 
 
-async def _fields(request: Request) -> dict[str, str]:
-    given = request.query_params if request.method == "GET" else await request.form(max_files=0)
-    return {name: str(value) for name, value in given.items()}
-
-
-_Fields = Annotated[dict[str, str], Depends(_fields)]
-router = APIRouter(dependencies=[Depends(_limit_entries)])
+router = APIRouter(dependencies=[Depends(limit_entries)])
 
 
 @router.get("/")
@@ -42,7 +26,7 @@ def front() -> None:
 
 @router.get("/enter")
 def enter(context: TheApp, link: str = "") -> Response:
-    return _sign_in(context, check_link(context.store, link))
+    return sign_in(context, check_link(context.store, link))
 
 
 @router.post("/{role}/{course:int}/leave")
@@ -52,60 +36,9 @@ def leave(user: TheFormUser) -> Response:
     return response
 
 
-@router.get("/lti")
-def registration(request: Request, context: TheApp) -> Response:
-    web, registered = context.settings.web, bool(context.platform)
-    return render(request, translator_for(request), "registration.html", web=web, registered=registered)
-
-
-@router.get("/lti/keys")
-def keys(context: TheApp) -> dict[str, Any]:
-    return public_key_set(stored_key(context.store, "lti", new_private_key))
-
-
-@router.api_route("/lti/login", methods=["GET", "POST"])
-def login(request: Request, context: TheApp, fields: _Fields) -> Response:
-    launch_url = f"{context.settings.web.address}/lti/launch"
-    begun = _platform(context).login(fields, launch_url, signing_secret(context.store))
-    if _PROBE not in request.cookies:
-        return _try_a_cookie(request, context, fields)
-    response = RedirectResponse(begun.url, 303)
-    context.set_cookie(response, begun.state, begun.state, "/lti/launch", LOGIN_LASTS_S)
-    return response
-
-
-@router.post("/lti/launch")
-def launch(request: Request, context: TheApp, fields: _Fields) -> Response:
-    launched = _platform(context).launch(fields, request.cookies, signing_secret(context.store))
-    granted = grant(context.store, context.settings, launched)
-    response = _sign_in(context, granted, launched.locale[:2].lower())
-    context.set_cookie(response, fields["state"], "", "/lti/launch", 0)
-    # A teacher's session must not wait on a shared computer for the next student.
-    other_role = "student" if launched.teacher else "teacher"
-    context.set_cookie(response, COOKIE, "", home(other_role, granted.course), 0)
-    return response
-
-
-def _sign_in(context: AppContext, granted: Link, language: str = "") -> Response:
+def sign_in(context: AppContext, granted: Link, language: str = "") -> Response:
     """Start a session, whose cookie ends with the browser, and redirect to its first page."""
     token = start_session(context.store, context.settings, granted, language)
     response = RedirectResponse(path := home(granted.role, granted.course), 303)
     context.set_cookie(response, COOKIE, token, path, None)
-    return response
-
-
-def _platform(context: AppContext) -> Platform:
-    if context.platform is None:
-        raise PageError(403, "bad_launch", "no platform is registered; see /lti")
-    return context.platform
-
-
-def _try_a_cookie(request: Request, context: AppContext, fields: dict[str, str]) -> Response:
-    """Test whether the browser keeps our cookies. This comes first, as Moodle answers a login only once."""
-    kept = {name: fields[name] for name in _LOGIN_FIELDS if name in fields}
-    again = f"/lti/login?{urlencode(kept)}"
-    if "tried" in fields:
-        return render(request, translator_for(request), "new_window.html", again=again)
-    response = RedirectResponse(f"{again}&tried=1", 303)
-    context.set_cookie(response, _PROBE, "1", "/lti/login", None)
     return response
