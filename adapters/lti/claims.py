@@ -65,6 +65,8 @@ class Launch:
     deck_link: str = ""
     """The activity's custom parameter `deck`, which only its signature makes trustworthy."""
     deep_link: DeepLinkRequest | None = None
+    user_id: str = ""
+    """The claim `sub`, which is needed where `learner` is made from the user name."""
 
 
 def read_launch(claims: Mapping[str, Any], settings: LtiSettings) -> Launch:

@@ -61,6 +61,8 @@ class Enrolment:
     username: str = ""
     non_editing: bool = False
     """A teacher who may not change the course."""
+    user_id: str = ""
+    """The platform's id for them, which is needed where `learner` is made from the user name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,6 +84,11 @@ def display(learner: str) -> str:
     return rest.partition(" ")[2] if kind == "account" else rest.removeprefix("mailto:") or learner
 
 
+def home_page(learner: str) -> str | None:
+    """Return an account's home page, or None for another kind of identifier."""
+    return learner.split(" ", 2)[1] if learner.startswith("account ") else None
+
+
 def hashed(learner: str) -> str | None:
     """Return the identifier by which a reader that hashes addresses names this mbox learner."""
     kind, _, iri = learner.partition(" ")

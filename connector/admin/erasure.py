@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Integer, delete, select, update
 
 from lector.adapters.xapi import learner_search
 from lector.adapters.xapi.outgoing.base import is_void, voiding
-from lector.connector.store import identities, tombstones
+from lector.connector.store import identities, tombstones, usernames
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.learners import find_learner, identifiers_of
@@ -63,6 +63,7 @@ def _erase(db: Connection, keys: set[str], void: bool) -> ErasureResult:
         if "learner" in table.c and isinstance(table.c.learner.type, Integer)
     }
     db.execute(delete(aliases).where(aliases.c.alias.in_(keys) | aliases.c.learner.in_(keys)))
+    usernames.erase(db, keys)
     db.execute(delete(learners).where(learners.c.id.in_(numbers)))
     advance(db, SharedCounter.CACHE_EPOCH)
     return ErasureResult(len(numbers), counts["events"], _erase_rejects(db), counts["statements"], voided)

@@ -13,4 +13,5 @@ def aliases_of(settings: Settings) -> dict[str, str]:
 
 def apply_aliases(store: Store, settings: Settings) -> None:
     """Store the configured aliases. If their file cannot be read, raise and keep the old ones."""
-    save_aliases(store, aliases_of(settings), settings.learners.same_home_pages)
+    by_username = settings.lti.learner == "username"
+    save_aliases(store, aliases_of(settings), settings.learners.same_home_pages, by_username=by_username)

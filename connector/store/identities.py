@@ -1,13 +1,15 @@
 """Resolves identifiers: finds which of them are one learner."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from typing import Protocol
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from lector.adapters.xapi import agents
-from lector.connector.store import bulk, surrogate_ids, tombstones
+from lector.connector.store import bulk, surrogate_ids, tombstones, usernames
 from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import days_of, mark_dirty
 from lector.connector.store.rows import LearnerDay, Row
@@ -38,7 +40,39 @@ class _Membership(Row, frozen=True):
     teacher: bool
 
 
-def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str, str]) -> None:
+class Person(Protocol):
+    """A launch or an enrolment. `user_id` is needed only where `learner` is made from the user name."""
+
+    @property
+    def learner(self) -> str: ...
+    @property
+    def username(self) -> str: ...
+    @property
+    def user_id(self) -> str: ...
+
+
+def save_usernames(db: Connection, people: Iterable[Person]) -> None:
+    """Learn which user name goes with which id. Call it before giving these people their numbers.
+
+    Any write transaction will do. Only the identifiers that become another learner's are resolved again.
+    """
+    home_pages, names = tombstones.same_home_pages(db), {}
+    for person in people:
+        if person.username and (site := agents.home_page(agents.with_home_page(person.learner, home_pages))):
+            with suppress(agents.InvalidAgent):
+                account = agents.account(site, person.user_id or agents.display(person.learner))
+                names[account] = agents.account(site, person.username)
+    known = bulk.select_by(db, learners.c.key, usernames.save(db, names), _Identifier)
+    wanted = canonical_keys(db, [row.key for row in known])
+    current = surrogate_ids.learner_keys(db, {row.canonical for row in known if row.linked})
+    for row in sorted(known, key=lambda row: row.key):
+        if row.linked and current[row.canonical] != wanted[row.key]:
+            db.execute(update(learners).filter_by(id=row.id).values(linked=False))
+
+
+def save_aliases(
+    store: Store, table: Mapping[str, str], home_pages: Mapping[str, str], *, by_username: bool = False
+) -> None:
     """Replace the aliases and equivalent home pages. After any change, every identifier is resolved again."""
     plain = {
         agents.with_home_page(alias, home_pages): agents.with_home_page(learner, home_pages)
@@ -48,7 +82,11 @@ def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str
     wanted = {alias: learner for alias, learner in hashes.items() if alias} | plain
     with store.read() as db:
         stored = {row.alias: row.learner for row in db.execute(select(aliases))}
-        if (stored, set()) == _without_erased(db, wanted) and tombstones.same_home_pages(db) == home_pages:
+        same_rules = (tombstones.same_home_pages(db), usernames.are_canonical(db)) == (
+            home_pages,
+            by_username,
+        )
+        if same_rules and (stored, set()) == _without_erased(db, wanted):
             return
     with store.write(exclusive=True) as db:
         kept, further = _without_erased(db, wanted)
@@ -57,17 +95,20 @@ def save_aliases(store: Store, table: Mapping[str, str], home_pages: Mapping[str
         if kept:
             db.execute(insert(aliases), [{"alias": alias, "learner": to} for alias, to in kept.items()])
         set_shared_value(db, SharedValue.HOME_PAGES, json.dumps(home_pages, sort_keys=True))
+        set_shared_value(db, SharedValue.BY_USERNAME, "true" if by_username else None)
+        usernames.move_home_pages(db, home_pages)
         db.execute(update(learners).values(linked=False))
 
 
 def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
-    """Map identifiers to canonical ones: by home page, then by alias, then from a hash to its address."""
+    """Map identifiers to canonical ones: by home page, then by alias, else by user name or from a hash."""
     home_pages = tombstones.same_home_pages(db)
     moved = {key: agents.with_home_page(key, home_pages) for key in keys}
     hashes = [key for key in moved.values() if key.startswith("sha1 ")]
     addresses = bulk.lookup(db, learners.c.hashed, hashes, learners.c.key)
     listed = bulk.lookup(db, aliases.c.alias, moved.values(), aliases.c.learner)
-    return {key: listed.get(at) or addresses.get(at, at) for key, at in moved.items()}
+    learnt = addresses | _by_username(db, set(moved.values()))
+    return {key: listed.get(at) or learnt.get(at, at) for key, at in moved.items()}
 
 
 def resolve_batch(store: Store) -> bool:
@@ -97,6 +138,16 @@ def courses_taught(db: Connection, numbers: Collection[int]) -> set[tuple[int, i
     """Return (course, identifier) wherever a roster names one of these identifiers as a teacher."""
     rows = bulk.select_by(db, members.c.learner, numbers, _Membership)
     return {(row.course, row.learner) for row in rows if row.teacher}
+
+
+def _by_username(db: Connection, keys: Collection[str]) -> dict[str, str]:
+    """Map ids and user names to their person's canonical identifier, which the alias file may choose."""
+    if not (people := usernames.same_people(db, keys)):
+        return {}
+    chosen = set(db.scalars(select(aliases.c.learner).distinct()))
+    first = {key: next(filter(chosen.__contains__, [key, *same]), same[0]) for key, same in people.items()}
+    listed = bulk.lookup(db, aliases.c.alias, set(first.values()), aliases.c.learner)
+    return {key: listed.get(head, head) for key, head in first.items()}
 
 
 def _without_erased(db: Connection, table: Mapping[str, str]) -> tuple[dict[str, str], set[str]]:

@@ -24,6 +24,8 @@ class SharedValue(StrEnum):
     PUBLISHING_PAUSED = "hold"
     """Why no statement may be built or sent."""
     HOME_PAGES = "home_pages"
+    BY_USERNAME = "by_username"
+    """Set where learners go by their user names and not by their ids."""
     SECRET = "secret"
 
 

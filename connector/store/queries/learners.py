@@ -6,8 +6,10 @@ from sqlalchemy import Connection, select, union
 
 from lector.adapters.csv.cells import identifier
 from lector.adapters.xapi import agents, learner_search
+from lector.connector.store import usernames
 from lector.connector.store.identities import canonical_keys
 from lector.connector.store.schema.events import aliases, learners, rejects
+from lector.connector.store.schema.events import usernames as names
 from lector.connector.store.tombstones import erased
 from lector.scoring.errors import UsageError
 
@@ -36,7 +38,7 @@ def learners_called(db: Connection, typed: str) -> list[str]:
     """Return the learners of this name. Rejected records count only if the name is not otherwise known."""
     meant = _meanings(typed)
     endings = {key.partition(" ")[2] for key in meant}
-    columns = (learners.c.key, aliases.c.alias, aliases.c.learner)
+    columns = (learners.c.key, aliases.c.alias, aliases.c.learner, names.c.account, names.c.username)
     queries = [
         select(column).where(column.endswith(end, autoescape=True)) for column in columns for end in endings
     ]
@@ -48,7 +50,9 @@ def identifiers_of(db: Connection, learner: str) -> set[str]:
     """Return all of a learner's identifiers. Every identifier must have been resolved."""
     number = select(learners.c.id).filter_by(key=learner).scalar_subquery()
     seen = db.scalars(select(learners.c.key).where(learners.c.canonical == number)).all()
-    return {learner, *seen, *db.scalars(select(aliases.c.alias).filter_by(learner=learner))}
+    known = {learner, *seen, *db.scalars(select(aliases.c.alias).filter_by(learner=learner))}
+    learnt = canonical_keys(db, set().union(*usernames.same_people(db, known).values()))
+    return known | {key for key, canonical in learnt.items() if canonical == learner}
 
 
 def _meanings(typed: str) -> set[str]:

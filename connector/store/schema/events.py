@@ -20,6 +20,15 @@ learners = numbered(
 
 aliases = keyed("aliases", key("alias", Text), required("learner", Text))
 
+# The user names that launches and rosters gave for each account. Both columns hold identifiers.
+usernames = keyed(
+    "usernames",
+    key("account", Text),
+    key("username", Text),
+    required("latest", Boolean),
+    Index("usernames_username", "username"),
+)
+
 materials = numbered(
     "materials",
     required("digest", LargeBinary),
