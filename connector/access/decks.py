@@ -9,20 +9,23 @@ from lector.connector.access.signing_keys import signing_secret
 from lector.connector.pipeline.ingest.reader_reports import ShownDeck
 from lector.connector.store.database import now_us
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
-from lector.connector.store.schema.courses import origins
+from lector.connector.store.schema.courses import decks, origins
 from lector.scoring.reading.events import DAY, SECOND
 
 _TICKET_HOURS = 7 * 24
 
 
 def open_decks(db: Connection, user: User) -> dict[int, StoredDeck]:
-    """Return the decks that a user may open, in the course's order. Teachers also get the withheld ones."""
-    if not user.teaches and is_unconfirmed(db, user):
-        return {}
+    """Return the decks that a user may open, in the course's order. Teachers also get the withheld ones.
+
+    A student gets the decks that their launches granted whatever the rules: the launch is the proof.
+    """
+    confirmed = user.teaches or not is_unconfirmed(db, user)
     return {
         number: deck
         for number, deck in stored_decks(db, user.course.number).items()
-        if deck.position is not None and deck.version.slides and (user.teaches or not deck.withheld)
+        if deck.position is not None and deck.version.slides
+        if user.teaches or number in user.granted_decks or (confirmed and not deck.withheld)
     }
 
 
@@ -35,6 +38,9 @@ def open_deck(db: Connection, user: User, number: int) -> StoredDeck:
 def is_unconfirmed(db: Connection, user: User) -> bool:
     """Say whether Moodle has been silent for so long that it may have hidden a deck meanwhile."""
     course, settings = user.course, user.settings
+    listed = select(decks.c.id).filter_by(course=course.number, withheld=False)
+    if not db.execute(listed.where(decks.c.position.is_not(None)).limit(1)).first():
+        return False  # Only launches open its decks, as in a course of uploads.
     seen = db.execute(select(origins.c.origin, origins.c.seen_us).filter_by(course=course.number)).first()
     if seen and "/course/view.php?id=" not in seen.origin:
         return False
