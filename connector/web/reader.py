@@ -30,9 +30,10 @@ class _Width(IntEnum):
 @router.get("/decks")
 def decks(user: TheUser) -> Response:
     with user.store.read() as db:
-        shown = [(deck, load_text(db, deck.text).slides[0].title) for deck in open_decks(db, user).values()]
+        shown = list(open_decks(db, user).values())
+        covers = {deck.number: load_text(db, deck.text).slides[0].title for deck in shown}
         unconfirmed = is_unconfirmed(db, user)
-    return user.page("decks.html", decks=shown, unconfirmed=unconfirmed)
+    return user.page("decks.html", decks=shown, covers=covers, unconfirmed=unconfirmed)
 
 
 @router.get("/decks/{number:int}")

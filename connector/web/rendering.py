@@ -1,7 +1,10 @@
 """Renders pages from templates, and splits long lists over several pages."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from math import ceil
+from operator import attrgetter
 from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import urlencode
@@ -21,6 +24,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+# Jinja's own `groupby` sorts, and would lose the course page's order.
+_TEMPLATES.globals["by_section"] = partial(groupby, key=attrgetter("section"))
 
 
 def render(

@@ -46,7 +46,7 @@ def review(
             one.topic,
             one.seconds,
             one.median_seconds,
-            "; ".join(f"{s.material} p. {s.page}" for s in one.slides),
+            "; ".join(f"{reviewer.decks[s.deck].label} p. {s.page}" for s in one.slides),
             one.reason,
         )
         for one in reviewer.advice(student.number, top)

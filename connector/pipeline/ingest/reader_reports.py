@@ -66,7 +66,7 @@ def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence
     for action in (action for action in actions if _is_possible(action, shown, now)):
         time_us = action.at * 1000
         event = Event(shown.learner, time_us, _OPERATIONS[action.kind], material, action.left, action.shown)
-        uuid, body = reading(event, deck.name)
+        uuid, body = reading(event, deck.label)
         learner_day = (course.number, day_number(course.calendar.day_of(time_us)), shown.learner_number)
         rows[uuid] = OutboxRow(uuid, body, *learner_day, 0, UNKNOWN, 0, now, time_us, LrsSink.name)
     # The statements go through the parser, so that a copy which comes back from the LRS is the same event.

@@ -1,6 +1,7 @@
 """Loads a course's current decks, topics and matrix."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sqlalchemy import Connection, func, select
@@ -32,6 +33,8 @@ class StoredDeck:
     title: str
     """What people see: the course page's name for it, or else the file's."""
     section: str
+    label: str = ""
+    """Its title, after its section if another deck has the same title: for use outside a list of sections."""
 
     @property
     def has_pictures(self) -> bool:
@@ -66,7 +69,7 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
         named = (row.key, row.title or row.name, row.section or "")
         found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named)
-    return found
+    return _labelled(found)
 
 
 def topic_phrases(db: Connection, course: int) -> dict[int, str]:
@@ -98,6 +101,15 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
     )
     texts = tuple(Deck(deck.name, load_text(db, deck.text).slides, deck.warning) for deck in current)
     return CourseMatrix(current, texts, Matrix(found, weights), tuple(index))
+
+
+def _labelled(found: dict[int, StoredDeck]) -> dict[int, StoredDeck]:
+    uses = Counter(deck.title for deck in found.values() if deck.position is not None)
+
+    def label(deck: StoredDeck) -> str:
+        return f"{deck.section} / {deck.title}" if deck.section and uses[deck.title] > 1 else deck.title
+
+    return {number: replace(deck, label=label(deck)) for number, deck in found.items()}
 
 
 def _last_slides(db: Connection, deck: int) -> tuple[int, ...]:
