@@ -1,14 +1,15 @@
 """Turns a verified LTI launch into access to a course."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection, delete
 
 from lector.adapters.lti.claims import Launch, LaunchRefused
 from lector.adapters.lti.oidc import LOGIN_LASTS_S
 from lector.connector.access.errors import AccessDenied
-from lector.connector.access.sessions import expiry_s
-from lector.connector.access.signed_tokens import Link
+from lector.connector.access.sessions import start_from_launch
+from lector.connector.access.sign_ins import NewSession
 from lector.connector.config.settings import Settings
-from lector.connector.store import surrogate_ids
 from lector.connector.store.database import Store, insert_if_absent, now_us
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema.access import launches
@@ -18,18 +19,13 @@ from lector.scoring.reading.events import SECOND
 _COURSE_PAGE = "/course/view.php?id="
 
 
-def grant(store: Store, settings: Settings, launch: Launch) -> Link:
-    """Return the access that a launch grants. Raises LaunchRefused if any process has accepted it before."""
-    expires_s = expiry_s(store, settings.web.session_hours)
+def grant(store: Store, settings: Settings, launch: Launch, browsers: Sequence[str]) -> NewSession:
+    """Start the session of a launch. Raises LaunchRefused if any process has accepted it before."""
     with store.read() as db:
         course = _course(db, settings.lti.issuer, launch.course.context)
     with store.write() as db:
         _use_nonce(db, launch.nonce)
-        if launch.teacher:
-            return Link(course, 0, expires_s, "teacher")
-        if not (number := surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)):
-            raise AccessDenied("erased")
-        return Link(course, number, expires_s, "student")
+    return start_from_launch(store, settings, launch, course, browsers)
 
 
 def _use_nonce(db: Connection, nonce: str) -> None:

@@ -1,21 +1,22 @@
-"""Starts a browser's session, and finds the course and the learner that it stands for."""
+"""Starts the session of a launch, and finds the person and the course that a session stands for."""
 
-import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lector.adapters.lti.claims import Launch
 from lector.connector.access.errors import AccessDenied
-from lector.connector.access.signed_tokens import Link, Session, sign, verified
-from lector.connector.access.signing_keys import signing_secret
+from lector.connector.access.sign_ins import NewSession, open_sign_ins, start_session
+from lector.connector.access.sign_ins import expiry_s as expiry_s
+from lector.connector.access.signed_tokens import Link, Session
 from lector.connector.config.settings import Settings
-from lector.connector.store import surrogate_ids
+from lector.connector.store import sign_ins, surrogate_ids
 from lector.connector.store.database import Store
 from lector.connector.store.queries.courses import StoredCourse, course_by_number
-from lector.scoring.reading.events import SECOND
 
 
 @dataclass(frozen=True, slots=True)
 class User:
-    """Someone who is signed in. `learner` is a student's identifier, and is empty for a teacher."""
+    """Someone who is signed in. `learner` is their identifier, and is empty for a teacher's link."""
 
     store: Store
     settings: Settings
@@ -27,34 +28,47 @@ class User:
     group_ids: frozenset[str] | None = field(default=None, kw_only=True)
     """The platform's ids of their groups in this course, or None where these are not known."""
     non_editing: bool = field(default=False, kw_only=True)
+    form_tokens: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """Those of all their open sign-ins for these pages in this browser, so that older tabs go on working."""
 
     @property
     def teaches(self) -> bool:
         return self.session.role == "teacher"
 
 
-def expiry_s(store: Store, hours: float) -> int:
-    return int(store.clock() / SECOND + hours * 3600)
+def start_from_launch(
+    store: Store, settings: Settings, launch: Launch, course: int, browsers: Sequence[str]
+) -> NewSession:
+    """Record what a verified launch says about its person, and sign them in. Raises AccessDenied."""
+    with store.write() as db:
+        number = surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)
+    if not number:
+        raise AccessDenied("erased")
+    expires_s = expiry_s(store, settings.web.session_hours)
+    link = Link(course, number, expires_s, "teacher" if launch.teacher else "student")
+    return start_session(store, settings, link, browsers, launch.locale[:2].lower())
 
 
-def start_session(store: Store, settings: Settings, link: Link, language: str) -> str:
-    """Return the token of a new session, which never outlasts the link that granted it."""
-    expires_s = min(link.expires_s, expiry_s(store, settings.web.session_hours))
-    session = Session(link.course, link.learner, expires_s, link.role, language, secrets.token_hex(16))
-    return sign(signing_secret(store), session)
+def grant_deck(store: Store, session: Session, deck: int) -> None:
+    """Let a session's person open a deck in that browser, whatever its rules, until the sign-in ends."""
+    with store.write() as db:
+        if sign_in := sign_ins.find(db, session.form_token):
+            sign_ins.change(db, sign_in, decks=sorted({*sign_in.decks, deck}))
 
 
-def check_session(store: Store, token: str) -> Session:
-    if not (session := verified(signing_secret(store), Session, token, store.clock())):
-        raise AccessDenied("session_over")
-    return session
-
-
-def course_and_learner(store: Store, session: Session) -> tuple[StoredCourse, str]:
-    """Look up a session's course and learner. Raises AccessDenied if either is gone."""
+def user_of(store: Store, settings: Settings, session: Session) -> User:
+    """Find out what a session's person may do now. Raises AccessDenied if they may do nothing."""
     with store.read() as db:
-        course = course_by_number(db, session.course)
+        if not (course := course_by_number(db, session.course)):
+            raise AccessDenied("session_over")
         learner = surrogate_ids.learner_keys(db, [session.learner]).get(session.learner, "")
-    if not course or (session.role == "student" and not learner):
-        raise AccessDenied("session_over")
-    return course, learner
+        opened = open_sign_ins(db, session)
+    return User(
+        store,
+        settings,
+        session,
+        course,
+        learner,
+        granted_decks=frozenset(deck for one in opened for deck in one.decks),
+        form_tokens=frozenset(one.form_token for one in opened),
+    )

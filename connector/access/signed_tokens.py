@@ -20,7 +20,7 @@ class SignedToken(msgspec.Struct, frozen=True, array_like=True):
     salt: ClassVar[str]
     course: int
     learner: int
-    """The number of an identifier; 0 for a teacher."""
+    """The number of an identifier; 0 for a link that names no person."""
     expires_s: int
 
 
@@ -34,6 +34,8 @@ class Session(SignedToken, frozen=True):
     role: Role
     language: str
     form_token: str
+    stored: bool = False
+    """Whether its sign-in got a row when it began. Cookies of the first release have none."""
 
     @property
     def home(self) -> str:

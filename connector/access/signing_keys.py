@@ -3,10 +3,11 @@
 import secrets
 from collections.abc import Callable
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.schema.access import web_keys
+from lector.connector.store.schema.people import sign_ins
 
 _SIGNING = "signing"
 
@@ -34,3 +35,4 @@ def revoke_everything(store: Store) -> None:
 def replace_signing_secret(db: Connection) -> None:
     """Replace the secret, which at once ends every link and session in every process."""
     db.execute(update(web_keys).filter_by(name=_SIGNING).values(value=secrets.token_hex()))
+    db.execute(delete(sign_ins))

@@ -1,19 +1,25 @@
 """Finds the user of a request. The session decides the course, the role and the learner."""
 
+import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated
 
 from fastapi import Depends, Form, Request
 from fastapi.responses import HTMLResponse
 
-from lector.connector.access.sessions import User, check_session, course_and_learner
+from lector.connector.access.sessions import User, user_of
+from lector.connector.access.sign_ins import check_session, roles_in_browser
+from lector.connector.access.signed_tokens import Session
 from lector.connector.analytics.freshness import Freshness, MaterialsCheck, freshness, materials_check
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.i18n import Translator, translator_for
 from lector.connector.web.rendering import render
 
 COOKIE = "lector"
+BROWSER_COOKIE = "lector-browser"
+UNPARTITIONED_COOKIE = "lector-browser-shared"
+"""Holds the browser's id too. Where third-party cookies are allowed, frames and windows share it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,27 +43,50 @@ class CurrentUser(User):
         return render(self.request, self.translator, template, status, **values)
 
 
-def _current_user(request: Request, context: TheApp) -> CurrentUser:
+def browsers_of(request: Request) -> list[str]:
+    """Return the ids that earlier sign-ins gave to this browser."""
+    sent = (request.cookies.get(name, "") for name in (BROWSER_COOKIE, UNPARTITIONED_COOKIE))
+    return [browser for browser in sent if re.fullmatch("[0-9a-f]{32}", browser)]
+
+
+def current_session(request: Request, context: TheApp) -> Session:
+    """Return the session for the requested address, in whichever role."""
+    browser = next(iter(browsers_of(request)), "")
     if not (token := request.cookies.get(COOKIE)):
+        roles = roles_in_browser(context.store, browser)
+        if roles == {"student"} and request.url.path.startswith("/teacher/"):
+            raise PageError(403, "teachers_only")
         raise PageError(401, "no_session")
-    session = check_session(context.store, token)
+    session = check_session(context.store, token, browser)
     if not request.url.path.startswith(session.home):
         raise PageError(403, "not_yours")
-    store, settings = context.store, context.settings
-    context.limit_rate(settings.web.requests_per_minute, "user", session.learner or session.form_token)
-    course, learner = course_and_learner(store, session)
-    translator = translator_for(request, session.language)
-    return CurrentUser(store, settings, session, course, learner, request, context, translator)
+    per_minute = context.settings.web.requests_per_minute
+    context.limit_rate(per_minute, "user", session.learner or session.form_token)
+    return session
+
+
+def _current_user(request: Request, context: TheApp) -> CurrentUser:
+    user = user_of(context.store, context.settings, current_session(request, context))
+    known = {field.name: getattr(user, field.name) for field in fields(user)}
+    translator = translator_for(request, user.session.language)
+    return CurrentUser(**known, request=request, context=context, translator=translator)
 
 
 TheUser = Annotated[CurrentUser, Depends(_current_user)]
 
 
 def _form_user(user: TheUser, form_token: Annotated[str, Form()] = "") -> CurrentUser:
-    if not secrets.compare_digest(form_token.encode(errors="replace"), user.session.form_token.encode()):
+    sent = form_token.encode(errors="replace")
+    if not any(secrets.compare_digest(sent, token.encode()) for token in user.form_tokens):
         raise PageError(403, "old_form")
     return user
 
 
 TheFormUser = Annotated[CurrentUser, Depends(_form_user)]
 """A user whose form came from one of our own pages."""
+
+
+def require_editor(user: TheUser) -> None:
+    """Refuse a request to change the course, unless it is an editing teacher's."""
+    if user.non_editing or not user.teaches:
+        raise PageError(403, "non_editing")

@@ -14,7 +14,8 @@ from lector.connector.web.rendering import render
 from lector.scoring.errors import LectorError
 
 _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
-_DENIALS = {"bad_link": 401, "session_over": 401, "no_deck": 404, "unknown_course": 404}
+_SIGNED_OUT = ("bad_link", "session_over", "left", "replaced", "role_changed", "erased_since")
+_DENIALS = dict.fromkeys(_SIGNED_OUT, 401) | {"no_deck": 404, "unknown_course": 404}
 
 log = structlog.get_logger()
 

@@ -9,10 +9,9 @@ from fastapi.responses import RedirectResponse
 from lector.adapters.lti.keys import new_private_key, public_key_set
 from lector.adapters.lti.oidc import LOGIN_LASTS_S, Platform
 from lector.connector.access.launches import grant
-from lector.connector.access.signed_tokens import home
 from lector.connector.access.signing_keys import signing_secret, stored_key
 from lector.connector.web.context import AppContext, PageError, TheApp
-from lector.connector.web.current_user import COOKIE
+from lector.connector.web.current_user import browsers_of
 from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
 from lector.connector.web.sign_in import limit_entries, sign_in
@@ -55,12 +54,8 @@ def login(request: Request, context: TheApp, fields: _Fields) -> Response:
 @router.post("/lti/launch")
 def launch(request: Request, context: TheApp, fields: _Fields) -> Response:
     launched = _platform(context).launch(fields, request.cookies, signing_secret(context.store))
-    granted = grant(context.store, context.settings, launched)
-    response = sign_in(context, granted, launched.locale[:2].lower())
+    response = sign_in(context, grant(context.store, context.settings, launched, browsers_of(request)))
     context.set_cookie(response, fields["state"], "", "/lti/launch", 0)
-    # A teacher's session must not wait on a shared computer for the next student.
-    other_role = "student" if launched.teacher else "teacher"
-    context.set_cookie(response, COOKIE, "", home(other_role, granted.course), 0)
     return response
 
 

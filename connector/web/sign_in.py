@@ -1,13 +1,23 @@
-"""Signs users in, and signs them out."""
+"""Signs users in by a signed link, sets a new session's cookies, and signs users out."""
 
-from fastapi import APIRouter, Depends, Request, Response
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from lector.connector.access.errors import AccessDenied
 from lector.connector.access.links import check_link
-from lector.connector.access.sessions import start_session
-from lector.connector.access.signed_tokens import Link, home
+from lector.connector.access.sign_ins import NewSession, check_session, sign_out, start_session
 from lector.connector.web.context import AppContext, PageError, TheApp
-from lector.connector.web.current_user import COOKIE, TheFormUser
+from lector.connector.web.current_user import (
+    BROWSER_COOKIE,
+    COOKIE,
+    UNPARTITIONED_COOKIE,
+    TheFormUser,
+    browsers_of,
+)
+from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
 
 
@@ -16,29 +26,47 @@ async def limit_entries(request: Request, context: TheApp) -> None:
     context.limit_rate(context.settings.web.entries_per_minute, "entry", address)
 
 
-router = APIRouter(dependencies=[Depends(limit_entries)])
+router = APIRouter()
+_LIMITED = [Depends(limit_entries)]
 
 
-@router.get("/")
+@router.get("/", dependencies=_LIMITED)
 def front() -> None:
     raise PageError(401, "no_session")
 
 
-@router.get("/enter")
-def enter(context: TheApp, link: str = "") -> Response:
-    return sign_in(context, check_link(context.store, link))
+@router.get("/enter", dependencies=_LIMITED)
+def enter(request: Request, context: TheApp, link: str = "") -> Response:
+    granted = check_link(context.store, link)
+    return sign_in(context, start_session(context.store, context.settings, granted, browsers_of(request)))
 
 
-@router.post("/{role}/{course:int}/leave")
-def leave(user: TheFormUser) -> Response:
-    response = render(user.request, user.translator, "notice.html", reason="left")
-    user.context.set_cookie(response, COOKIE, "", user.session.home, 0)
+@router.post("/{role}/{course:int}/signed-in", status_code=204)
+def signed_in(_: TheFormUser) -> None:
+    """Tell a page that comes back into view whether its sign-in still lasts."""
+
+
+@router.post("/{role}/{course:int}/leave", dependencies=_LIMITED)
+def leave(
+    request: Request, context: TheApp, form_token: Annotated[str, Form(pattern="^[0-9a-f]*$")] = ""
+) -> Response:
+    session = None
+    with suppress(AccessDenied):
+        session = check_session(context.store, request.cookies.get(COOKIE, ""), "")
+    ours = request.headers.get("sec-fetch-site") == "same-origin"
+    sign_out(context.store, context.settings, form_token, session, browsers_of(request), from_our_page=ours)
+    translator = translator_for(request, session.language if session else "")
+    response = render(request, translator, "notice.html", reason="left")
+    if session:
+        context.set_cookie(response, COOKIE, "", session.home, 0)
     return response
 
 
-def sign_in(context: AppContext, granted: Link, language: str = "") -> Response:
-    """Start a session, whose cookie ends with the browser, and redirect to its first page."""
-    token = start_session(context.store, context.settings, granted, language)
-    response = RedirectResponse(path := home(granted.role, granted.course), 303)
-    context.set_cookie(response, COOKIE, token, path, None)
+def sign_in(context: AppContext, new: NewSession, page: str = "") -> Response:
+    """Set a new session's cookies, which end with the browser, and redirect to a page below its home."""
+    response = RedirectResponse(new.session.home + page, 303)
+    context.set_cookie(response, COOKIE, new.token, new.session.home, None)
+    context.set_cookie(response, BROWSER_COOKIE, new.browser, "/", None)
+    if context.settings.web.secure:
+        response.set_cookie(UNPARTITIONED_COOKIE, new.browser, secure=True, httponly=True, samesite="none")
     return response

@@ -97,6 +97,8 @@ members = keyed(
     required("name", Text),
     required("groups", JSON),
     optional("score", Float),
+    optional("group_ids", JSON),
+    optional("non_editing", Boolean),
     Index("members_learner", "learner"),
 )
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Depends, Form, Response
 from fastapi.responses import RedirectResponse
 
 from lector.connector.access.decks import open_decks
@@ -14,7 +14,7 @@ from lector.connector.pipeline.topic_choices import (
     edit_choices,
     stored_choices,
 )
-from lector.connector.web.current_user import CurrentUser, TheFormUser, TheUser
+from lector.connector.web.current_user import CurrentUser, TheFormUser, TheUser, require_editor
 from lector.scoring.topics.normalize import topic_key
 
 router = APIRouter(prefix="/teacher/{course:int}")
@@ -25,7 +25,7 @@ def topics(user: TheUser) -> Response:
     return _page(user)
 
 
-@router.post("/topics")
+@router.post("/topics", dependencies=[Depends(require_editor)])
 def change_topics(
     user: TheFormUser,
     action: Annotated[TopicEdit, Form()],
