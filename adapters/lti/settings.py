@@ -39,6 +39,9 @@ class LtiSettings(SettingsGroup):
     learner: Literal["id", "username", "email"] = Field(
         "id", description="What Moodle's log store names learners by; the reader then does the same."
     )
+    set_up_courses: bool = Field(
+        True, description="Set a course up at a teacher's first launch; false admits only listed courses."
+    )
 
     @model_validator(mode="after")
     def _all_or_none(self) -> Self:
