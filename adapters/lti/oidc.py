@@ -1,141 +1,125 @@
-"""Handles the login and the launch, with PyLTI1p3.
+"""Starts a login, and verifies the launch that answers it.
 
-The nonce is the state with our signature and the time, so a login that is never finished stores nothing.
+The state names the platform. The nonce is the state with our signature and the time, so a login that is never
+finished stores nothing.
 """
 
+import re
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Never
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
+import httpx
+import msgspec
 from itsdangerous import BadData, URLSafeTimedSerializer
-from pylti1p3.cookie import CookieService
-from pylti1p3.exception import LtiException, OIDCException
-from pylti1p3.message_launch import MessageLaunch
-from pylti1p3.oidc_login import OIDCLogin
-from pylti1p3.request import Request
-from pylti1p3.session import SessionService
-from pylti1p3.tool_config.dict import ToolConfDict
+from jwcrypto.common import JWException
+from jwcrypto.jwk import JWK
+from jwcrypto.jwt import JWT, JWTExpired, JWTNotYetValid
 
-from lector.adapters.lti.claims import Launch, LaunchRefused, read_launch
+from lector.adapters.lti.claims import CLAIM, Launch, LaunchRefused, read_launch
+from lector.adapters.lti.fetch import PlatformError
 from lector.adapters.lti.keys import PlatformKeys
-from lector.adapters.lti.settings import LtiSettings
+from lector.adapters.lti.platform import Platform
+from lector.adapters.xapi.validation import label
 
 LOGIN_LASTS_S = 600
+LEEWAY_S = 120
+_ALGORITHMS = ["RS256", "RS384", "RS512"]
+_STATE = re.compile("state-([0-9]{1,9})-[0-9a-f]{32}")
 
 
-@dataclass(frozen=True, slots=True)
-class Login:
+class Login(NamedTuple):
     """A started login. Send the browser to `url`, with a cookie whose name and value are both `state`."""
 
     url: str
     state: str
 
 
-class Platform:
-    """Verifies one platform's logins and launches, from any thread. Both steps raise LaunchRefused."""
-
-    def __init__(self, settings: LtiSettings) -> None:
-        self._settings = settings
-        self._keys = PlatformKeys(settings.keys_at)
-        registration: Any = {
-            "client_id": settings.client_id,
-            "deployment_ids": [settings.deployment_id],
-            "auth_login_url": settings.login_at,
-            "auth_token_url": "",
-            "key_set_url": settings.keys_at,
-        }
-        self._registry = ToolConfDict({settings.issuer: registration, f"{settings.issuer}/": registration})
-
-    def login(self, fields: Mapping[str, str], launch_url: str, secret: str) -> Login:
-        if fields.get("iss", "").rstrip("/") != self._settings.issuer:
-            raise LaunchRefused("the login comes from another platform than lti.platform_id")
-        request = _LtiRequest(fields, {}, secret)
-        try:
-            login = _OidcLogin(request, self._registry, session_service=request, cookie_service=request)
-            url = login.redirect_url(launch_url)
-        except OIDCException as error:
-            raise LaunchRefused(f"the login is incomplete: {error}") from None
-        return Login(url, request.state)
-
-    def launch(self, fields: Mapping[str, str], cookies: Mapping[str, str], secret: str) -> Launch:
-        """Verify a launch. May block. The caller must make sure that its nonce is used only once."""
-        request = _LtiRequest(fields, cookies, secret)
-        message = _MessageLaunch(request, self._registry, session_service=request, cookie_service=request)
-        message.keys = self._keys
-        # A platform's clock that is a second ahead of ours would fail the check of `iat`.
-        message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp"]})
-        try:
-            claims = message.validate().get_launch_data()
-        except Exception as error:  # The library trips over claims of a wrong type in many ways.
-            raise _refusal(error) from None
-        if not message.is_resource_launch():
-            raise LaunchRefused("only a plain launch is served; turn off deep linking for this tool")
-        if claims.get("azp", self._settings.client_id) != self._settings.client_id:
-            raise LaunchRefused("the launch is for another client than lti.client_id")
-        return read_launch(claims, self._settings)
+def platform_of_login(platforms: Iterable[Platform], fields: Mapping[str, str]) -> Platform:
+    """Find the platform that a login says it comes from. Raises LaunchRefused."""
+    found = [one for one in platforms if one.has_issuer(fields.get("iss", ""))]
+    if client_id := fields.get("client_id"):
+        found = [one for one in found if one.client_id == client_id][:1]
+    if not found:
+        raise LaunchRefused("the login comes from a platform or client that is not registered; see /lti")
+    if len(found) > 1:
+        raise LaunchRefused("the login has no client_id, and its issuer is registered several times")
+    return found[0]
 
 
-def _refusal(error: Exception) -> LaunchRefused:
-    if isinstance(error, LaunchRefused):
-        return error
-    known = isinstance(error, LtiException)
-    return LaunchRefused(str(error)[:200] if known else "the token is malformed, or from another platform")
+def start_login(platform: Platform, fields: Mapping[str, str], launch_url: str, secret: str) -> Login:
+    if not fields.get("login_hint"):
+        raise LaunchRefused("the login has no login_hint")
+    state = f"state-{platform.number}-{secrets.token_hex(16)}"
+    query = {
+        "scope": "openid",
+        "response_type": "id_token",
+        "response_mode": "form_post",
+        "prompt": "none",
+        "client_id": platform.client_id,
+        "redirect_uri": launch_url,
+        "state": state,
+        "nonce": _signer(secret).dumps(state),
+        **{name: fields[name] for name in ("login_hint", "lti_message_hint") if name in fields},
+    }
+    return Login(str(httpx.URL(platform.authentication_url).copy_merge_params(query)), state)
 
 
-class _LtiRequest(Request, CookieService, SessionService):
-    """One request, in the three shapes in which the library wants it."""
+def platform_of_launch(platforms: Iterable[Platform], state: str) -> Platform:
+    """Find the platform to which the login with this state was sent. Raises LaunchRefused."""
+    named = _STATE.fullmatch(state)
+    for platform in platforms:
+        if named and platform.number == int(named[1]):
+            return platform
+    raise LaunchRefused("the launch answers no login of a registered platform")
 
-    def __init__(self, fields: Mapping[str, str], cookies: Mapping[str, str], secret: str) -> None:
-        self._fields, self._cookies = fields, cookies
-        self.signer = URLSafeTimedSerializer(secret, salt="nonce")
-        self.state = ""
 
-    def get_param(self, key: str) -> str:
-        return self._fields.get(key, "")
+def verify_launch(platform: Platform, keys: PlatformKeys, id_token: str, state: str, secret: str) -> Launch:
+    """Verify a launch. May block. Raises LaunchRefused.
 
-    def is_secure(self) -> bool:
-        return True
+    The caller must make sure that the state is this browser's, and that the nonce is used only once.
+    """
+    claims = _verified_claims(keys, id_token)
+    if not platform.has_issuer(label(claims.get("iss"))):
+        raise LaunchRefused("the launch comes from another platform than its login")
+    audiences = audience if isinstance(audience := claims.get("aud"), list) else [audience]
+    party = claims.get("azp", audiences[0] if len(audiences) == 1 else None)
+    if platform.client_id not in audiences or party != platform.client_id:
+        raise LaunchRefused("the launch is for another client; see its aud and azp")
+    deployment = label(claims.get(f"{CLAIM}deployment_id"))
+    if not deployment or (platform.deployment_ids and deployment not in platform.deployment_ids):
+        raise LaunchRefused("the launch comes from a deployment that is not registered")
+    if _state_of(label(claims.get("nonce")), secret) != state:
+        raise LaunchRefused(f"the launch answers no login of the last {LOGIN_LASTS_S // 60} minutes")
+    return read_launch(claims, platform)
 
-    def get_cookie(self, name: str) -> str | None:
-        return self._cookies.get(name)
 
-    def set_cookie(self, name: str, value: str | int, exp: int | None = None) -> None:
-        self.state = name
+def _verified_claims(keys: PlatformKeys, id_token: str) -> dict[str, Any]:
+    token = JWT(algs=_ALGORITHMS, expected_type="JWS")
+    token.leeway = LEEWAY_S
+    try:
+        token.deserialize(id_token)
+        if not (key := keys.find(token.token.jose_header.get("kid"))):
+            raise LaunchRefused("the launch is signed with a key that its platform does not publish")
+        token.validate(JWK(**key))
+        claims = msgspec.json.decode(token.claims, type=dict[str, Any])
+    except PlatformError as error:
+        raise LaunchRefused(str(error)) from None
+    except (JWTExpired, JWTNotYetValid):
+        raise LaunchRefused(f"the launch is old, or the clocks differ by over {LEEWAY_S} seconds") from None
+    except (JWException, ValueError, TypeError, AttributeError, RecursionError):
+        raise LaunchRefused("the token is malformed, or its signature is not the platform's") from None
+    if not isinstance(claims.get("exp"), int | float):
+        raise LaunchRefused("the token never expires")
+    return claims
 
-    def check_nonce(self, nonce: str) -> bool:
-        try:
-            return bool(self.signer.loads(nonce, max_age=LOGIN_LASTS_S) == self.get_param("state"))
-        except BadData:
-            return False
 
-    def _set_value(self, key: str, value: object) -> None:
-        """Store nothing: the library would remember a launch in order to accept it again."""
+def _signer(secret: str) -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(secret, salt="nonce")
 
-    def _get_value(self, key: str) -> None:
+
+def _state_of(nonce: str, secret: str) -> object:
+    try:
+        return _signer(secret).loads(nonce, max_age=LOGIN_LASTS_S)
+    except BadData:
         return None
-
-
-class _OidcLogin(OIDCLogin[_LtiRequest, ToolConfDict, _LtiRequest, _LtiRequest, str]):
-    def redirect_url(self, launch_url: str) -> str:
-        return self._prepare_redirect_url(launch_url)
-
-    def get_redirect(self, url: str) -> Never:
-        raise NotImplementedError("the web layer makes the response, from `redirect_url`")
-
-    def _get_uuid(self) -> str:
-        return secrets.token_hex(16)
-
-    def _generate_nonce(self) -> str:
-        return self._request.signer.dumps(self._request.state)
-
-
-class _MessageLaunch(MessageLaunch[_LtiRequest, ToolConfDict, _LtiRequest, _LtiRequest]):
-    keys: PlatformKeys
-
-    def _get_request_param(self, key: str) -> str:
-        return self._request.get_param(key)
-
-    def fetch_public_key(self, key_set_url: str) -> Any:
-        """Return our cached keys, since the library's own fetch has no time limit."""
-        return {"keys": self.keys.including(self._jwt["header"].get("kid"))}

@@ -1,10 +1,11 @@
 """The `[lti]` group of settings."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from lector.adapters.lti.platform import LearnerName, Platform, origin
 from lector.scoring.settings_base import SettingsGroup
 
 
@@ -13,6 +14,12 @@ def _address(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or " " in text:
         raise ValueError("must be an address, such as https://moodle.example.org")
     return text
+
+
+def _site(text: str) -> str:
+    if not (site := origin(text.strip())):
+        raise ValueError("must be a site's address, such as https://canvas.example.org")
+    return site
 
 
 def _id(value: object) -> object:
@@ -25,7 +32,7 @@ _Id = Annotated[str, BeforeValidator(_id), Field(min_length=1)]
 
 
 class LtiSettings(SettingsGroup):
-    """The platform that launches the pages, as Moodle's "Tool configuration details" give it."""
+    """A platform that is registered by hand, as Moodle's "Tool configuration details" give it."""
 
     platform_id: WebUrl | None = Field(None, description="The platform's id (its issuer): Moodle's address.")
     client_id: _Id | None = Field(None, description="The client id that the platform gave the tool.")
@@ -36,7 +43,13 @@ class LtiSettings(SettingsGroup):
     authentication_url: WebUrl | None = Field(
         None, description="The platform's authentication request URL; by default Moodle's /mod/lti/auth.php."
     )
-    learner: Literal["id", "username", "email"] = Field(
+    token_url: WebUrl | None = Field(
+        None, description="The platform's access token URL; by default Moodle's /mod/lti/token.php."
+    )
+    frame_origins: tuple[Annotated[str, AfterValidator(_site)], ...] = Field(
+        (), description="Further sites that may show the pages in a frame, such as a portal around Moodle."
+    )
+    learner: LearnerName = Field(
         "id", description="What Moodle's log store names learners by; the reader then does the same."
     )
     set_up_courses: bool = Field(
@@ -61,3 +74,20 @@ class LtiSettings(SettingsGroup):
     @property
     def login_at(self) -> str:
         return self.authentication_url or f"{self.issuer}/mod/lti/auth.php"
+
+    @property
+    def platform(self) -> Platform | None:
+        if not (self.client_id and self.deployment_id):
+            return None
+        return Platform(
+            issuer=self.issuer,
+            client_id=self.client_id,
+            deployment_ids=(self.deployment_id,),
+            keyset_url=self.keys_at,
+            authentication_url=self.login_at,
+            token_url=self.token_url or f"{self.issuer}/mod/lti/token.php",
+            origin=origin(self.issuer),
+            is_moodle=self.login_at == f"{self.issuer}/mod/lti/auth.php",
+            number=0,
+            learner_name=self.learner,
+        )

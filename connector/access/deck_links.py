@@ -14,8 +14,8 @@ from sqlalchemy import Connection, select
 
 from lector.adapters.lti.claims import Launch
 from lector.connector.access.errors import AccessDenied
-from lector.connector.access.signing_keys import stored_key
 from lector.connector.store.database import Store, insert_if_absent
+from lector.connector.store.keys import stored_key
 from lector.connector.store.launched_courses import ancestry, ask_for_scan, course_at, launch_at
 from lector.connector.store.schema.courses import decks, origins
 from lector.connector.store.schema.uploads import pinned_links

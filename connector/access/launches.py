@@ -1,31 +1,39 @@
-"""Turns a verified LTI launch into access to a course."""
+"""Turns a verified LTI launch into a session in its course."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete
 
 from lector.adapters.lti.claims import Launch, LaunchRefused
 from lector.adapters.lti.oidc import LOGIN_LASTS_S
-from lector.connector.access.errors import AccessDenied
+from lector.connector.access.course_setup import course_for
+from lector.connector.access.deck_links import LinkedDeck, linked_deck
+from lector.connector.access.framing import remember_origin
 from lector.connector.access.sessions import start_from_launch
 from lector.connector.access.sign_ins import NewSession
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store, insert_if_absent, now_us
-from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema.access import launches
-from lector.connector.store.schema.courses import courses
 from lector.scoring.reading.events import SECOND
 
-_COURSE_PAGE = "/course/view.php?id="
+
+class Admission(NamedTuple):
+    """The session that a launch started, and the deck that its activity names, if any."""
+
+    new: NewSession
+    linked: LinkedDeck | None
 
 
-def grant(store: Store, settings: Settings, launch: Launch, browsers: Sequence[str]) -> NewSession:
-    """Start the session of a launch. Raises LaunchRefused if any process has accepted it before."""
-    with store.read() as db:
-        course = _course(db, settings.lti.issuer, launch.course.context)
+def admit(store: Store, settings: Settings, launch: Launch, browsers: Sequence[str]) -> Admission:
+    """Let a launch in. Raises AccessDenied, or LaunchRefused if any process has seen it before."""
     with store.write() as db:
         _use_nonce(db, launch.nonce)
-    return start_from_launch(store, settings, launch, course, browsers)
+    course = course_for(store, settings, launch)
+    linked = linked_deck(store, launch)
+    with store.write() as db:
+        remember_origin(db, course, launch)
+    return Admission(start_from_launch(store, settings, launch, course, browsers), linked)
 
 
 def _use_nonce(db: Connection, nonce: str) -> None:
@@ -34,17 +42,3 @@ def _use_nonce(db: Connection, nonce: str) -> None:
     expires_us = now_us(db) + 2 * LOGIN_LASTS_S * SECOND
     if not insert_if_absent(db, launches, nonce=nonce, expires_us=expires_us):
         raise LaunchRefused("this launch was used before")
-
-
-def _course(db: Connection, issuer: str, context: str) -> int:
-    """Find the course by ids that the administrator controls, never by a name that a teacher can change."""
-    address = f"{issuer}{_COURSE_PAGE}{context}"
-    found = all_courses(db, courses.c.iri == address) or [
-        course
-        for course in all_courses(db)
-        if _COURSE_PAGE not in course.id and not {address, context}.isdisjoint((course.id, *course.ids))
-    ]
-    if len(found) != 1:
-        problem = "several courses have" if found else "no course has"
-        raise AccessDenied("unknown_course", f"{problem} the id {address[:300]}")
-    return found[0].number

@@ -1,26 +1,15 @@
-"""Keeps the keys that all processes of a store share. Each is made when it is first needed."""
+"""Keeps the secret that signs links and sessions."""
 
 import secrets
-from collections.abc import Callable
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, update
 
-from lector.connector.store.database import Store, insert_if_absent
+from lector.connector.store.database import Store
+from lector.connector.store.keys import stored_key
 from lector.connector.store.schema.access import web_keys
 from lector.connector.store.schema.people import sign_ins
 
 _SIGNING = "signing"
-
-
-def stored_key(store: Store, name: str, make: Callable[[], str]) -> str:
-    query = select(web_keys.c.value).filter_by(name=name)
-    with store.read() as db:
-        if key := db.scalar(query):
-            return str(key)
-    made = make()
-    with store.write() as db:
-        insert_if_absent(db, web_keys, name=name, value=made)
-        return str(db.scalar(query))
 
 
 def signing_secret(store: Store) -> str:

@@ -1,5 +1,6 @@
 """Holds what all requests share: the store, the settings, the caches and the rate limiter."""
 
+from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -7,7 +8,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
-from lector.adapters.lti.oidc import Platform
+from lector.adapters.lti.keys import PlatformKeys
 from lector.connector.analytics.class_median import ClassMedianCache
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
@@ -23,7 +24,7 @@ class PageError(Exception):
 class AppContext:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
-        self.platform = Platform(settings.lti) if settings.lti.platform_id else None
+        self.platform_keys = cache(PlatformKeys)
         self.class_medians = ClassMedianCache()
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 

@@ -1,18 +1,28 @@
-"""Serves the LTI login and launch, and the page that says how to register the tool."""
+"""Serves the LTI login and launch, and the tool's public keys."""
 
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from lector.adapters.lti.keys import new_private_key, public_key_set
-from lector.adapters.lti.oidc import LOGIN_LASTS_S, Platform
-from lector.connector.access.launches import grant
-from lector.connector.access.signing_keys import signing_secret, stored_key
+from lector.adapters.lti.claims import Launch, LaunchRefused
+from lector.adapters.lti.keys import public_key_set
+from lector.adapters.lti.oidc import (
+    LOGIN_LASTS_S,
+    platform_of_launch,
+    platform_of_login,
+    start_login,
+    verify_launch,
+)
+from lector.connector.access.framing import origins_of_platform
+from lector.connector.access.launches import admit
+from lector.connector.access.signing_keys import signing_secret
+from lector.connector.store.platforms import all_platforms, tool_key
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.current_user import browsers_of
 from lector.connector.web.i18n import translator_for
+from lector.connector.web.middleware import allow_frame_in
 from lector.connector.web.rendering import render
 from lector.connector.web.sign_in import limit_entries, sign_in
 
@@ -29,23 +39,20 @@ _Fields = Annotated[dict[str, str], Depends(_fields)]
 router = APIRouter(dependencies=[Depends(limit_entries)])
 
 
-@router.get("/lti")
-def registration(request: Request, context: TheApp) -> Response:
-    web, registered = context.settings.web, bool(context.platform)
-    return render(request, translator_for(request), "registration.html", web=web, registered=registered)
-
-
 @router.get("/lti/keys")
 def keys(context: TheApp) -> dict[str, Any]:
-    return public_key_set(stored_key(context.store, "lti", new_private_key))
+    return public_key_set(tool_key(context.store))
 
 
 @router.api_route("/lti/login", methods=["GET", "POST"])
 def login(request: Request, context: TheApp, fields: _Fields) -> Response:
-    launch_url = f"{context.settings.web.address}/lti/launch"
-    begun = _platform(context).login(fields, launch_url, signing_secret(context.store))
+    store, settings = context.store, context.settings
+    with store.read() as db:
+        platform = platform_of_login(all_platforms(db, settings), fields)
+    allow_frame_in(request, origins_of_platform(store, platform))
+    begun = start_login(platform, fields, f"{settings.web.address}/lti/launch", signing_secret(store))
     if _PROBE not in request.cookies:
-        return _try_a_cookie(request, context, fields)
+        return _try_a_cookie(request, context, fields, platform.origin)
     response = RedirectResponse(begun.url, 303)
     context.set_cookie(response, begun.state, begun.state, "/lti/launch", LOGIN_LASTS_S)
     return response
@@ -53,24 +60,45 @@ def login(request: Request, context: TheApp, fields: _Fields) -> Response:
 
 @router.post("/lti/launch")
 def launch(request: Request, context: TheApp, fields: _Fields) -> Response:
-    launched = _platform(context).launch(fields, request.cookies, signing_secret(context.store))
-    response = sign_in(context, grant(context.store, context.settings, launched, browsers_of(request)))
+    launched = _verified(request, context, fields)
+    admission = admit(context.store, context.settings, launched, browsers_of(request))
+    response = sign_in(context, admission.new)
     context.set_cookie(response, fields["state"], "", "/lti/launch", 0)
     return response
 
 
-def _platform(context: AppContext) -> Platform:
-    if context.platform is None:
-        raise PageError(403, "bad_launch", "no platform is registered; see /lti")
-    return context.platform
+def _verified(request: Request, context: AppContext, fields: dict[str, str]) -> Launch:
+    store, state = context.store, fields.get("state", "")
+    with store.read() as db:
+        platform = platform_of_launch(all_platforms(db, context.settings), state)
+    allow_frame_in(request, origins_of_platform(store, platform))
+    if request.cookies.get(state) != state:
+        _require_https(context, platform.origin)
+        raise LaunchRefused(
+            "the browser has no cookie of this login, which was used before, was started in another browser, "
+            f"or took over {LOGIN_LASTS_S // 60} minutes"
+        )
+    keys = context.platform_keys(platform.keyset_url)
+    launched = verify_launch(platform, keys, fields.get("id_token", ""), state, signing_secret(store))
+    allow_frame_in(request, [launched.origin])
+    return launched
 
 
-def _try_a_cookie(request: Request, context: AppContext, fields: dict[str, str]) -> Response:
+def _try_a_cookie(request: Request, context: AppContext, fields: dict[str, str], site: str) -> Response:
     """Test whether the browser keeps our cookies. This comes first, as Moodle answers a login only once."""
     kept = {name: fields[name] for name in _LOGIN_FIELDS if name in fields}
     again = f"/lti/login?{urlencode(kept)}"
     if "tried" in fields:
+        _require_https(context, site)
         return render(request, translator_for(request), "new_window.html", again=again)
     response = RedirectResponse(f"{again}&tried=1", 303)
     context.set_cookie(response, _PROBE, "1", "/lti/login", None)
     return response
+
+
+def _require_https(context: AppContext, site: str) -> None:
+    """Explain a missing cookie. Over HTTP a browser sends none with a launch from another site."""
+    web = context.settings.web
+    ours, theirs = urlsplit(web.address), urlsplit(site)
+    if not web.secure and (ours.scheme, ours.hostname) != (theirs.scheme, theirs.hostname):
+        raise PageError(403, "needs_https", f"web.url is {web.address}, and a launch from {site} needs HTTPS")
