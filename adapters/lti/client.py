@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from lector.adapters.lti.claims import CLAIM, DEEP_LINKING, LTI_VERSION, DeepLinkRequest
 from lector.adapters.lti.fetch import PlatformError, fetch_json
@@ -23,13 +23,6 @@ MOST_PAGES, MOST_MEMBERS = 2000, 100_000
 _PAGE_BYTES, _PAGE_S = 50_000_000, 60
 # Moodle allows our clock no leeway, so our tokens are dated back.
 _BACKDATED_S, _LASTS_S = 60, 300
-
-
-class ContentItem(NamedTuple):
-    """An activity for the platform to make. `custom` comes back in each of its launches."""
-
-    title: str
-    custom: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +59,10 @@ class PlatformClient:
     def deep_link_response(
         self, deployment: str, request: DeepLinkRequest, items: Iterable[tuple[str, Mapping[str, str]]]
     ) -> str:
-        """Return the token that the browser posts to `request.return_url`, in the field `JWT`."""
+        """Return the token that the browser posts to `request.return_url`, in the field `JWT`.
+
+        Each item is an activity's title, and the custom parameters that come back in its launches.
+        """
         links = [
             {"type": "ltiResourceLink", "title": title, "url": self.launch_url}
             | ({"custom": dict(custom)} if custom else {})

@@ -3,31 +3,23 @@
 import socket
 from collections.abc import Callable
 
-import structlog
 import uvicorn
 
 from lector.connector.access.links import make_link
 from lector.connector.config.settings import Settings
 from lector.connector.config.web import WebSettings
-from lector.connector.pipeline.sinks import configured_sinks
-from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
-from lector.connector.service.run import apply_settings, run_tasks, stoppable_context
+from lector.connector.service.run import run_tasks, stoppable_context
 from lector.connector.service.supervisor import Supervisor
 from lector.connector.service.tasks import RestateTask
+from lector.connector.service.web_stages import prepare_stages
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import open_store
-from lector.connector.store.outbox import register_sinks
 from lector.connector.web.app import build_site
 from lector.scoring.errors import LectorError, UsageError
 
 _GRACE_S = 5
 _DEMO_STUDENT, _DEMO_HOURS = "s03", 7 * 24
-
-
-def names_courses(settings: Settings) -> bool:
-    materials = settings.materials
-    return bool(materials.folders or materials.roots or materials.manifest or settings.moodle.url)
 
 
 def serve_site(store: Store, settings: Settings, on_listening: Callable[[], object]) -> None:
@@ -37,23 +29,9 @@ def serve_site(store: Store, settings: Settings, on_listening: Callable[[], obje
     service = stoppable_context(store, settings)
     server = _Server(_config(store, settings), service.supervisor)
     with server.listen(settings.web), probes(service):
-        stages = _prepare_stages(service)
+        stages = prepare_stages(service)
         on_listening()
         run_tasks(service, stages, server, RestateTask(store))
-
-
-def _prepare_stages(service: ServiceContext) -> tuple[str, ...]:
-    if not service.settings.web.stages:
-        return ()
-    if names_courses(service.settings):
-        apply_settings(service, stages := ("refresh", "derive", "publish"))
-        return stages
-    # Other settings filled this store. A look at its pages must not replace its aliases and reading rule.
-    structlog.get_logger().warning(
-        "The settings name no course, so changes to topics wait for `lector process`"
-    )
-    register_sinks(service.store, [sink.name for sink in configured_sinks(service.settings)])
-    return ("derive", "publish")
 
 
 def _config(store: Store, settings: Settings) -> uvicorn.Config:

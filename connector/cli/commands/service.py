@@ -42,22 +42,19 @@ def serve(db: options.Database = None, port: options.Port = None, config: option
 
     from lector.connector.config.loader import load_settings
     from lector.connector.config.logging import start_logging
+    from lector.connector.service.web_stages import can_fill_store
     from lector.connector.store.migrate import open_store
-    from lector.connector.web.server import names_courses, serve_site
+    from lector.connector.web.server import serve_site
 
     settings = load_settings(config)
     settings = settings.model_copy(update={"web": settings.web.on_port(port)})
     start_logging(settings.service.log_level)
 
     def log_address() -> None:
-        way_in = (
-            "a launch from Moodle"
-            if settings.lti.platform_id
-            else "`lector link`, or register /lti in Moodle"
-        )
+        way_in = "`lector link`, or a launch from a platform; /lti says how to register one"
         structlog.get_logger().info("Serving", address=settings.web.address, enter_by=way_in)
 
-    with open_store(settings.database(db), create=names_courses(settings)) as store:
+    with open_store(settings.database(db), create=can_fill_store(settings)) as store:
         serve_site(store, settings, log_address)
 
 

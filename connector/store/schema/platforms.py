@@ -1,4 +1,4 @@
-"""Registered LTI platforms. Written by `store.platforms` and the `access` package."""
+"""Registered LTI platforms. Written by the `access` package."""
 
 from sqlalchemy import JSON, Boolean, Text
 
