@@ -2,7 +2,18 @@
 
 from dataclasses import dataclass
 
-from lector.scoring.reading.events import Event, Material
+from lector.scoring.reading.events import OTHER, Event, Material
+
+
+class FileView(Event, frozen=True, gc=False, kw_only=True):
+    """An event that is not about reading, and that says which file was opened outside any reader."""
+
+    file: Material
+
+    @property
+    def event(self) -> Event:
+        """The event alone. The file is stored beside it, and has no part in its id."""
+        return Event(self.learner, self.time_us, OTHER, id=self.id)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.event_log import read_row
-from lector.adapters.parsed_records import Action, MaterialChanged, ParsedRecord, Rejected, Void
+from lector.adapters.parsed_records import Action, FileView, MaterialChanged, ParsedRecord, Rejected, Void
 from lector.adapters.xapi import validation
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
@@ -112,6 +112,8 @@ class StatementParser:
                 return None
             raise
         id = validation.uuid_bytes(statement.id)
+        if action is None and (file := moodle.viewed_file(statement)):
+            return FileView(learner, time_us, OTHER, id=id, file=file)
         return Event(learner, time_us, operation, material, left, shown, duration_us, id)
 
     def _time_us(self, statement: Statement, fallback_us: int | None) -> int:
@@ -124,7 +126,7 @@ class StatementParser:
     def _name(self, found: UnwrappedStatement) -> str:
         if found.statement is None:
             return UNREADABLE if found.row is None else BOOKROLL_CSV
-        fallback = MOODLE_FILE_VIEW if moodle.is_file_view(found.statement) else NOT_READING
+        fallback = MOODLE_FILE_VIEW if moodle.viewed_file(found.statement) else NOT_READING
         return self._reading_dialect(found.statement, found.raw) or fallback
 
     def _reading_dialect(self, statement: Statement, raw: bytes) -> str | None:

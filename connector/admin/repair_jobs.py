@@ -1,6 +1,6 @@
-"""The jobs that change what was counted before: restate, replay, retry and forget."""
+"""The jobs that change what was counted before: restate, rematch, replay, retry and forget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin import erasure, replay
 from lector.connector.admin.restore import run as restore
 from lector.connector.admin.retry import requeue_refused, retry_rejects
-from lector.connector.pipeline import batch_jobs
+from lector.connector.pipeline import batch_jobs, rematch
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.batch_jobs import derive_and_send, raise_if_any, report_counts
 from lector.connector.pipeline.refresh.course_sources import CourseSources, folder_source
@@ -21,6 +21,7 @@ from lector.connector.store.queries.courses import StoredCourse, chosen_courses
 from lector.connector.store.rule_history import apply_rule_to_past
 from lector.connector.store.schema.courses import courses, origins
 from lector.scoring.errors import LectorError, UsageError
+from lector.scoring.plurals import counted
 from lector.scoring.topic_choices import TopicChoices
 
 
@@ -35,6 +36,31 @@ def restate_courses(runner: BatchRunner, course: str | None, out: Path | None, *
     if rule:
         with runner.store.write(exclusive=True) as db:
             apply_rule_to_past(db)
+    batch_jobs.derive_and_write(runner, out)
+
+
+def rematch_reading(
+    runner: BatchRunner, show: Callable[[str], object], out: Path | None, *, yes: bool
+) -> None:
+    """Show the reading that is counted in another course than it names, and with `yes` take it out."""
+    with runner.store.read() as db:
+        found = rematch.preview(db, voiding=runner.settings.statements.voiding)
+    if not found.reading:
+        show("No reading that can still change is counted in another course than its statements name.")
+        return
+    for one in found.reading:
+        amount = f"{one.seconds:,.0f} s of {counted(one.learners, 'learner')}"
+        show(f"{one.material} in {one.course}: {amount} would leave {one.counted_in}")
+    show(
+        f"That changes the totals of {counted(found.learners, 'learner')}, and voids "
+        f"{counted(found.voids, 'statement')}. The reading counts again once its own course has the deck."
+    )
+    if not yes:
+        show(
+            "Nothing was changed. Add --yes to go on, or, if two ids are one course, add the other to its `ids`."
+        )
+        return
+    rematch.rematch(runner.store)
     batch_jobs.derive_and_write(runner, out)
 
 

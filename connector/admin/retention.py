@@ -9,6 +9,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import event_days
+from lector.connector.store.file_views import finalise_views
 from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
@@ -66,6 +67,7 @@ def _purge_events(store: Store, last_final: int) -> Iterator[Purged]:
         days = [day for day in event_days(db) if day < last_final]
     for day in days:
         with store.write() as db:
+            finalise_views(db, day)
             gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
         yield "events", gone
 

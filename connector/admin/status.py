@@ -10,6 +10,7 @@ from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import schema_version
 from lector.connector.store.queries import status as queries
+from lector.connector.store.queries.misplaced import MisplacedReading, misplaced_reading
 from lector.connector.store.queries.status import Backlog, CourseState, GapState, SinkState, SourceState
 from lector.connector.store.queries.unmatched import UnmatchedReading, unmatched_reading
 from lector.scoring.errors import LectorError
@@ -36,6 +37,7 @@ class Status:
     sinks: list[SinkState]
     courses: list[CourseState]
     waiting: list[UnmatchedReading]
+    misplaced: list[MisplacedReading]
 
 
 def status_of(store: Store, settings: Settings) -> Status:
@@ -50,7 +52,7 @@ def status_of(store: Store, settings: Settings) -> Status:
         return Status(
             *(str(store), schema_version(db), lag, error, queries.backlog(db)),
             *(queries.source_states(db), queries.all_gaps(db), queries.sink_states(db)),
-            *(queries.course_states(db), unmatched_reading(db)),
+            *(queries.course_states(db), unmatched_reading(db), misplaced_reading(db)),
         )
 
 
@@ -76,6 +78,9 @@ def lines_of(status: Status) -> Iterator[str]:
     for course in status.courses:
         yield f"Course    {course.course or course.origin}: {_matrix(course)}"
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)
+    if seconds := sum(one.seconds for one in status.misplaced):
+        yield f"Misplaced {seconds:,.0f} s are counted in another course than their statements name"
+        yield from _below("`lector rematch` shows them, and can take them out")
     for unmatched in status.waiting:
         named = f" in {unmatched.course}" * bool(unmatched.course)
         amount = f"{unmatched.seconds:,.0f} s of {counted(unmatched.learners, 'learner')}"

@@ -14,13 +14,15 @@ from lector.connector.analytics.roster import Student, people
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import now_us
 from lector.connector.store.days import day_number
+from lector.connector.store.file_views import OpenedFiles, opened_files
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_scores
 from lector.scoring.arrays import Bools
 from lector.scoring.calendar import from_us
+from lector.scoring.reading.events import DAY
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.reasons import Doubt, Reason
-from lector.scoring.risk.scores import RiskStatus, Score, score_class
+from lector.scoring.risk.scores import RiskStatus, Score, score_class, with_files
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 _MOST_UNMATCHED = 0.1
@@ -65,27 +67,41 @@ def assess(
     """Score a class now, or as it was at the end of `week`. The default model is the one that fits best."""
     everyone = class_of(people(db, course.number)) if students is None else students
     if (semester := semester_of(db, course)) is None:
-        return _all_unknown(everyone, None, None, "no_reading")
+        return _without_reading(db, course, everyone, None, None, now_us(db))
     covered = data_quality(db, course, semester, settings, now_us(db), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
     asked, week = week, max(semester.week_of(day), 1)
     if covered.doubt:
         return _all_unknown(everyone, asked or week, until, covered.doubt)
-    snapshot = ClassReading(db, course.number, everyone).snapshot(day)
+    reading = ClassReading(db, course.number, everyone)
+    snapshot = reading.snapshot(day)
     unmatched = _unmatched(db, course, semester, day, covered.wanted_us, everyone, snapshot)
-    if not snapshot.totals.any() or unmatched.mean() > 0.5:
-        return _all_unknown(everyone, week, until, "unmatched" if unmatched.any() else "no_reading")
-    strangers = _under_other_ids(everyone, snapshot.totals > 0) & ~unmatched
-    known = snapshot.only(~unmatched & ~strangers)
+    read = snapshot.totals > 0
+    if not read.any() and not unmatched.any():
+        return _without_reading(db, course, everyone, week, until, covered.wanted_us)
+    if not read.any() or unmatched.mean() > 0.5:
+        return _all_unknown(everyone, week, until, "unmatched")
+    opened = _opened(db, course, everyone, covered.wanted_us)
+    only_outside = np.array([one.files > 0 for one in opened]) & ~read
+    strangers = _under_other_ids(everyone, read | only_outside) & ~unmatched
+    judged = ~unmatched & ~strangers & ~only_outside
+    known = snapshot.only(judged)
     model = model or fitting_model(db, course, known.keys, settings.risk.models)
     # A week that has barely begun is judged by the model of the week before.
     use, prediction = apply_model(model, known, max(semester.week_of(day - 3), 1)) if model else (None, None)
     scores = iter(score_class(known, prediction, settings.risk.contact_from))
+    doubts: dict[Doubt, Bools] = {"unmatched": unmatched, "other_ids": strangers}
     found = [
-        _unknown("unmatched") if is_unmatched else _unknown("other_ids") if stranger else next(scores)
-        for is_unmatched, stranger in zip(unmatched, strangers, strict=True)
+        next(scores) if judged[n] else _unknown(*(doubt for doubt, flags in doubts.items() if flags[n]))
+        for n in range(len(everyone))
     ]
+    if any(one.files for one in opened):
+        recent_us = covered.until_us - RECENT_DAYS * DAY
+        found = [
+            with_files(score, one.files, decks, recently=one.last_us > recent_us)
+            for score, one, decks in zip(found, opened, reading.decks_read(day).tolist(), strict=True)
+        ]
     return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
 
 
@@ -95,6 +111,32 @@ def class_of(everybody: Sequence[Student]) -> list[Student]:
     others = [one for one in students if not one.enrolled]
     # So many learners outside the roster more likely go by other identifiers.
     return students if 3 * len(others) >= len(students) else [one for one in students if one.enrolled]
+
+
+def _opened(
+    db: Connection, course: StoredCourse, students: Sequence[Student], to_us: int
+) -> list[OpenedFiles]:
+    by_learner = opened_files(db, course, 0, to_us)
+    return [by_learner.get(student.number, OpenedFiles()) for student in students]
+
+
+def _without_reading(
+    db: Connection,
+    course: StoredCourse,
+    students: Sequence[Student],
+    week: int | None,
+    until: datetime | None,
+    to_us: int,
+) -> CourseRisk:
+    """Judge nobody in a class without reading time, but say who has opened files."""
+    opened = _opened(db, course, students, to_us)
+    if not any(one.files for one in opened):
+        return _all_unknown(students, week, until, "no_reading")
+    found = [
+        with_files(_unknown() if one.files else _unknown("no_reading"), one.files, 0, recently=False)
+        for one in opened
+    ]
+    return CourseRisk(week, until, None, None, _in_order(db, course, students, found))
 
 
 def _unmatched(
@@ -123,8 +165,8 @@ def _under_other_ids(students: Sequence[Student], read: Bools) -> Bools:
     return np.asarray(silent & bool(outside > (read & enrolled).sum() and 2 * silent.sum() >= outside))
 
 
-def _unknown(doubt: Doubt) -> Score:
-    return Score("unknown", None, (Reason(doubt),))
+def _unknown(*doubts: Doubt) -> Score:
+    return Score("unknown", None, tuple(map(Reason, doubts)))
 
 
 def _all_unknown(

@@ -11,12 +11,15 @@ from lector.connector.analytics.reading_arrays import Semester
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog, newest_event_us
 from lector.connector.store.days import day_date
+from lector.connector.store.file_views import OpenedFiles, opened_files
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.events import dirty, feeds, gaps, materials
 from lector.connector.store.schema.times import readings, slide_times
 from lector.scoring.calendar import to_us
 from lector.scoring.reading.events import DAY, SECOND
+from lector.scoring.reading.matching import is_other_course
+from lector.scoring.reading.versions import NEVER
 from lector.scoring.risk.reasons import Doubt
 from lector.scoring.risk.snapshot import RECENT_DAYS
 
@@ -58,6 +61,12 @@ def data_quality(
     return DataQuality(wanted_us, until_us, "gap" if db.scalar(select(exists().where(lost))) else None)
 
 
+def files_outside(db: Connection, course: StoredCourse, learner: int, days: tuple[date, date] | None) -> int:
+    """Return how many files a learner opened outside the reader, ever or from a first to a last day."""
+    span = (_end_us(course, days[0] - timedelta(1)) + 1, _end_us(course, days[1])) if days else (0, NEVER)
+    return opened_files(db, course, *span, learner).get(learner, OpenedFiles()).files
+
+
 def unmatched_seconds(db: Connection, course: StoredCourse, first_day: int, last_day: int) -> Counter[int]:
     """Return each learner's unmatched seconds, where the statements name this course in any of its ways."""
     query = (
@@ -73,7 +82,7 @@ def unmatched_seconds(db: Connection, course: StoredCourse, first_day: int, last
         ours.update(db.scalars(select(materials.c.course).where(exists().where(counted)).distinct()))
     seconds: Counter[int] = Counter()
     for named, learner, time_us in rows:
-        if named in ours:
+        if named in ours and not is_other_course(named, (course.id, *course.ids)):
             seconds[learner] += -(-int(time_us) // SECOND)
     return seconds
 

@@ -11,12 +11,14 @@ from lector.connector.analytics.reading_arrays import ClassReading, Semester, se
 from lector.connector.analytics.risk_models import FEWEST_STUDENTS
 from lector.connector.analytics.roster import Student
 from lector.connector.store.days import in_class_flag
+from lector.connector.store.file_views import opened_files
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.times import topic_times
 from lector.scoring.errors import LectorError
 from lector.scoring.preferences.comparison import Contrast, Difference, WeekReading, compare, contrasts_of
 from lector.scoring.preferences.grade_groups import Grading
 from lector.scoring.progress import Progress
+from lector.scoring.reading.versions import NEVER
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.training import WeekReport, train_week
 
@@ -51,13 +53,16 @@ class FinishedCourse:
 
     def compare(self, progress: Progress) -> GradeComparison:
         """Compare the reading of the grade groups. Raises LectorError if no test can be made."""
-        students = [one for one in self.students if one.number in self.grades.groups]
+        measured, left_out = self._measured()
+        students = [one for one in measured if one.number in self.grades.groups]
         reading, (semester, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
         periods = list(self._periods(reading, semester, weeks))
         contrasts = contrasts_of([self.grades.groups[one.number] for one in students], self.grading)
         differences = compare(periods, contrasts, progress)
         tested = {one.contrast.names for one in differences}
-        notes += [_why_untested(contrast) for contrast in contrasts if contrast.names not in tested]
+        notes += left_out + [
+            _why_untested(contrast) for contrast in contrasts if contrast.names not in tested
+        ]
         if not differences:
             raise LectorError(" ".join(["nothing can be compared.", *(notes or ["All have one grade."])]))
         possible = len(contrasts) * sum(1 + p.seconds[:, :-1].any(axis=0).sum() for p in periods)
@@ -69,12 +74,13 @@ class FinishedCourse:
 
     def train(self, progress: Progress) -> TrainingResult:
         """Train a model for each week. Raises LectorError if there are too few students to learn from."""
-        groups = [self.grades.groups.get(one.number) for one in self.students]
+        students, left_out = self._measured()
+        groups = [self.grades.groups.get(one.number) for one in students]
         graded = np.array([group is not None for group in groups])
         failed = np.array([self.grading.fails(group) for group in groups if group])
-        reading = ClassReading(self.db, self.course.number, self.students)
+        reading = ClassReading(self.db, self.course.number, students)
         semester, weeks, notes = self._weeks()
-        notes += _size_notes(len(failed), int(failed.sum()))
+        notes += left_out + _size_notes(len(failed), int(failed.sum()))
         trained = []
         for week in weeks:
             progress("Weeks", week - 1, len(weeks))
@@ -89,6 +95,15 @@ class FinishedCourse:
         keys = tuple(reading.keys[n] for n in np.flatnonzero(reading.seconds()[:, :-1].any(axis=0)))
         model = RiskModel("lector-risk-1", self.course.id, weeks[-1], keys, good)
         return TrainingResult(len(failed), int(failed.sum()), reports, model, tuple(notes))
+
+    def _measured(self) -> tuple[list[Student], list[str]]:
+        """Leave out, with a note, the students who only opened files outside the reader."""
+        if not (opened := opened_files(self.db, self.course, 0, NEVER)):
+            return list(self.students), []
+        read = ClassReading(self.db, self.course.number, self.students).seconds().any(axis=1)
+        kept = [one for one, has in zip(self.students, read, strict=True) if has or one.number not in opened]
+        gone = len(self.students) - len(kept)
+        return kept, [f"Left out: {gone:,} who only opened files outside the reader."] * bool(gone)
 
     def _weeks(self) -> tuple[Semester, range, list[str]]:
         semester = semester_of(self.db, self.course)

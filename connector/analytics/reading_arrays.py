@@ -83,6 +83,13 @@ class ClassReading:
         seconds = self.seconds(topic_times.c.day <= until_day)[:, :-1]
         return ClassSnapshot(self.topics, self.keys, seconds, daily, *counts)
 
+    def decks_read(self, until_day: int) -> Ints:
+        """Return in how many decks each student has time by the end of a day."""
+        times = slide_times.c
+        query = select(times.learner, func.count(times.deck.distinct())).group_by(times.learner)
+        rows, decks = self._fetch(query.where(times.course == self._course, times.day <= until_day))
+        return np.bincount(rows, decks, len(self._rows)).astype(np.int64)
+
     def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
         """Return a query's columns. The first, a learner, becomes a row index; other learners are dropped."""
         values = np.fromiter(map(int, chain.from_iterable(self._db.execute(query))), dtype=np.int64)

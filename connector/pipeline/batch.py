@@ -15,6 +15,7 @@ from lector.connector.pipeline.publish import publish
 from lector.connector.pipeline.refresh.model_process import ModelProcess
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
+from lector.connector.pipeline.rematch import rematch_followed
 from lector.connector.pipeline.statements import build_statements
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.course_cache import CourseCache
@@ -57,6 +58,7 @@ class BatchRunner:
 
     def derive(self) -> None:
         """Bring the slide times and topic times of every dirty day up to date."""
+        rematch_followed(self.store)
         with self.store.read() as db:
             days = backlog(db).days_to_derive
         self._count("Learner-days", derive(self.store, CourseCache(), self.settings.statements), days)

@@ -4,7 +4,7 @@ What was last emitted of each series changes in the same transaction as the outb
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import starmap
 
 from sqlalchemy import Connection, select, update
@@ -56,6 +56,16 @@ def build_statements(store: Store, *, voiding: bool, everything: bool = False) -
                 built = _emit(db, days, voiding)
             more = len(days) == _DAYS_PER_TRANSACTION
             yield built
+
+
+def count_voids(db: Connection, totals: Mapping[SeriesKey, TopicTotal]) -> int:
+    """Return how many statements would be voided if the series came to have these totals."""
+    fallen = [
+        key
+        for key, emitted in bulk.load(db, series, totals, SeriesKey, EmittedTotal).items()
+        if (step := next_statement(emitted, totals[key].time_us, voiding=True)) and step.voids_earlier
+    ]
+    return len(bulk.select(db, statements, fallen, StoredStatement, where=_IS_LIVE))
 
 
 def _emit(db: Connection, days: Sequence[LearnerCourseDay], voids: bool) -> int:

@@ -9,6 +9,7 @@ from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.model_process import ModelProcess
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
+from lector.connector.pipeline.rematch import rematch_followed
 from lector.connector.service.context import ServiceContext
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.errors import LectorError
@@ -42,6 +43,7 @@ class RefreshJob:
             apply_aliases(self._context.store, self._context.settings)
         except LectorError as error:
             problems.append(str(error))
+        rematch_followed(self._context.store)
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):

@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 from sqlalchemy import Connection, select
 
+from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.store.schema.courses import courses, decks, editions, versions
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.calendar import Calendar
@@ -49,8 +50,9 @@ class CourseCache:
         known = {
             row.id: KnownCourse(row.id, (row.iri, *row.ids), read_calendar(row.calendar)) for row in rows
         }
-        for deck in self._db.execute(select(decks.c.id, decks.c.course, decks.c.name, decks.c.ids)):
-            yield KnownDeck(deck.id, known[deck.course], deck.name, tuple(deck.ids))
+        for deck in self._db.execute(select(decks.c["id", "course", "key", "name", "ids"])):
+            course = known[deck.course]
+            yield KnownDeck(deck.id, course, deck.name, (*deck.ids, deck_iri(course.ids[0], deck.key)))
 
     def _history(self, course: int) -> VersionHistory:
         columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)

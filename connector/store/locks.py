@@ -6,8 +6,8 @@
    they build on (decks, aliases, rules, sinks) takes it exclusively, or work in flight would miss both the
    change and its dirty days. On SQLite it is always exclusive, so the rest concerns PostgreSQL alone.
 3. *Row locks* last until the commit.
-   - Ingest waits for rows. It takes the tables in one order (learners, materials, events, dirty, rejects,
-     counters, offsets, workers, feeds), and sorts each table's rows by their unique key first.
+   - Ingest waits for rows. It takes the tables in one order (learners, materials, events, dirty,
+     file_views, rejects, counters, offsets, workers, feeds), and sorts each table's rows by their key first.
    - Derive locks dirty days and then learners, and the statement builder locks learners. Both skip what
      another worker has locked, and never wait. A learner's lock covers all their totals and series.
    - The `change` counter comes last in derive, because all workers wait for it until the commit.

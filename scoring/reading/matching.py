@@ -1,15 +1,19 @@
 """Matches the material that a statement names to a deck."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import Material
 from lector.scoring.reading.versions import NEVER, MatrixVersion, VersionHistory
+
+_HOST = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(\[[^]]*]|[^:/?#]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,19 @@ def deck_names(file_name: str) -> set[str]:
     return {name, name.removesuffix(PurePosixPath(name).suffix)}
 
 
+def is_other_course(named: str, ids: Collection[str]) -> bool:
+    """Check whether a statement names another course of a system that gave this course one of its ids."""
+    return named not in ids and (system := _system(named)) is not None and system in map(_system, ids)
+
+
+@lru_cache(maxsize=4096)
+def _system(course_id: str) -> str | None:
+    """Return the host that gave out an id, or an empty text for a bare number, or else None."""
+    if course_id.isdecimal():
+        return ""
+    return address[1].lower() if (address := _HOST.match(course_id)) else None
+
+
 class DeckIndex:
     def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], VersionHistory]) -> None:
         self._history = history
@@ -78,12 +95,12 @@ class DeckIndex:
         return [], until
 
     def _scopes(self, material: Material) -> Iterator[tuple[list[KnownDeck], bool]]:
-        candidates = self.candidates(material)
+        by_id, by_name = self.candidates(material)
         if material.course:
-            for decks in candidates:
+            for decks in (by_id, by_name):
                 yield [deck for deck in decks if material.course in deck.course.ids], True
-        for decks in candidates:
-            yield decks, False
+        yield by_id, False
+        yield [deck for deck in by_name if not is_other_course(material.course, deck.course.ids)], False
 
     def _in_versions(
         self, decks: list[KnownDeck], material: Material, time_us: int, named: bool

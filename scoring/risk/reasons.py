@@ -6,7 +6,7 @@ from typing import Literal
 from lector.scoring.plurals import counted
 
 Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
-Kind = Literal["never_read", "idle", "little", "topic", "pattern"] | Doubt
+Kind = Literal["never_read", "idle", "little", "topic", "pattern", "outside"] | Doubt
 
 _WORDS: dict[Kind, str] = {
     "never_read": "has read nothing; the class median is {median_with_unit}",
@@ -14,6 +14,7 @@ _WORDS: dict[Kind, str] = {
     "little": "read {amount} in all; the class median is {median}",
     "topic": "read {amount} on {topic}; the class median is {median}",
     "pattern": "reads like the students who failed the earlier offering",
+    "outside": "opened {files} outside the reader, which does not tell how much was read",
     "stale": "recent reading has not arrived",
     "backlog": "reading is still being counted",
     "gap": "some records of the last 7 days were lost before they were read",
@@ -25,19 +26,25 @@ _WORDS: dict[Kind, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One reason. `idle` has `days`; `never_read`, `little` and `topic` have both kinds of seconds."""
+    """`idle` has `days`, `outside` has `files`, and `never_read`, `little` and `topic` have both seconds."""
 
     kind: Kind
     topic: str | None = None
     seconds: float | None = None
     median_seconds: float | None = None
     days: int | None = None
+    files: int | None = None
 
     def __str__(self) -> str:
         amount, median = amounts(self.seconds or 0, self.median_seconds or 0)
         with_unit = duration(self.median_seconds or 0)
         return _WORDS[self.kind].format(
-            amount=amount, median=median, median_with_unit=with_unit, topic=self.topic, days=self.days
+            amount=amount,
+            median=median,
+            median_with_unit=with_unit,
+            topic=self.topic,
+            days=self.days,
+            files=counted(self.files or 0, "file"),
         )
 
 

@@ -1,6 +1,6 @@
 """Finds the at-risk students of a running course, by fixed rules and by a model's prediction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -80,3 +80,18 @@ def score_class(snapshot: ClassSnapshot, prediction: Prediction | None, contact_
             reasons += rules.gaps(learner)
         scores.append(Score("contact" if reasons else "ok", probability, tuple(reasons)))
     return scores
+
+
+def with_files(score: Score, files: int, decks_read: int, *, recently: bool) -> Score:
+    """Allow for the files that a student opened outside the reader, where their reading is not seen.
+
+    A warning stands only if the files could not explain it: they are fewer than half as many as the decks
+    that the student read in the reader, and none was opened while the student seemed idle.
+    """
+    if not files or score.status == "ok":
+        return score
+    outside = Reason("outside", files=files)
+    seems_idle = any(reason.kind == "idle" for reason in score.reasons)
+    if score.status == "contact" and (2 * files >= decks_read or (recently and seems_idle)):
+        return Score("unknown", None, (outside,))
+    return replace(score, reasons=(*score.reasons, outside))

@@ -1,16 +1,18 @@
-"""Parses views of a Book's chapters from Moodle's xAPI log store, 4.7 and later."""
+"""Parses views of a Book's chapters, and of files, from Moodle's xAPI log store, 4.7 and later."""
 
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Statement
+from lector.adapters.xapi.statement import InvalidStatement, Statement
 from lector.adapters.xapi.validation import context_activities, material, page
-from lector.scoring.reading.events import MOVE, OTHER
+from lector.scoring.reading.events import MOVE, OTHER, Material
 
 VIEWED = "http://id.tincanapi.com/verb/viewed"
 _BOOK = re.compile(r"/mod/book/(view|edit|tool/print/index)\.php\?([^#]*)")
+_FILE = re.compile(r"/mod/resource/view\.php\?(?:[^#]*[&;])?(id=[0-9]+)")
 
 
 def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
@@ -27,6 +29,11 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     return OTHER, book, None, None, None
 
 
-def is_file_view(statement: Statement) -> bool:
-    """Recognise Moodle's only statement about reading a PDF, which has no page, duration or closing."""
-    return statement.verb.id == VIEWED and "/mod/resource/view.php" in statement.object.id
+def viewed_file(statement: Statement) -> Material | None:
+    """Return the file of Moodle's only statement about reading one, which has no page, duration or closing."""
+    address = statement.object.id
+    if statement.verb.id == VIEWED and (script := _FILE.search(address)):
+        with suppress(InvalidStatement):
+            file_id = f"{address[: script.start()]}/mod/resource/view.php?{script[1]}"
+            return material(file_id, context_activities(statement).course)
+    return None

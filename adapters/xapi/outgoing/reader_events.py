@@ -1,15 +1,22 @@
 """Builds the built-in reader's statements, in the e-book profile."""
 
 from typing import Any
+from urllib.parse import quote
+from uuid import uuid5
 
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.dialects import ebook
-from lector.adapters.xapi.outgoing.base import activity, serialise, timestamp
+from lector.adapters.xapi.outgoing.base import NAMESPACE, activity, serialise, timestamp
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, Event
 
 VERBS = tuple(ebook.VERB_OF[operation] for operation in (OPEN, MOVE, CLOSE))
 PLATFORM = "Lector"
 _PROFILE = "https://w3id.org/xapi/ebook/v1"
+
+
+def deck_iri(course: str, key: str) -> str:
+    """Return our own id for a deck, which no other deck has, whatever their files are called."""
+    return f"urn:lector:deck:{uuid5(NAMESPACE, course)}/{quote(key, safe='')}"
 
 
 def reading(event: Event, deck_name: str) -> tuple[str, bytes]:

@@ -13,7 +13,7 @@ from lector.connector.admin.doctor.materials import Materials
 from lector.connector.admin.doctor.sample import Sample
 from lector.connector.store.queries.unmatched import why_unmatched
 from lector.scoring.reading.events import OTHER, SECOND, Event, Material
-from lector.scoring.reading.matching import DeckIndex, material_name
+from lector.scoring.reading.matching import DeckIndex, is_other_course, material_name
 from lector.scoring.reading.rule import Rule, visits
 
 _NAMED = 10
@@ -103,6 +103,8 @@ def suggested_settings(
         named = courses.pop() if len(courses) == 1 else "THE COURSE'S ID"
         return _table(named, "decks", deck.name if deck else "THE DECK'S FILE NAME"), _ids(material.id)
     course = candidates[0].course
+    if not by_id and all(is_other_course(material.course, deck.course.ids) for deck in candidates):
+        return ()  # Giving its id to one of these courses would count strangers there.
     if material.course and not any(material.course in deck.course.ids for deck in candidates):
         return _table(course.ids[0]), _ids(material.course)
     days = [course.calendar.day_of(event.time_us) for event in events]

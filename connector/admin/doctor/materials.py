@@ -6,6 +6,7 @@ from datetime import date
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.base import CourseSource, DeckFile, Listing
+from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.admin.doctor.findings import Finding
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
@@ -31,7 +32,8 @@ class Materials:
         for file in listing.decks:
             labels = tuple(label for label, _ in file.revisions if label)
             holdings[len(self.files)] = DeckCapabilities(True, bool(file.page_ids), labels)
-            self.decks.append(KnownDeck(len(self.files), known, file.name, file.ids))
+            ids = (*file.ids, deck_iri(course.id, file.key))
+            self.decks.append(KnownDeck(len(self.files), known, file.name, ids))
             self.files.append(file)
         self.listings.append(listing)
         self._histories.append(VersionHistory((MatrixVersion(1, 0, course.calendar, holdings),)))

@@ -102,7 +102,8 @@ def _about_views(views: int, *, only: bool) -> str:
     )
     return (
         f"{lead} ({views:,}). Moodle does not say which page of a PDF is read, or for how long, so these "
-        "give no slide times. Let students read PDFs in the reader of `lector serve`, or in an e-book reader."
+        "give no slide times, and early warning only counts the files. Let students read PDFs in the reader "
+        "of `lector serve`, or in an e-book reader."
     )
 
 

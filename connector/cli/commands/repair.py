@@ -1,4 +1,4 @@
-"""`lector backfill`, `replay`, `retry` and `dismiss`: fill in, or give up on, what went missing."""
+"""`lector backfill`, `replay`, `retry`, `rematch` and `dismiss`: fix, or give up on, what went wrong."""
 
 from pathlib import Path
 from typing import Annotated
@@ -85,6 +85,22 @@ def retry(db: options.Database = None, out: options.Statements = None, config: o
 
     with batch_runner(db, load_settings(config)) as runner:
         retry_dead_letters(runner, out)
+
+
+@app.command(rich_help_panel=options.SERVICE)
+def rematch(
+    yes: Annotated[bool, typer.Option("--yes", help="Make the change, and do not only show it.")] = False,
+    db: options.Database = None,
+    out: options.Statements = None,
+    config: options.Config = None,
+) -> None:
+    """Show the reading that an earlier release counted in another course than it names, and take it out."""
+    from lector.connector.admin.repair_jobs import rematch_reading
+    from lector.connector.cli.wiring import batch_runner
+    from lector.connector.config.loader import load_settings
+
+    with batch_runner(db, load_settings(config)) as runner:
+        rematch_reading(runner, typer.echo, out, yes=yes)
 
 
 subjects = typer.Typer(no_args_is_help=True)

@@ -8,12 +8,12 @@ from lector.connector.config.settings import StatementSettings
 from lector.connector.pipeline.derive.affected_days import affected_days
 from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
-from lector.connector.pipeline.derive.totals import replace_days
+from lector.connector.pipeline.derive.totals import changed_topic_times, replace_days
 from lector.connector.store import bulk, identities, surrogate_ids
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.pending import schedule_statements
-from lector.connector.store.rows import LearnerCourseDay, LearnerDay, Row
+from lector.connector.store.rows import LearnerCourseDay, LearnerDay, Row, SeriesKey, TopicTotal
 from lector.connector.store.rule_history import rule_history
 from lector.connector.store.schema.events import events
 from lector.connector.store.schema.times import pending
@@ -43,11 +43,22 @@ def derive(store: Store, cache: CourseCache, settings: StatementSettings) -> Ite
         with store.write() as db:
             claims, after = claim(db, after, _DAYS_PER_TRANSACTION)
             if claims:
-                _schedule(db, claims, _recompute(db, cache.using(db), claims), settings)
+                built, days = _build(db, cache.using(db), claims)
+                _schedule(db, claims, replace_days(db, cache, built, days), settings)
         yield sum(len(work.days) for work in claims)
 
 
-def _recompute(db: Connection, cache: CourseCache, claims: Sequence[Claim]) -> set[LearnerCourseDay]:
+def preview_totals(
+    db: Connection, cache: CourseCache, claims: Sequence[Claim]
+) -> dict[SeriesKey, TopicTotal]:
+    """Return the topic times that deriving these days would change, and write nothing."""
+    return changed_topic_times(db, cache, *_build(db, cache, claims))
+
+
+def _build(
+    db: Connection, cache: CourseCache, claims: Sequence[Claim]
+) -> tuple[SlideTimeBuilder, set[LearnerDay]]:
+    """Compute the times of the days that these claims affect, and return them with those days."""
     rules = rule_history(db)
     watermark = counter(db, SharedCounter.RETENTION_WATERMARK)
     to_write, to_read = affected_days(db, claims, [rule for _, rule in rules])
@@ -78,7 +89,7 @@ def _recompute(db: Connection, cache: CourseCache, claims: Sequence[Claim]) -> s
         days = {day for day in to_write[work.learner] if day >= watermark}
         built.add(work.learner, visits_under(theirs, rules), days, numbers)
         replaced.update(LearnerDay(owner, day) for day in days for owner in work.owners)
-    return replace_days(db, cache, built, replaced)
+    return built, replaced
 
 
 def _schedule(

@@ -1,6 +1,6 @@
 """Writes what has changed in slide times, and shares it out into topic times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from sqlalchemy import Connection, Table
@@ -33,11 +33,26 @@ def replace_days(
     """Replace all times of these learner-days by those in `built`, and return where totals changed."""
     old_readings = bulk.load(db, readings, days, ReadingKey, ReadingTotal)
     _write_differences(db, readings, old_readings, built.readings)
+    return replace_slide_times(db, cache, *_old_and_new(db, built, days, old_readings))
+
+
+def changed_topic_times(
+    db: Connection, cache: CourseCache, built: SlideTimeBuilder, days: set[LearnerDay]
+) -> dict[SeriesKey, TopicTotal]:
+    """Return the topic times that `replace_days` would write."""
+    old, new = _old_and_new(db, built, days, bulk.load(db, readings, days, ReadingKey, ReadingTotal))
+    before, after = _before_and_after(db, cache, new, set(map(course_day, (*old, *new))))
+    return {key: total for key, total in after.items() if total != before.get(key)}
+
+
+def _old_and_new(
+    db: Connection, built: SlideTimeBuilder, days: set[LearnerDay], old_readings: Iterable[ReadingKey]
+) -> tuple[_SlideTimes, _SlideTimes]:
     course_days = {course_day(key) for key in (*old_readings, *built.readings) if key.course != UNMATCHED}
     old = bulk.load(db, slide_times, course_days, SlideKey, SlideTotal)
     # A local day lies in two UTC days, so it may hold rows that were not derived again.
     kept = {key: total for key, total in old.items() if LearnerDay(key.learner, key.utc_day) not in days}
-    return replace_slide_times(db, cache, old, kept | built.slide_times)
+    return old, kept | built.slide_times
 
 
 def replace_slide_times(
@@ -45,10 +60,15 @@ def replace_slide_times(
 ) -> set[LearnerCourseDay]:
     """Replace the slide times of whole local days, and return the days whose topic times changed."""
     days = set(map(course_day, _write_differences(db, slide_times, old, new)))
+    return set(map(course_day, _write_differences(db, topic_times, *_before_and_after(db, cache, new, days))))
+
+
+def _before_and_after(
+    db: Connection, cache: CourseCache, slides: _SlideTimes, days: set[LearnerCourseDay]
+) -> tuple[dict[SeriesKey, TopicTotal], dict[SeriesKey, TopicTotal]]:
     before = bulk.load(db, topic_times, days, SeriesKey, TopicTotal)
     zeroed = {key: TopicTotal(0, total.end_us, total.version) for key, total in before.items()}
-    after = zeroed | _topic_times(cache, new, days)
-    return set(map(course_day, _write_differences(db, topic_times, before, after)))
+    return before, zeroed | _topic_times(cache, slides, days)
 
 
 def _write_differences(

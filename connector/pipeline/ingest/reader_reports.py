@@ -1,17 +1,15 @@
 """Turns the built-in reader's reports into statements, which are counted and also sent to the LRS."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
-from urllib.parse import quote
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.materials.course_config import is_iri
-from lector.adapters.xapi.outgoing.base import NAMESPACE
-from lector.adapters.xapi.outgoing.reader_events import reading
+from lector.adapters.xapi.outgoing.reader_events import deck_iri, reading
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.ingest.stage import ingest
@@ -60,8 +58,9 @@ def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence
     """Store the actions that are possible, and return their number. Storing them again changes nothing."""
     course, now = shown.course, store.clock()
     with store.read() as db:
-        deck = stored_decks(db, course.number)[shown.deck]
-    material = Material(_deck_id(course.id, deck), course.id)
+        decks = stored_decks(db, course.number)
+    deck = decks[shown.deck]
+    material = Material(_deck_id(course.id, deck, decks.values()), course.id)
     rows: dict[str, OutboxRow] = {}
     for action in (action for action in actions if _is_possible(action, shown, now)):
         time_us = action.at * 1000
@@ -83,10 +82,14 @@ def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
     return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= now + _SLACK_US
 
 
-def _deck_id(course: str, deck: StoredDeck) -> str:
-    """Return the deck's own address, or else one that ends in its name, by which it is matched."""
-    named = f"urn:lector:deck:{uuid5(NAMESPACE, course)}/{quote(deck.name, safe='')}"
-    return next(filter(is_iri, deck.ids), named)
+def _deck_id(course: str, deck: StoredDeck, decks: Iterable[StoredDeck]) -> str:
+    """Return an address that only this deck has, or else our own id for it."""
+    shared = {
+        name for other in decks if other is not deck and other.position is not None for name in other.ids
+    }
+    return next(
+        (name for name in deck.ids if is_iri(name) and name not in shared), deck_iri(course, deck.key)
+    )
 
 
 def _not_yet_queued(db: Connection, shown: ShownDeck, rows: Sequence[OutboxRow]) -> list[OutboxRow]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from lector.adapters.parsed_records import MaterialChanged, ParsedRecord, Rejected, Void
+from lector.adapters.parsed_records import FileView, MaterialChanged, ParsedRecord, Rejected, Void
 from lector.connector.store import bulk, surrogate_ids, tombstones
 from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
 from lector.connector.store.database import Store, is_postgres, now_us
 from lector.connector.store.dirty_days import mark_dirty
 from lector.connector.store.events import save_events
+from lector.connector.store.file_views import save_views
 from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.shared_state import SharedCounter, advance, counter
@@ -48,12 +49,14 @@ def ingest(store: Store, records: Sequence[ParsedRecord], checkpoint: Checkpoint
     """Store a batch and its source's checkpoint durably, in one transaction. Repeating it changes nothing."""
     arrived = [record for record in records if type(record) is Event]
     rest = [record for record in records if type(record) is not Event]
+    views = [record for record in rest if isinstance(record, FileView)]
+    arrived += [view.event for view in views]
     voids = {record.target for record in rest if isinstance(record, Void)}
     rejected = [record for record in rest if isinstance(record, Rejected)]
     with store.write() as db:
         watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
         timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
-        events = _store_events(db, timely, voids)
+        events = _store_events(db, timely, [view for view in views if view.time_us >= watermark_us], voids)
         kept = tombstones.without_erased(db, rejected)
         _store_rejects(db, kept)
         if too_old := len(arrived) - len(timely):
@@ -81,13 +84,16 @@ def batches(records: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
         yield batch
 
 
-def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) -> Sequence[Event]:
+def _store_events(
+    db: Connection, events: Sequence[Event], views: Sequence[FileView], voids: set[bytes]
+) -> Sequence[Event]:
     """Store events and voids, and return the events kept. Events of erased learners are dropped."""
     keys = {event.learner for event in events}
     learners = surrogate_ids.learner_numbers(db, keys)
     if len(learners) < len(keys):
         events = [event for event in events if event.learner in learners]
-    materials = surrogate_ids.material_numbers(db, {event.material for event in events if event.material})
+    named = {event.material for event in events if event.material} | {view.file for view in views}
+    materials = surrogate_ids.material_numbers(db, named)
     rows = [
         EventRow(
             event.time_us // DAY,
@@ -104,6 +110,7 @@ def _store_events(db: Connection, events: Sequence[Event], voids: set[bytes]) ->
     ]
     closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation == CLOSE}
     mark_dirty(db, save_events(db, rows, voids), closed)
+    save_views(db, views, learners, materials)
     return events
 
 

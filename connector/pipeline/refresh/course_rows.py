@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection, insert, select, update
 
 from lector.adapters.materials.base import ListedCourse, Listing
+from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.pipeline.refresh.snapshot import ParsedDeck
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.dirty_days import FIRST_DAY, mark_dirty
@@ -17,7 +18,7 @@ from lector.connector.store.schema.courses import courses, decks
 from lector.connector.store.schema.events import materials
 from lector.connector.store.schema.times import readings
 from lector.scoring.calendar import Calendar
-from lector.scoring.reading.matching import deck_names
+from lector.scoring.reading.matching import deck_names, is_other_course
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +31,14 @@ class MatchKeys:
 
 
 def match_keys(db: Connection, course: int) -> MatchKeys:
-    row = db.execute(select(courses.c.ids, courses.c.calendar).filter_by(id=course)).one()
-    rows = db.execute(select(decks.c.id, decks.c.name, decks.c.ids).filter_by(course=course)).all()
+    row = db.execute(select(courses.c.iri, courses.c.ids, courses.c.calendar).filter_by(id=course)).one()
+    rows = db.execute(
+        select(decks.c.id, decks.c.key, decks.c.name, decks.c.ids).filter_by(course=course)
+    ).all()
     return MatchKeys(
-        (tuple(row.ids), replace(read_calendar(row.calendar), lectures=())),
+        ((row.iri, *row.ids), replace(read_calendar(row.calendar), lectures=())),
         frozenset((name, deck.id) for deck in rows for name in deck_names(deck.name)),
-        frozenset((iri, deck.id) for deck in rows for iri in deck.ids),
+        frozenset((iri, deck.id) for deck in rows for iri in (*deck.ids, deck_iri(row.iri, deck.key))),
     )
 
 
@@ -92,7 +95,11 @@ def mark_reading(db: Connection, course: int, *keys: MatchKeys, from_day: int = 
     """Mark as dirty the days with reading that belongs to this course, or may come to."""
     by_name = materials.c.name.in_({name for one in keys for name, _ in one.names})
     by_id = materials.c.iri.in_({iri for one in keys for iri, _ in one.iris})
-    for material in db.scalars(select(materials.c.id).where(by_name | by_id)).all():
+    ids = [one.course[0] for one in keys if one.course]
+    found = select(materials.c.id, materials.c.course, by_id).where(by_name | by_id)
+    for material, named, has_id in db.execute(found).all():
+        if not has_id and all(is_other_course(named, own) for own in ids):
+            continue
         query = select(readings.c.learner, readings.c.utc_day).distinct()
         query = query.where(readings.c.material == material, readings.c.utc_day >= from_day)
         ours = query.where((readings.c.course == course) | (readings.c.named == 0))

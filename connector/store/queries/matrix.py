@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.store.queries.deck_labels import NamedDeck, deck_labels
 from lector.connector.store.schema.courses import decks, editions, topics, versions
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.reading.versions import DeckVersion, unknown_slide
@@ -33,6 +34,8 @@ class StoredDeck:
     title: str
     """What people see: the course page's name for it, or else the file's."""
     section: str
+    label: str
+    """What exports call it: the file's name, with more where another deck of the course has that name."""
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
 
@@ -62,12 +65,19 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
     newest = select(func.max(others.c.version)).where(others.c.deck == decks.c.id).scalar_subquery()
     query = select(decks, editions.c.text, editions.c.edition).join(editions, editions.c.deck == decks.c.id)
     query = query.where(decks.c.course == course, editions.c.version == newest)
+    rows = db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)).all()
+    labels = deck_labels(
+        [
+            NamedDeck(row.id, row.name, row.section or "", row.title or "", row.position is None)
+            for row in rows
+        ]
+    )
     found = {}
-    for row in db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)):
+    for row in rows:
         version = read_deck_version(row.edition)
         pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
-        named = (row.key, row.title or row.name, row.section or "")
+        named = (row.key, row.title or row.name, row.section or "", labels[row.id])
         found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named)
     return _labelled(found)
 
@@ -99,7 +109,7 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
         )
         for deck in current
     )
-    texts = tuple(Deck(deck.name, load_text(db, deck.text).slides, deck.warning) for deck in current)
+    texts = tuple(Deck(deck.label, load_text(db, deck.text).slides, deck.warning) for deck in current)
     return CourseMatrix(current, texts, Matrix(found, weights), tuple(index))
 
 

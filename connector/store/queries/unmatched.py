@@ -10,7 +10,7 @@ from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.days import day_date
 from lector.connector.store.schema.times import readings
 from lector.scoring.reading.events import DAY, SECOND, Material
-from lector.scoring.reading.matching import DeckIndex, KnownDeck
+from lector.scoring.reading.matching import DeckIndex, KnownDeck, is_other_course
 
 # Spelt out, because a partial index is not used for a bound value.
 IS_UNMATCHED = readings.c.course == literal_column("0")
@@ -65,6 +65,11 @@ def why_unmatched(index: DeckIndex, material: Material, time_us: int) -> tuple[s
     by_id, by_name = index.candidates(material)
     if not (decks := by_id or by_name):
         return "no deck has this id or name", []
+    if not by_id:
+        decks = [deck for deck in by_name if not is_other_course(material.course, deck.course.ids)]
+    if not decks:
+        reason = "the statements name another course than the decks of this name are in"
+        return f"{reason}; it counts once that course is followed and has the deck", by_name
     if not any(deck.course.calendar.runs_at(time_us) or material.course in deck.course.ids for deck in decks):
         return "read outside the course's first and last day: widen them if it should count", decks
     if material.pages_by_id:

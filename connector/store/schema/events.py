@@ -44,6 +44,20 @@ materials = numbered(
     Index("materials_course", "course"),
 )
 
+# Materials whose statements name a course, and which an earlier release counted in a course without that id.
+loose_matches = keyed("loose_matches", key("material"), key("course"))
+
+# Files opened outside the reader. `event` is the id of the statement's row in `events`. It is empty
+# once that row has been deleted for its age, and `time_us` is then the start of the UTC day.
+file_views = keyed(
+    "file_views",
+    key("material"),
+    key("learner"),
+    key("time_us"),
+    key("event", LargeBinary),
+    Index("file_views_time", "time_us"),
+)
+
 # The day leads the key, so that new events land together however long the history is.
 # A void that comes before its target leaves a voided row with learner 0.
 events = keyed(

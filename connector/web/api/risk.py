@@ -30,6 +30,7 @@ class Reason(BaseModel):
     seconds: float | None
     median_seconds: float | None
     days: int | None
+    files: int | None = Field(None, description="How many files were opened outside the reader.")
 
 
 class Risk(OfLearner):
