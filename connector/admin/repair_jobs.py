@@ -56,9 +56,7 @@ def rematch_reading(
         f"{counted(found.voids, 'statement')}. The reading counts again once its own course has the deck."
     )
     if not yes:
-        show(
-            "Nothing was changed. Add --yes to go on, or, if two ids are one course, add the other to its `ids`."
-        )
+        show("Nothing was changed. Add --yes to go on. If the two are one course, add that id to its `ids`.")
         return
     rematch.rematch(runner.store)
     batch_jobs.derive_and_write(runner, out)

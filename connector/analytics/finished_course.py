@@ -100,7 +100,7 @@ class FinishedCourse:
         """Leave out, with a note, the students who only opened files outside the reader."""
         if not (opened := opened_files(self.db, self.course, 0, NEVER)):
             return list(self.students), []
-        read = ClassReading(self.db, self.course.number, self.students).seconds().any(axis=1)
+        read = ClassReading(self.db, self.course.number, self.students).seconds().sum(axis=1)
         kept = [one for one, has in zip(self.students, read, strict=True) if has or one.number not in opened]
         gone = len(self.students) - len(kept)
         return kept, [f"Left out: {gone:,} who only opened files outside the reader."] * bool(gone)

@@ -22,6 +22,7 @@ from lector.scoring.settings_base import SettingsGroup, Zone
 from lector.scoring.topics.options import MethodName, ModelOptions
 
 PREFIX = "LECTOR_"
+NO_HOME_PAGE = "https://lms.invalid"
 
 
 def _site(address: str) -> str:
@@ -42,7 +43,8 @@ class LearnerSettings(SettingsGroup):
     """How several identifiers become one learner."""
 
     home_page: Site | None = Field(
-        None, description="The home page of accounts that a CSV file names by user id; by default Moodle's."
+        None,
+        description="The home page of accounts that a CSV file names by user id; by default Moodle's or the LTI platform's.",
     )
     same_home_pages: dict[Site, Site] = Field(
         {}, description="Home pages whose accounts are those of another: `{ old = new }`."
@@ -144,7 +146,7 @@ class Settings(BaseSettings):
 
     @property
     def home_page(self) -> str:
-        return self.learners.home_page or self.moodle.url or "https://lms.invalid"
+        return self.learners.home_page or self.moodle.url or self.lti.issuer or NO_HOME_PAGE
 
     def database(self, given: str | None = None) -> str:
         """Return the store's location: `--db` if given, else the setting."""

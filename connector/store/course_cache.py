@@ -50,7 +50,7 @@ class CourseCache:
         known = {
             row.id: KnownCourse(row.id, (row.iri, *row.ids), read_calendar(row.calendar)) for row in rows
         }
-        for deck in self._db.execute(select(decks.c["id", "course", "key", "name", "ids"])):
+        for deck in self._db.execute(select(*decks.c["id", "course", "key", "name", "ids"])):
             course = known[deck.course]
             yield KnownDeck(deck.id, course, deck.name, (*deck.ids, deck_iri(course.ids[0], deck.key)))
 

@@ -82,11 +82,8 @@ def save_aliases(
     wanted = {alias: learner for alias, learner in hashes.items() if alias} | plain
     with store.read() as db:
         stored = {row.alias: row.learner for row in db.execute(select(aliases))}
-        same_rules = (tombstones.same_home_pages(db), usernames.are_canonical(db)) == (
-            home_pages,
-            by_username,
-        )
-        if same_rules and (stored, set()) == _without_erased(db, wanted):
+        rules = (tombstones.same_home_pages(db), usernames.are_canonical(db))
+        if rules == (home_pages, by_username) and (stored, set()) == _without_erased(db, wanted):
             return
     with store.write(exclusive=True) as db:
         kept, further = _without_erased(db, wanted)

@@ -46,7 +46,14 @@ def without_erased(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rej
 
 
 def _forms(key: str, home_pages: dict[str, str]) -> set[str]:
-    return {key, agents.with_home_page(key, home_pages), agents.hashed(key) or key}
+    """Return an identifier under every home page that is the same as its own, and as a hash."""
+    moved = agents.with_home_page(key, home_pages)
+    former = (
+        agents.account(old, agents.display(key))
+        for old, new in home_pages.items()
+        if new == agents.home_page(moved)
+    )
+    return {key, moved, *former, agents.hashed(key) or key}
 
 
 def same_home_pages(db: Connection) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
+from lector.connector.analytics.data_quality import files_outside
 from lector.connector.analytics.scope import canonical_number, own_seconds
 from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.web.context import PageError
@@ -35,6 +36,8 @@ def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
             raise PageError(404, "not_found")
         own, decks = own_seconds(db, compared.scope, number), open_decks(db, user)
         topics = placed_topics(db, user.course, decks)
+        period = compared.scope.week
+        files = files_outside(db, user.course, number, (period.first, period.last) if period else None)
     medians, shown = compared.medians or {}, compared.topics_for(own, topics)
     return user.page(
         "student.html",
@@ -42,6 +45,7 @@ def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
         compared=compared,
         smallest=SMALLEST_CLASS,
         own=own,
+        files=files,
         medians=medians,
         topics=PageSlice(shown, rows, _ROWS),
         topics_read=sum(topic.number in own for topic in topics),

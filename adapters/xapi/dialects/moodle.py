@@ -30,7 +30,7 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
 
 
 def viewed_file(statement: Statement) -> Material | None:
-    """Return the file of Moodle's only statement about reading one, which has no page, duration or closing."""
+    """Return the file that a statement says was opened. Moodle tells no page, duration or closing."""
     address = statement.object.id
     if statement.verb.id == VIEWED and (script := _FILE.search(address)):
         with suppress(InvalidStatement):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.deck_labels import NamedDeck, deck_labels
+from lector.connector.store.queries.material_names import NamedDeck, material_names
 from lector.connector.store.schema.courses import decks, editions, topics, versions
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.reading.versions import DeckVersion, unknown_slide
@@ -34,7 +34,7 @@ class StoredDeck:
     title: str
     """What people see: the course page's name for it, or else the file's."""
     section: str
-    label: str
+    material: str
     """What exports call it: the file's name, with more where another deck of the course has that name."""
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
@@ -66,7 +66,7 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
     query = select(decks, editions.c.text, editions.c.edition).join(editions, editions.c.deck == decks.c.id)
     query = query.where(decks.c.course == course, editions.c.version == newest)
     rows = db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)).all()
-    labels = deck_labels(
+    names = material_names(
         [
             NamedDeck(row.id, row.name, row.section or "", row.title or "", row.position is None)
             for row in rows
@@ -77,7 +77,7 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         version = read_deck_version(row.edition)
         pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
-        named = (row.key, row.title or row.name, row.section or "", labels[row.id])
+        named = (row.key, row.title or row.name, row.section or "", names[row.id])
         found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named)
     return _labelled(found)
 
@@ -109,14 +109,20 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
         )
         for deck in current
     )
-    texts = tuple(Deck(deck.label, load_text(db, deck.text).slides, deck.warning) for deck in current)
+    texts = tuple(Deck(deck.material, load_text(db, deck.text).slides, deck.warning) for deck in current)
     return CourseMatrix(current, texts, Matrix(found, weights), tuple(index))
 
 
 def _labelled(found: dict[int, StoredDeck]) -> dict[int, StoredDeck]:
-    uses = Counter(deck.title for deck in found.values() if deck.position is not None)
+    live = [deck for deck in found.values() if deck.position is not None]
+    uses, in_section = (
+        Counter(deck.title for deck in live),
+        Counter((deck.section, deck.title) for deck in live),
+    )
 
     def label(deck: StoredDeck) -> str:
+        if in_section[deck.section, deck.title] > 1:
+            return deck.material
         return f"{deck.section} / {deck.title}" if deck.section and uses[deck.title] > 1 else deck.title
 
     return {number: replace(deck, label=label(deck)) for number, deck in found.items()}

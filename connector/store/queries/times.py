@@ -74,7 +74,7 @@ def slide_time_rows(db: Connection, course: StoredCourse) -> Iterator[SlideTime]
         totals: Counter[tuple[str, str, bool, int, int]] = Counter()
         for row in rows:
             page = decks[row.deck].page_of(row.slide)
-            totals[row.key, decks[row.deck].label, page is None, page or 0, row.in_class] += row.time_us
+            totals[row.key, decks[row.deck].material, page is None, page or 0, row.in_class] += row.time_us
         for (who, name, removed, page, in_class), time_us in sorted(totals.items()):
             place = (name, None if removed else page)
             yield SlideTime(course.id, display(who), *place, day, in_class_flag(in_class), time_us / SECOND)

@@ -1,4 +1,4 @@
-"""Gives each deck of a course a label that no other has, for exports, the API and statements."""
+"""Gives each deck of a course a name that no other has, for the `material` of exports and the API."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,26 +13,26 @@ class NamedDeck(NamedTuple):
     deleted: bool
 
 
-def deck_labels(decks: Sequence[NamedDeck]) -> dict[int, str]:
+def material_names(decks: Sequence[NamedDeck]) -> dict[int, str]:
     """Return each deck's file name, followed in brackets by what tells it from others of that name.
 
-    A deleted deck never changes the label of one that is still there.
+    A deleted deck never changes the name of one that is still there.
     """
     live = {deck.name for deck in decks if not deck.deleted}
     namesakes: dict[tuple[str, bool], list[NamedDeck]] = defaultdict(list)
     for deck in sorted(decks):
         namesakes[deck.name, deck.deleted and deck.name in live].append(deck)
-    labels: dict[int, str] = {}
+    unique: dict[int, str] = {}
     taken = {deck.name for deck in decks}
     for (name, replaced), same in namesakes.items():
         for deck, detail in zip(same, _details(same), strict=True):
             notes = ", ".join(filter(None, (detail, "deleted" * replaced)))
-            label = f"{name} ({notes})" if notes else name
-            while notes and label in taken:
-                label += f" ({deck.number})"
-            labels[deck.number] = label
-            taken.add(label)
-    return labels
+            given = f"{name} ({notes})" if notes else name
+            while notes and given in taken:
+                given += f" ({deck.number})"
+            unique[deck.number] = given
+            taken.add(given)
+    return unique
 
 
 def _details(same: Sequence[NamedDeck]) -> list[str]:
