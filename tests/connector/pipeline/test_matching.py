@@ -115,8 +115,6 @@ def count_as_the_first_release_did(site, monkeypatch):
 def test_an_old_store_changes_only_once_the_preview_is_confirmed(site, monkeypatch):
     lay_out(site, "one", ONE)
     count_as_the_first_release_did(site, monkeypatch)
-    site.deck("later.md", ["Monads"], course="one")
-    site.process()
     assert "lector rematch" in lector("status", "--db", site.database).stdout
     before = site.statements()
     shown = lector("rematch", "--db", site.database).stdout
@@ -131,6 +129,16 @@ def test_an_old_store_changes_only_once_the_preview_is_confirmed(site, monkeypat
     assert sum(one["verb"]["id"] == VOIDED for one in site.statements()) == 3
     assert told(site.statements()) == (site.to_tell(), site.to_tell())
     assert status(site)["misplaced"] == []
+
+
+def test_a_new_deck_leaves_the_strangers_for_the_preview(sqlite_site, monkeypatch):
+    site = sqlite_site
+    lay_out(site, "one", ONE)
+    count_as_the_first_release_did(site, monkeypatch)
+    site.deck("later.md", ["Monads"], course="one")
+    site.process()
+    # Ann's day has reading of both courses, so it is derived again.
+    assert [(one["seconds"], one["learners"]) for one in status(site)["misplaced"]] == [(90, 1)]
 
 
 def test_an_old_store_heals_by_itself_where_the_named_course_is_followed(site, monkeypatch):

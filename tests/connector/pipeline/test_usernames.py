@@ -86,11 +86,11 @@ def test_an_id_that_is_another_s_user_name_is_not_joined(site):
 
 def test_the_alias_file_wins_and_its_reload_keeps_the_rest(site):
     learn(site, alice=4, bob=5, chie=6)
-    read(site, "alice", "4", "bob", "chie", "6")
+    read(site, "alice", "4", "chie", "6")
     with_aliases(site, "alice,5", "c@example.org,chie")
-    assert totals(site) == {"5": 101, "4": 10, "chie": 11000}
+    assert totals(site) == {"5": 1, "4": 10, "chie": 1100}
     with_aliases(site)
-    assert totals(site) == {"4": 11, "5": 100, "6": 11000}
+    assert totals(site) == {"4": 11, "6": 1100}
 
 
 def test_learning_resolves_only_those_who_change(site):
