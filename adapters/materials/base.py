@@ -75,6 +75,8 @@ class Listing:
     warnings: tuple[str, ...] = ()
     separate_groups: bool | None = None
     """Whether a non-editing teacher sees only their own groups, or None where that is not known."""
+    roster_us: int | None = None
+    """When the platform was asked for the roster, or None if it comes from a file."""
 
 
 class CourseSource(Protocol):

@@ -10,6 +10,7 @@ from lector.connector.access.signing_keys import signing_secret
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
 from lector.connector.store.database import Store
+from lector.connector.store.participants import participant
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.queries.learners import learners_called
 from lector.scoring.errors import UsageError
@@ -27,6 +28,9 @@ def make_link(
     with store.read() as db:
         number = find_course(db, course).number
     student = 0 if learner is None else _student(store, settings, learner, warn)
+    with store.read() as db:
+        if participant(db, number, student).has_left:
+            warn("This learner has left the course. The link works only once they are enrolled again.")
     link = Link(number, student, expiry_s(store, hours), "student" if student else "teacher")
     return f"{settings.web.address}/enter?link={sign(signing_secret(store), link)}"
 
@@ -34,6 +38,9 @@ def make_link(
 def check_link(store: Store, token: str) -> Link:
     if not (link := verified(signing_secret(store), Link, token, store.clock())):
         raise AccessDenied("bad_link")
+    with store.read() as db:
+        if participant(db, link.course, link.learner).has_left:
+            raise AccessDenied("unenrolled")
     return link
 
 

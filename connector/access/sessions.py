@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 
 from lector.adapters.lti.claims import Launch
 from lector.connector.access.errors import AccessDenied
+from lector.connector.access.roles import record_launch
 from lector.connector.access.sign_ins import NewSession, open_sign_ins, start_session
 from lector.connector.access.sign_ins import expiry_s as expiry_s
 from lector.connector.access.signed_tokens import Link, Session
+from lector.connector.analytics.roster import OwnGroups
+from lector.connector.analytics.scope import Scope, scope_of
 from lector.connector.config.settings import Settings
 from lector.connector.store import sign_ins, surrogate_ids
-from lector.connector.store.database import Store
+from lector.connector.store.database import Connection, Store
+from lector.connector.store.participants import CourseRole, Participant, participant, roster_kind
 from lector.connector.store.queries.courses import StoredCourse, course_by_number
 
 
@@ -30,20 +34,25 @@ class User:
     non_editing: bool = field(default=False, kw_only=True)
     form_tokens: frozenset[str] = field(default=frozenset(), kw_only=True)
     """Those of all their open sign-ins for these pages in this browser, so that older tabs go on working."""
+    own_groups: OwnGroups | None = field(default=None, kw_only=True)
+    """The groups whose students a non-editing teacher may see, or None where nothing limits them."""
+    unconfirmed: bool = field(default=False, kw_only=True)
+    """They are taken for a non-editing teacher, because the roster could not be fetched."""
 
     @property
     def teaches(self) -> bool:
         return self.session.role == "teacher"
+
+    def scope(self, db: Connection, week: int = 0, group: str = "") -> Scope:
+        """Select among the students whom this teacher may see. Every figure on their pages starts here."""
+        return scope_of(db, self.course, self.own_groups, week, group)
 
 
 def start_from_launch(
     store: Store, settings: Settings, launch: Launch, course: int, browsers: Sequence[str]
 ) -> NewSession:
     """Record what a verified launch says about its person, and sign them in. Raises AccessDenied."""
-    with store.write() as db:
-        number = surrogate_ids.learner_numbers(db, [launch.learner]).get(launch.learner)
-    if not number:
-        raise AccessDenied("erased")
+    number = record_launch(store, settings, launch, course)
     expires_s = expiry_s(store, settings.web.session_hours)
     link = Link(course, number, expires_s, "teacher" if launch.teacher else "student")
     return start_session(store, settings, link, browsers, launch.locale[:2].lower())
@@ -62,7 +71,12 @@ def user_of(store: Store, settings: Settings, session: Session) -> User:
         if not (course := course_by_number(db, session.course)):
             raise AccessDenied("session_over")
         learner = surrogate_ids.learner_keys(db, [session.learner]).get(session.learner, "")
-        opened = open_sign_ins(db, session)
+        opened, known = open_sign_ins(db, session), participant(db, course.number, session.learner)
+        separate_groups = roster_kind(db, course.number).separate_groups
+    if known.has_left:
+        raise AccessDenied("unenrolled")
+    role = _role(session, known)
+    non_editing = role in ("non_editing", "unconfirmed")
     return User(
         store,
         settings,
@@ -71,4 +85,24 @@ def user_of(store: Store, settings: Settings, session: Session) -> User:
         learner,
         granted_decks=frozenset(deck for one in opened for deck in one.decks),
         form_tokens=frozenset(one.form_token for one in opened),
+        group_ids=known.group_ids,
+        non_editing=non_editing,
+        own_groups=_own_groups(known, role) if non_editing and separate_groups is not False else None,
+        unconfirmed=role == "unconfirmed",
     )
+
+
+def _role(session: Session, known: Participant) -> CourseRole:
+    if session.role != "teacher":
+        return "student"
+    if not session.learner:
+        return "teacher"
+    if not known.launch or known.launch.role == "student":
+        raise AccessDenied("role_changed")
+    return known.launch.role
+
+
+def _own_groups(known: Participant, role: CourseRole) -> OwnGroups:
+    if role == "unconfirmed":
+        return OwnGroups()
+    return OwnGroups(known.group_ids or frozenset(), known.member.groups if known.member else ())

@@ -95,7 +95,7 @@ def sign_out(
     lasts_us = expiry_s(store, settings.web.session_hours) * SECOND
     with store.write() as db:
         asker = sign_ins.find(db, form_token)
-        current = session and sign_ins.find(db, session.form_token)
+        current = sign_ins.find(db, session.form_token) if session else None
         here = {*sign_ins.in_browsers(db, browsers), *filter(None, [current])}
         if not (from_our_page or (asker and (asker in here or not here))):
             raise AccessDenied("old_form")

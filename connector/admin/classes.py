@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lector.adapters.csv.grades import read_grades, read_roster
-from lector.connector.analytics.at_risk import class_of
 from lector.connector.analytics.finished_course import FinishedCourse, TrainingResult
 from lector.connector.analytics.grades import graded
 from lector.connector.analytics.risk_models import save_model
-from lector.connector.analytics.roster import LearnerIndex, Student, people, with_roster
+from lector.connector.analytics.roster import LearnerIndex, Student, class_of, people, with_roster
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.store.database import Connection
 from lector.connector.store.queries.courses import StoredCourse, find_course
@@ -25,13 +24,21 @@ class OpenClass:
     course: StoredCourse
     students: list[Student]
     index: LearnerIndex
+    former: list[Student]
+    """Those who read and have left. A course's enrolments often end before its grades are studied."""
 
     def with_grades(self, grades: Path | None, encoding: str, grading: Grading) -> FinishedCourse:
         given = read_grades(grades, encoding) if grades else None
-        found = graded(self.students, self.index, given, grading)
+        named = (
+            {one.number for grade in given.grades for one in self.index.called(grade.learner)}
+            if given
+            else set()
+        )
+        students = [*self.students, *(one for one in self.former if one.number in named)]
+        found = graded(students, self.index, given, grading)
         for note in found.notes:
             self.runner.notify(note)
-        return FinishedCourse(self.db, self.course, self.students, found, grading)
+        return FinishedCourse(self.db, self.course, students, found, grading)
 
     def train_and_save(self, finished: FinishedCourse) -> TrainingResult:
         trained = finished.train(self.runner.progress)
@@ -53,11 +60,14 @@ def open_class(
             known = LearnerIndex(db, everybody, home_page)
             everybody = with_roster(everybody, known, read_roster(roster, encoding))
         students = class_of(everybody)
-        if gone := sum(not one.teacher for one in everybody) - len(students):
+        if gone := sum(not one.teacher and (one.has_time or one.enrolled) for one in everybody) - len(
+            students
+        ):
             notify(f"Left out: {gone:,} who read but are not on the roster.")
         elif 0 < (extra := sum(not one.enrolled for one in students)) < len(students):
             notify(f"Kept: {extra:,} who read but are not on the roster. They may have other identifiers.")
-        yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, home_page))
+        former = [one for one in everybody if one.has_left and one.has_time and not one.teacher]
+        yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, home_page), former)
 
 
 def grading_of(pass_mark: float | None, out_of: float, failing: str | None) -> Grading:

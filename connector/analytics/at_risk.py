@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from lector.connector.analytics.data_quality import data_quality, unmatched_seconds
 from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
 from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
-from lector.connector.analytics.roster import Student, people
+from lector.connector.analytics.roster import Student, students_of
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import now_us
 from lector.connector.store.days import day_number
@@ -65,7 +65,7 @@ def assess(
     week: int | None = None,
 ) -> CourseRisk:
     """Score a class now, or as it was at the end of `week`. The default model is the one that fits best."""
-    everyone = class_of(people(db, course.number)) if students is None else students
+    everyone = students_of(db, course.number) if students is None else students
     if (semester := semester_of(db, course)) is None:
         return _without_reading(db, course, everyone, None, None, now_us(db))
     covered = data_quality(db, course, semester, settings, now_us(db), week)
@@ -103,14 +103,6 @@ def assess(
             for score, one, decks in zip(found, opened, reading.decks_read(day).tolist(), strict=True)
         ]
     return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
-
-
-def class_of(everybody: Sequence[Student]) -> list[Student]:
-    """Return the students, without teachers and without those who have left a course with a known roster."""
-    students = [one for one in everybody if not one.teacher]
-    others = [one for one in students if not one.enrolled]
-    # So many learners outside the roster more likely go by other identifiers.
-    return students if 3 * len(others) >= len(students) else [one for one in students if one.enrolled]
 
 
 def _opened(

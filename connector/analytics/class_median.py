@@ -8,9 +8,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from lector.connector.analytics.at_risk import class_of
 from lector.connector.analytics.review import Reviewer
-from lector.connector.analytics.roster import Student
+from lector.connector.analytics.roster import OwnGroups
 from lector.connector.analytics.scope import Scope, median_on, middle, scope_of, topic_seconds
 from lector.connector.analytics.topic_slides import PlacedTopic
 from lector.connector.store.database import now_us
@@ -32,10 +31,6 @@ class ClassMedians:
     median_total: float | None
     made: datetime
 
-    def student(self, db: Connection, number: int) -> Student | None:
-        """Find a student of the class, including one who first read after these medians were computed."""
-        return self.scope.students.get(number) or scope_of(db, self.scope.course).students.get(number)
-
     def topics_for(self, own: Mapping[int, float], topics: Sequence[PlacedTopic]) -> list[PlacedTopic]:
         """Return the topics to show to a student with these seconds, those that the class read most first."""
         medians = self.medians or {}
@@ -51,23 +46,25 @@ class ClassMedianCache:
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
         self._kept: dict[tuple[int, int, int], ClassMedians] = {}
 
-    def of(self, db: Connection, course: StoredCourse, week: int) -> ClassMedians:
-        """Return the medians of a course and week. Any thread may call this."""
+    def of(self, db: Connection, course: StoredCourse, own: OwnGroups | None, week: int) -> ClassMedians:
+        """Return a week's medians, of the class or of a teacher's `own` groups. Any thread may call this."""
+        if own is not None:
+            return _compare(db, course, own, week)
         with self._locks[course.number]:
             oldest = from_us(now_us(db)) - _KEPT
             self._kept = {key: one for key, one in self._kept.copy().items() if one.made > oldest}
             if kept := self._kept.get((course.number, course.version, week)):
                 return kept
-            made = _compare(db, course, week)
+            made = _compare(db, course, None, week)
             if len(made.scope.students) >= _LARGE_CLASS:
                 self._kept[course.number, course.version, week if made.scope.week else 0] = made
             return made
 
 
-def _compare(db: Connection, course: StoredCourse, week: int) -> ClassMedians:
-    scope, reviewer = scope_of(db, course, week), Reviewer(db, course)
+def _compare(db: Connection, course: StoredCourse, own: OwnGroups | None, week: int) -> ClassMedians:
+    scope, reviewer = scope_of(db, course, own, week), Reviewer(db, course, own=own)
     seconds, now = topic_seconds(db, scope), from_us(now_us(db))
-    read = [times for one in class_of(list(scope.students.values())) if (times := seconds[one.number])]
+    read = list(filter(None, seconds.values()))
     if len(read) < SMALLEST_CLASS:
         return ClassMedians(scope, reviewer, None, None, now)
     medians = {topic: median_on(topic, read) for topic in set().union(*read)}

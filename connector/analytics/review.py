@@ -1,15 +1,15 @@
 """Gives review advice to the learners of a stored course."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
-from lector.connector.analytics.at_risk import class_of
 from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
-from lector.connector.analytics.roster import people
+from lector.connector.analytics.roster import OwnGroups, people, students_of
 from lector.connector.analytics.topic_slides import Place
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.matrix import StoredDeck, course_matrix
@@ -26,11 +26,15 @@ class Reviewer:
     """Reads the class once, and then advises any of its learners. Withheld decks are never named.
 
     `after` is how many decks the class has reached; `decks[slide.deck]` is the stored deck of a slide.
+    With `own`, the class is only the students of those groups.
     """
 
-    def __init__(self, db: Connection, course: StoredCourse, after: int | None = None) -> None:
+    def __init__(
+        self, db: Connection, course: StoredCourse, after: int | None = None, own: OwnGroups | None = None
+    ) -> None:
         current = course_matrix(db, course)
         self.decks = current.stored
+        self.students = {student.number for student in students_of(db, course.number, own)}
         self.after = self._reached(db, course) if after is None else after
         withheld = frozenset(place for place, deck in enumerate(self.decks) if deck.withheld)
         self._needs = _needs(current.decks, current.matrix, self.after, withheld) if self.decks else []
@@ -38,7 +42,7 @@ class Reviewer:
         reading = ClassReading(db, course.number, everybody)
         self._topics, self._seconds = reading.topics, reading.seconds()
         self._rows = {student.number: row for row, student in enumerate(everybody)}
-        classmates = self._seconds[[self._rows[student.number] for student in class_of(everybody)]]
+        classmates = self._seconds[[self._rows[number] for number in self.students]]
         learners_read = classmates[classmates.any(axis=1)]
         self._medians = None
         if len(learners_read) >= SMALLEST_CLASS:
@@ -61,11 +65,10 @@ class Reviewer:
         return found
 
     def _reached(self, db: Connection, course: StoredCourse) -> int:
-        """Find the last deck that at least a third as many learners opened as opened the most read one."""
-        query = select(slide_times.c.deck, func.count(slide_times.c.learner.distinct()))
-        rows = db.execute(query.filter_by(course=course.number).group_by(slide_times.c.deck)).all()
-        most = max((learners_read for _, learners_read in rows), default=0)
-        opened = {deck for deck, learners_read in rows if learners_read >= _REACHED_BY * most}
+        """Find the last deck that at least a third as many students opened as opened the most read one."""
+        query = select(slide_times.c.deck, slide_times.c.learner).filter_by(course=course.number).distinct()
+        openers = Counter(deck for deck, learner in db.execute(query) if learner in self.students)
+        opened = {deck for deck, count in openers.items() if count >= _REACHED_BY * max(openers.values())}
         return max((place for place, deck in enumerate(self.decks, 1) if deck.number in opened), default=1)
 
 

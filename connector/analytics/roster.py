@@ -1,17 +1,16 @@
-"""Finds the people of a class: those who are enrolled, and those who have read."""
+"""Finds the people of a course, and decides which of them are its students."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, select
 
 from lector.adapters.materials.base import Enrolment
 from lector.adapters.xapi import agents
 from lector.connector.store import surrogate_ids
 from lector.connector.store.identities import canonical_keys
-from lector.connector.store.schema.courses import members
-from lector.connector.store.schema.events import learners
-from lector.connector.store.schema.times import changes
+from lector.connector.store.participants import Participant, participants
+from lector.connector.store.schema.times import changes, topic_times
 from lector.scoring.errors import UsageError
 
 
@@ -26,6 +25,11 @@ class Student:
     score: float | None = None
     enrolled: bool = False
     teacher: bool = False
+    has_time: bool = False
+    launched: bool = False
+    """They have launched, and no roster has dropped them since."""
+    has_left: bool = False
+    group_ids: frozenset[str] = frozenset()
 
     @property
     def learner(self) -> str:
@@ -33,19 +37,66 @@ class Student:
         return agents.display(self.key)
 
 
+@dataclass(frozen=True, slots=True)
+class OwnGroups:
+    """The groups to which a non-editing teacher is limited: the platform's ids, and the roster's names."""
+
+    ids: frozenset[str] = frozenset()
+    names: tuple[str, ...] = ()
+
+
 def people(db: Connection, course: int) -> list[Student]:
-    """Return everybody on the roster, including teachers, and everybody who has read in the course."""
-    canonical = func.coalesce(learners.c.canonical, learners.c.id).label("number")
-    listed = select(members, canonical).join(learners, learners.c.id == members.c.learner)
-    rows = {row.number: row for row in db.execute(listed.where(members.c.course == course))}
-    learners_read = db.scalars(select(changes.c.learner).filter_by(course=course).distinct())
+    """Return everybody who is on the roster or has ever read, including teachers and those who have left."""
+    same_day = (topic_times.c[column.name] == column for column in changes.primary_key)
+    ever_read = select(changes.c.learner).filter_by(course=course).distinct()
+    with_time = set(db.scalars(ever_read.where(exists().where(*same_day, topic_times.c.time_us > 0))))
+    known = participants(db, course)
+    numbers = {*db.scalars(ever_read), *(number for number, one in known.items() if one.member)}
     found = [
-        Student(number, key, row.name, tuple(row.groups), row.score, True, row.teacher)
-        if (row := rows.get(number))
-        else Student(number, key)
-        for number, key in surrogate_ids.learner_keys(db, {*rows, *learners_read}).items()
+        _student(number, key, known.get(number, Participant()), number in with_time)
+        for number, key in surrogate_ids.learner_keys(db, numbers).items()
     ]
     return sorted(found, key=lambda student: (student.learner, student.key))
+
+
+def class_of(everybody: Sequence[Student]) -> list[Student]:
+    """Return the students: those on the roster, and those with time whom no roster rules out."""
+    students = [
+        one for one in everybody if (one.enrolled or one.has_time) and not (one.teacher or one.has_left)
+    ]
+    # So many learners outside the roster more likely go by other identifiers.
+    if 3 * sum(not one.enrolled for one in students) >= len(students):
+        return students
+    return [one for one in students if one.enrolled or one.launched]
+
+
+def students_of(db: Connection, course: int, own: OwnGroups | None = None) -> list[Student]:
+    """Return a course's students, or only those in `own` and without the names of their other groups."""
+    students = class_of(people(db, course))
+    if own is None:
+        return students
+    return [
+        replace(one, groups=tuple(name for name in one.groups if name in own.names))
+        for one in students
+        if one.group_ids & own.ids
+    ]
+
+
+def _student(number: int, key: str, known: Participant, has_time: bool) -> Student:
+    member, launch = known.member, known.launch
+    return Student(
+        number,
+        key,
+        name=next((row.name for row in (member, launch) if row and row.name), ""),
+        groups=member.groups if member else (),
+        score=member.score if member else None,
+        enrolled=member is not None,
+        teacher=known.teaches,
+        has_time=has_time,
+        launched=launch is not None,
+        has_left=known.has_left,
+        group_ids=known.group_ids or frozenset(),
+    )
 
 
 class LearnerIndex:
@@ -109,5 +160,6 @@ def with_roster(known: Sequence[Student], index: LearnerIndex, roster: Sequence[
         for student in index.called(member.learner) or [Student(-place, key)]:
             name, groups = member.name or student.name, member.groups or student.groups
             teacher = member.teacher or student.teacher
-            found[student.key] = replace(student, name=name, groups=groups, enrolled=True, teacher=teacher)
+            listed = replace(student, enrolled=True, has_left=False)
+            found[student.key] = replace(listed, name=name, groups=groups, teacher=teacher)
     return sorted(found.values(), key=lambda student: (student.learner, student.key))

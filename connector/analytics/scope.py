@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import median
 
-from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from lector.connector.analytics.roster import Student, people
+from lector.connector.analytics.roster import OwnGroups, Student, students_of
 from lector.connector.store.database import now_us
 from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.courses import StoredCourse
@@ -35,6 +35,8 @@ class Scope:
     groups: tuple[str, ...]
     group: str
     students: dict[int, Student]
+    visible: tuple[Student, ...]
+    """All the students whom the page may show, in whichever group."""
 
     def covers(self, times: Table) -> ColumnElement[bool]:
         ours = times.c.course == self.course.number
@@ -43,14 +45,20 @@ class Scope:
         return ours & times.c.day.between(day_number(self.week.first), day_number(self.week.last))
 
 
-def scope_of(db: Connection, course: StoredCourse, week: int = 0, group: str = "") -> Scope:
-    """Build a scope. A week or group that the course does not have is ignored, as the page's filters show."""
-    weeks, everyone = _weeks(db, course), _class(db, course.number)
+def scope_of(
+    db: Connection, course: StoredCourse, own: OwnGroups | None, week: int = 0, group: str = ""
+) -> Scope:
+    """Build a scope within a teacher's `own` groups, or within the whole class if that is None.
+
+    A week or group that is not on offer is ignored, as the page's filters show.
+    """
+    named = (replace(one, name=one.name or one.learner) for one in students_of(db, course.number, own))
+    weeks, everyone = _weeks(db, course), tuple(sorted(named, key=_by_name))
     groups = tuple(sorted({name for student in everyone for name in student.groups}))
     group = group if group in groups else ""
     chosen = {student.number: student for student in everyone if not group or group in student.groups}
     period = next((one for one in weeks if one.number == week), None)
-    return Scope(course, weeks, period, groups, group, chosen)
+    return Scope(course, weeks, period, groups, group, chosen, everyone)
 
 
 def canonical_number(db: Connection, identifier: int) -> int:
@@ -68,15 +76,6 @@ def _weeks(db: Connection, course: StoredCourse) -> tuple[Week, ...]:
     count = (last - first).days // 7 + 1
     numbers = range(max(count - _MOST_WEEKS, 0), count)
     return tuple(Week(n + 1, first + timedelta(weeks=n), first + timedelta(6, weeks=n)) for n in numbers)
-
-
-def _class(db: Connection, course: int) -> list[Student]:
-    """Return the roster's students, even those who never read, and all others who have time, by name."""
-    same_day = (topic_times.c[column.name] == column for column in changes.primary_key)
-    has_time = exists().where(*same_day, topic_times.c.time_us > 0)
-    read = set(db.scalars(select(changes.c.learner).where(changes.c.course == course, has_time).distinct()))
-    students = [one for one in people(db, course) if not one.teacher and (one.enrolled or one.number in read)]
-    return sorted((replace(one, name=one.name or one.learner) for one in students), key=_by_name)
 
 
 def _by_name(student: Student) -> tuple[str, str]:

@@ -29,9 +29,17 @@ def _matrix(db: Connection, scope: Scope) -> _Rows:
     yield from stored.matrix.rows(stored.decks)
 
 
+def _keys(scope: Scope) -> set[str]:
+    return {student.key for student in scope.visible}
+
+
 TABLES: dict[str, Callable[[Connection, Scope], _Rows]] = {
     "heat-map": _heat_map,
-    "topic-times": lambda db, scope: chain([TopicTime._fields], topic_time_rows(db, scope.course)),
-    "slide-times": lambda db, scope: chain([SlideTime._fields], slide_time_rows(db, scope.course)),
+    "topic-times": lambda db, scope: chain(
+        [TopicTime._fields], topic_time_rows(db, scope.course, _keys(scope))
+    ),
+    "slide-times": lambda db, scope: chain(
+        [SlideTime._fields], slide_time_rows(db, scope.course, _keys(scope))
+    ),
     "matrix": _matrix,
 }

@@ -15,6 +15,7 @@ from lector.connector.store.dirty_days import days_of, mark_dirty
 from lector.connector.store.rows import LearnerDay, Row
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import aliases, learners
+from lector.connector.store.schema.people import departures, launch_details
 from lector.connector.store.shared_state import (
     SharedCounter,
     SharedValue,
@@ -38,6 +39,12 @@ class _Membership(Row, frozen=True):
     course: int
     learner: int
     teacher: bool
+
+
+class _LaunchedRole(Row, frozen=True):
+    course: int
+    learner: int
+    role: str
 
 
 class Person(Protocol):
@@ -132,9 +139,12 @@ def identifiers(db: Connection, canonical: Collection[int]) -> dict[int, int]:
 
 
 def courses_taught(db: Connection, numbers: Collection[int]) -> set[tuple[int, int]]:
-    """Return (course, identifier) wherever a roster names one of these identifiers as a teacher."""
-    rows = bulk.select_by(db, members.c.learner, numbers, _Membership)
-    return {(row.course, row.learner) for row in rows if row.teacher}
+    """Return (course, identifier) wherever one of these identifiers teaches, or taught until they left."""
+    tables = (members, departures)
+    rows = (row for table in tables for row in bulk.select_by(db, table.c.learner, numbers, _Membership))
+    launches = bulk.select_by(db, launch_details.c.learner, numbers, _LaunchedRole)
+    listed = {(row.course, row.learner) for row in rows if row.teacher}
+    return listed | {(row.course, row.learner) for row in launches if row.role != "student"}
 
 
 def _by_username(db: Connection, keys: Collection[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Annotated
 
 from fastapi import Depends, Form, Request
@@ -32,7 +32,9 @@ class CurrentUser(User):
 
     def freshness(self) -> Freshness:
         with self.store.read() as db:
-            return freshness(db, self.course)
+            found = freshness(db, self.course)
+        # These two come from the reading of the whole class.
+        return replace(found, last_reading=None, unmatched_s=0) if self.own_groups else found
 
     def materials_check(self) -> MaterialsCheck:
         with self.store.read() as db:

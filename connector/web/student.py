@@ -30,10 +30,10 @@ def theirs(user: TheUser, number: int, week: int = 0, rows: int = 1) -> Response
 
 def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
     with user.store.read() as db:
-        compared = user.context.class_medians.of(db, user.course, week)
-        student = compared.student(db, number) if user.teaches else None
+        student = user.scope(db).students.get(number) if user.teaches else None
         if user.teaches and not student:
             raise PageError(404, "not_found")
+        compared = user.context.class_medians.of(db, user.course, user.own_groups, week)
         own, decks = own_seconds(db, compared.scope, number), open_decks(db, user)
         topics = placed_topics(db, user.course, decks)
         period = compared.scope.week

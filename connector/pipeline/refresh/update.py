@@ -119,8 +119,7 @@ def _save(
         course_rows.mark_reading(db, course, keys, from_day=drafts[0].step.start_us // DAY)
     if drafts or keys != before:
         advance(db, SharedCounter.CACHE_EPOCH)
-    if listing.roster is not None:
-        save_roster(db, course, listing.roster)
+    save_roster(db, course, listing)
     return course
 
 

@@ -1,7 +1,7 @@
 """Reads slide times and topic times, a day or a page at a time so that any amount fits in memory."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -68,9 +68,11 @@ class PageQuery(NamedTuple):
     limit: int
 
 
-def slide_time_rows(db: Connection, course: StoredCourse) -> Iterator[SlideTime]:
+def slide_time_rows(
+    db: Connection, course: StoredCourse, only: Container[str] | None = None
+) -> Iterator[SlideTime]:
     decks = stored_decks(db, course.number)
-    for day, rows in _by_day(db, slide_times, course.number, slide_times.c.deck, slide_times.c.slide):
+    for day, rows in _by_day(db, slide_times, course.number, only, slide_times.c.deck, slide_times.c.slide):
         totals: Counter[tuple[str, str, bool, int, int]] = Counter()
         for row in rows:
             page = decks[row.deck].page_of(row.slide)
@@ -80,9 +82,11 @@ def slide_time_rows(db: Connection, course: StoredCourse) -> Iterator[SlideTime]
             yield SlideTime(course.id, display(who), *place, day, in_class_flag(in_class), time_us / SECOND)
 
 
-def topic_time_rows(db: Connection, course: StoredCourse) -> Iterator[TopicTime]:
+def topic_time_rows(
+    db: Connection, course: StoredCourse, only: Container[str] | None = None
+) -> Iterator[TopicTime]:
     phrases = topic_phrases(db, course.number)
-    for day, rows in _by_day(db, topic_times, course.number, topic_times.c.topic):
+    for day, rows in _by_day(db, topic_times, course.number, only, topic_times.c.topic):
         named = [(row.key, phrases.get(row.topic, ""), row.in_class, row.time_us) for row in rows]
         for who, phrase, in_class, time_us in sorted(named):
             yield TopicTime(course.id, display(who), phrase, day, in_class_flag(in_class), time_us / SECOND)
@@ -116,12 +120,14 @@ def _paged(query: _Query, table: Table, order: Sequence[ColumnElement[int]], pag
 
 
 def _by_day(
-    db: Connection, table: Table, course: int, *more: ColumnElement[int]
+    db: Connection, table: Table, course: int, only: Container[str] | None, *more: ColumnElement[int]
 ) -> Iterator[tuple[date, Sequence[Any]]]:
+    """Yield each day's rows, of everybody or of `only` the learners with these canonical identifiers."""
     ours = table.c.course == course
     query = select(learners.c.key, table.c.in_class, table.c.time_us, *more).where(ours, table.c.time_us > 0)
     query = query.join_from(table, learners, learners.c.id == table.c.learner)
     day = db.scalar(select(func.min(table.c.day)).where(ours))
     while day is not None:
-        yield day_date(day), db.execute(query.where(table.c.day == day)).all()
+        rows = db.execute(query.where(table.c.day == day))
+        yield day_date(day), [row for row in rows if only is None or row.key in only]
         day = db.scalar(select(func.min(table.c.day)).where(ours, table.c.day > day))

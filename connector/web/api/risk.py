@@ -82,7 +82,7 @@ def list_review(client: TheClient, course: TheCourse, asked: Annotated[ByLearner
     keyed = (
         ((number,), Review(**naming(student), topics=list(map(_to_review, reviewer.advice(number)))))
         for number, student in students.items()
-        if not student.teacher
+        if number in reviewer.students
     )
     return page_of(keyed, asked, 1)
 

@@ -10,7 +10,6 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from lector.adapters.csv.cells import cell
-from lector.connector.analytics.scope import scope_of
 from lector.connector.analytics.tables import TABLES
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import TheUser
@@ -35,7 +34,7 @@ def download(user: TheUser, table: str, week: int = 0, group: str = "") -> Respo
     # Without the byte order mark, Excel takes Japanese for another encoding.
     text = io.TextIOWrapper(TemporaryFile(), encoding="utf-8-sig", newline="")  # noqa: SIM115
     with user.store.read() as db:
-        rows = TABLES[table](db, scope_of(db, user.course, week, group))
+        rows = TABLES[table](db, user.scope(db, week, group))
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(cell, row) for row in rows)
     headers = {"Content-Disposition": f'attachment; filename="{table}.csv"'}
     return StreamingResponse(_chunks(text.detach()), media_type="text/csv; charset=utf-8", headers=headers)

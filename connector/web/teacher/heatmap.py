@@ -8,7 +8,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
-from lector.connector.analytics.scope import median_on, middle, scope_of, topic_seconds
+from lector.connector.analytics.scope import median_on, middle, topic_seconds
 from lector.connector.analytics.topic_slides import PlacedTopic, placed_topics
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
@@ -42,7 +42,7 @@ def heat_map(
     columns: int = 1,
 ) -> Response:
     with user.store.read() as db:
-        scope = scope_of(db, user.course, week, group)
+        scope = user.scope(db, week, group)
         seconds = topic_seconds(db, scope)
         topics = placed_topics(db, user.course, open_decks(db, user))
     totals = {number: sum(times.values()) for number, times in seconds.items()}

@@ -7,7 +7,6 @@ from lector.adapters.charts.graph import draw_graph
 from lector.connector.access.decks import open_decks
 from lector.connector.analytics.at_risk import assess
 from lector.connector.analytics.prerequisites import course_graph
-from lector.connector.analytics.scope import scope_of
 from lector.connector.analytics.slide_coverage import GLANCE_S, slide_coverage, topic_coverage
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
@@ -19,10 +18,10 @@ router = APIRouter(prefix="/teacher/{course:int}")
 
 @router.get("/contact")
 def at_risk(user: TheUser, group: str = "", rows: int = 1) -> Response:
-    """List the at-risk students. A group narrows the list, but each is compared with the whole class."""
+    """List the at-risk students. A group narrows the list, but each is compared with all who are visible."""
     with user.store.read() as db:
-        scope = scope_of(db, user.course, group=group)
-        assessment = assess(db, user.course, user.settings)
+        scope = user.scope(db, group=group)
+        assessment = assess(db, user.course, user.settings, students=scope.visible)
     assessed = [one for one in assessment.students if one.student.number in scope.students]
     statuses = [one.status for one in assessed]
     counts = {status: statuses.count(status) for status in ("contact", "unknown", "ok")}
@@ -33,7 +32,7 @@ def at_risk(user: TheUser, group: str = "", rows: int = 1) -> Response:
 @router.get("/skipped")
 def skipped(user: TheUser, group: str = "", rows: int = 1) -> Response:
     with user.store.read() as db:
-        scope = scope_of(db, user.course, group=group)
+        scope = user.scope(db, group=group)
         topics, unopened = topic_coverage(db, scope, open_decks(db, user))
     missed = [one for one in topics if one.is_skipped(len(scope.students))]
     shown = PageSlice(missed or topics[:_LEAST_READ], rows, _ROWS)
@@ -53,7 +52,7 @@ def slides(user: TheUser, deck: int = 0, week: int = 0, group: str = "", rows: i
         decks = open_decks(db, user)
         if not (chosen := decks.get(deck) or next(iter(decks.values()), None)):
             return user.page("slides.html", decks=decks)
-        scope = scope_of(db, user.course, week, group)
+        scope = user.scope(db, week, group)
         cards, elsewhere_s = slide_coverage(db, scope, chosen)
     return user.page(
         "slides.html",

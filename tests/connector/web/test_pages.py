@@ -109,7 +109,7 @@ def test_markup_and_formulas_stay_text(sqlite_tool):
     tool.read(**{"<script>": [60, 60], "=2+2": [60, 60]})
     assert set(odd) <= set(table(teacher.get(""))[0])
     for name in PAGES:
-        assert tree(teacher.get(name)).xpath("//script") == []
+        assert tree(teacher.get(name)).xpath("//script[not(@src='/static/signed-in.js')]") == []
     for name in ("heat-map", "topic-times", "matrix"):
         text = teacher.get(f"downloads/{name}.csv").content.decode("utf-8-sig")
         cells = {cell for row in csv.reader(io.StringIO(text)) for cell in row}
