@@ -33,7 +33,7 @@ class PlatformClient:
 
     def members(self, roster_url: str) -> tuple[Enrolment, ...]:
         """Fetch a course's active teachers and students. Raises PlatformError rather than list too few."""
-        token, url = self._access_token(), roster_url
+        token, url = self.access_token(), roster_url
         found: dict[str, Enrolment] = {}
         for _ in range(MOST_PAGES):
             body, next_url = fetch_json(
@@ -79,7 +79,8 @@ class PlatformClient:
         }
         return self._signed(claims | ({} if request.data is None else {f"{DEEP_LINKING}data": request.data}))
 
-    def _access_token(self) -> str:
+    def access_token(self) -> str:
+        """Ask for a token with which rosters can be fetched. Raises PlatformError."""
         form = {
             "grant_type": "client_credentials",
             "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",

@@ -19,7 +19,7 @@ def open_store(location: str, *, create: bool = False, clock: Clock = system_clo
             raise UsageError(f"there is no store at {store}; `lector process` and `lector run` make one")
         store.path.parent.mkdir(parents=True, exist_ok=True)
         store.path.touch(mode=0o600)
-    known = sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+    known = known_schemas()
     with store.read() as db:
         found = schema_version(db)
     if found is None and not create:
@@ -29,6 +29,11 @@ def open_store(location: str, *, create: bool = False, clock: Clock = system_clo
     if found != known[-1]:
         _upgrade(store)
     return store
+
+
+def known_schemas() -> list[str]:
+    """Return the schema versions of this release and the earlier ones, the oldest first."""
+    return sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
 def schema_version(db: Connection) -> str | None:

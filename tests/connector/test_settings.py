@@ -54,10 +54,16 @@ def test_an_unknown_variable_is_an_error(load, monkeypatch, name):
 
 def test_init_writes_a_private_file_whose_every_line_is_a_setting(load, tmp_path):
     path = tmp_path / "etc/lector.toml"
-    lector("init", "--config", path)
+    assert "`lector lti register`" in lector("init", "--config", path).stderr.replace("\n", " ")
     assert path.stat().st_mode & 0o077 == 0
     assert load_settings(path).kafka.servers == []
     filled = load(re.sub(r"(?m)^# (\w+ = )", r"\1", path.read_text()).replace('""', '"secret"'))
-    assert filled.kafka.servers and filled.lrs.url and filled.moodle.url
+    assert (
+        filled.kafka.servers
+        and filled.lrs.url
+        and filled.moodle.url
+        and filled.web.url
+        and filled.lti.platform
+    )
     with pytest.raises(UsageError, match="is there already"):
         lector("init", "--config", path)

@@ -25,7 +25,7 @@ def check_connections(settings: Settings, database: str) -> Iterator[Finding]:
         ("Kafka", settings.kafka.servers, lambda: _kafka(settings)),
         ("LRS source", settings.lrs_source.url, lambda: _lrs(settings.lrs_source)),
         ("LRS", settings.lrs.url, lambda: _lrs(settings.lrs) + "; writing is not tried"),
-        ("File", settings.statements.file, lambda: _writable(settings.statements.file or Path())),
+        ("File", settings.statements.file, lambda: writable(settings.statements.file or Path())),
         ("Moodle", settings.moodle.url, lambda: _moodle(settings)),
         ("Aliases", settings.learners.aliases, lambda: f"{len(aliases_of(settings)):,} read"),
         (
@@ -40,16 +40,19 @@ def check_connections(settings: Settings, database: str) -> Iterator[Finding]:
                 yield Finding("ok", subject, check())
         except LectorError as error:
             yield Finding("FAILED", subject, str(error))
-    if not (settings.kafka.servers or settings.lrs_source.url):
-        yield Finding("warning", "Source", "none: set kafka.servers or lrs_source.url, or use the reader")
+    has_source = settings.kafka.servers or settings.lrs_source.url
+    if not (has_source or settings.web.url):
+        text = "none: set web.url for the built-in reader, or kafka.servers or lrs_source.url for another"
+        yield Finding("warning", "Source", text)
     if not configured_sinks(settings):
-        yield Finding("warning", "Sink", "none: set lrs.url, kafka.output_topic or statements.file")
+        text = "none, so no statements are sent; for that, set lrs.url, kafka.output_topic or statements.file"
+        yield Finding("ok" if settings.web.url and not has_source else "warning", "Sink", text)
 
 
 def _store(database: str) -> str:
     with Store(database) as store:
         if store.path:
-            _writable(store.path)
+            writable(store.path)
             if not store.path.exists():
                 return f"{store} will be made"
         with store.read() as db:
@@ -75,8 +78,9 @@ def _moodle(settings: Settings) -> str:
     return f"{settings.moodle.url} takes the token"
 
 
-def _writable(path: Path) -> str:
+def writable(path: Path, *, folder: bool = False) -> str:
+    """Say that a file or folder can be written or made. Raises LectorError."""
     nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+    if nearest.is_dir() != (folder or nearest != path) or not os.access(nearest, os.W_OK):
         raise LectorError(f"{path} cannot be written; check the path, and the permissions of {nearest}")
     return f"{path} can be written"

@@ -12,8 +12,8 @@ from lector.scoring.errors import LectorError
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
 from lector.scoring.reading.versions import DeckCapabilities, MatrixVersion, VersionHistory
 
-# Listing a Moodle course downloads its decks.
-_MOODLE_COURSES = 20
+# Listing a platform's course fetches its decks and its roster.
+_REMOTE_COURSES = 20
 
 
 @dataclass(slots=True)
@@ -43,26 +43,20 @@ class Materials:
 
 
 def check_materials(
-    materials: Materials,
-    sources: Sequence[CourseSource],
-    moodle: str | None,
-    named: Collection[str],
-    today: date,
+    materials: Materials, sources: Sequence[CourseSource], named: Collection[str], today: date
 ) -> Iterator[Finding]:
-    """List the courses into `materials`. From Moodle it takes those in the sample, and a few others."""
-    remote = [source for source in sources if moodle and source.origin.startswith(moodle)]
+    """List the courses into `materials`. From platforms it takes those in the sample, and a few others."""
+    remote = [source for source in sources if source.origin.startswith(("http://", "https://"))]
     remote.sort(key=lambda source: (source.origin not in named, (source.last_day or date.max) < today))
-    skipped = {source.origin for source in remote[_MOODLE_COURSES:]}.difference(named)
+    skipped = {source.origin for source in remote[_REMOTE_COURSES:]}.difference(named)
     for source in sources:
         if source.origin not in skipped:
             yield from _listed(materials, source)
     if materials.listings:
-        others = f"; {len(skipped):,} more in Moodle were not looked at" * bool(skipped)
+        others = f"; {len(skipped):,} more on platforms were not looked at" * bool(skipped)
         yield Finding(
             "ok", "Courses", f"{len(materials.listings):,}, with {len(materials.files):,} decks{others}"
         )
-    elif not sources:
-        yield Finding("warning", "Courses", "none: set moodle.url, materials.folders or materials.roots")
 
 
 def _listed(materials: Materials, source: CourseSource) -> Iterator[Finding]:

@@ -1,18 +1,21 @@
 """Runs every check, in the order in which things must work."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 from lector.connector.admin.doctor import matching
 from lector.connector.admin.doctor.connections import check_connections
 from lector.connector.admin.doctor.findings import Finding
+from lector.connector.admin.doctor.lti import check_lti
 from lector.connector.admin.doctor.materials import Materials, check_materials
 from lector.connector.admin.doctor.roster import check_roster
 from lector.connector.admin.doctor.sample import Sample, check_dialects, check_sense, take_sample
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import aliases_of
 from lector.connector.pipeline.refresh.course_sources import CourseSources
+from lector.connector.store.database import Store
+from lector.connector.store.migrate import known_schemas, schema_version
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import LectorError
 
@@ -27,6 +30,23 @@ def examine(
         failed.update([finding.subject] * (finding.level == "FAILED"))
         if not (files and finding.subject == "Source"):
             yield finding
+    with Store(database) if "Store" not in failed else nullcontext() as opened:
+        store = opened if opened and _is_up_to_date(opened) else None
+        yield from check_lti(settings, store)
+        yield from _courses_and_reading(settings, store, failed, files, size, now_us)
+
+
+def _is_up_to_date(store: Store) -> bool:
+    """Say whether the store can be read as it is. A check neither makes a store nor upgrades one."""
+    if store.path and not store.path.exists():
+        return False
+    with store.read() as db:
+        return schema_version(db) == known_schemas()[-1]
+
+
+def _courses_and_reading(
+    settings: Settings, store: Store | None, failed: set[str], files: Sequence[Path], size: int, now_us: int
+) -> Iterator[Finding]:
     sample = None
     if files or ((settings.kafka.servers or settings.lrs_source.url) and failed.isdisjoint(_SOURCES)):
         try:
@@ -50,8 +70,18 @@ def _courses(
     with closing(CourseSources(settings)) as course_sources:
         sources, problems = course_sources.discover()
         yield from (Finding("FAILED", "Courses", problem) for problem in problems)
-        if sources or not (problems or moodle_failed):
-            yield from check_materials(materials, sources, settings.moodle.url, named, from_us(now_us).date())
+        yield from check_materials(materials, sources, named, from_us(now_us).date())
+    if not (sources or problems or moodle_failed):
+        yield _no_courses(settings)
+
+
+def _no_courses(settings: Settings) -> Finding:
+    if settings.web.url and settings.lti.set_up_courses and not settings.moodle.url:
+        return Finding("ok", "Courses", "none yet; a teacher's first launch sets a course up")
+    remedy = "set web.url for launches, or moodle.url, materials.folders or materials.roots"
+    if settings.moodle.url:
+        remedy = "Moodle lists none for the token; check moodle.courses and moodle.categories"
+    return Finding("warning", "Courses", f"none: {remedy}")
 
 
 def _reading(settings: Settings, materials: Materials, sample: Sample) -> Iterator[Finding]:

@@ -24,7 +24,10 @@ def init(
     config.parent.mkdir(parents=True, exist_ok=True)
     config.touch(mode=0o600)  # It will hold passwords.
     config.write_bytes(files("lector.connector").joinpath("sample/settings.toml").read_bytes())
-    notify(f"Wrote {config}. Fill in a source, a sink and the courses, then run `lector doctor`.")
+    notify(
+        f"Wrote {config}. Set web.url in it and run `lector serve`; `lector lti register` then prints the "
+        "address to paste into Moodle. `lector doctor` checks the settings at any time."
+    )
 
 
 @app.command(rich_help_panel=options.START)
