@@ -32,7 +32,12 @@ def make_link(
         if participant(db, number, student).has_left:
             warn("This learner has left the course. The link works only once they are enrolled again.")
     link = Link(number, student, expiry_s(store, hours), "student" if student else "teacher")
-    return f"{settings.web.address}/enter?link={sign(signing_secret(store), link)}"
+    return _address(store, settings, link)
+
+
+def make_admin_link(store: Store, settings: Settings, hours: float) -> str:
+    """Make a link to the administrator's page, with all courses."""
+    return _address(store, settings, Link(0, 0, expiry_s(store, hours), "admin"))
 
 
 def check_link(store: Store, token: str) -> Link:
@@ -42,6 +47,10 @@ def check_link(store: Store, token: str) -> Link:
         if participant(db, link.course, link.learner).has_left:
             raise AccessDenied("unenrolled")
     return link
+
+
+def _address(store: Store, settings: Settings, link: Link) -> str:
+    return f"{settings.web.address}/enter?link={sign(signing_secret(store), link)}"
 
 
 def _student(store: Store, settings: Settings, typed: str, warn: Callable[[str], object]) -> int:

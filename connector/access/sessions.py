@@ -67,6 +67,8 @@ def grant_deck(store: Store, session: Session, deck: int) -> None:
 
 def user_of(store: Store, settings: Settings, session: Session) -> User:
     """Find out what a session's person may do now. Raises AccessDenied if they may do nothing."""
+    if session.role == "admin":
+        raise AccessDenied("not_yours")
     with store.read() as db:
         if not (course := course_by_number(db, session.course)):
             raise AccessDenied("session_over")

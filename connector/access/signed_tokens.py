@@ -8,7 +8,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from lector.scoring.reading.events import SECOND
 
-Role = Literal["teacher", "student"]
+Role = Literal["teacher", "student", "admin"]
 
 
 class SignedToken(msgspec.Struct, frozen=True, array_like=True):
@@ -56,7 +56,7 @@ _Kind = TypeVar("_Kind", bound=SignedToken)
 
 def home(role: str, course: int) -> str:
     """Return a session's path. Its cookie is limited to it, so a browser can hold several sessions."""
-    return f"/{role}/{course}/"
+    return "/admin/" if role == "admin" else f"/{role}/{course}/"
 
 
 def sign(secret: str, granted: SignedToken) -> str:

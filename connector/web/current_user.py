@@ -8,6 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Form, Request
 from fastapi.responses import HTMLResponse
 
+from lector.connector.access.administrators import administers
 from lector.connector.access.sessions import User, user_of
 from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
@@ -39,6 +40,9 @@ class CurrentUser(User):
     def materials_check(self) -> MaterialsCheck:
         with self.store.read() as db:
             return materials_check(db, self.course)
+
+    def administers(self) -> bool:
+        return administers(self)
 
     def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
         values |= {"user": self, "home": self.session.home}

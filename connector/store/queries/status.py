@@ -73,6 +73,10 @@ def backlog(db: Connection) -> Backlog:
     )
 
 
+def dirty_since(db: Connection) -> datetime | None:
+    return _time(db.scalar(select(func.min(dirty.c.since_us))))
+
+
 def source_states(db: Connection) -> list[SourceState]:
     return [
         SourceState(row.name, _time(row.polled_us), _time(row.caught_up_us), _time(row.newest_us))
