@@ -71,15 +71,15 @@ def _followed_course(db: Connection, course: LaunchedCourse) -> int:
     # Only one platform's bare ids can be told apart.
     names = {course.id} if course.platform else {course.id, course.context}
     listed_there = courses.c.id.in_(select(origins.c.course).filter_by(origin=course.id))
-    found = (
-        all_courses(db, followed & listed_there)
-        or all_courses(db, followed & (courses.c.iri == course.id))
-        or [
-            one
-            for one in all_courses(db, followed)
-            if COURSE_PAGE not in one.id and not names.isdisjoint((one.id, *one.ids))
-        ]
-    )
+    own = all_courses(db, followed & listed_there) or all_courses(db, followed & (courses.c.iri == course.id))
+    if own and not ((launched := launch_at(db, course.id)) and launched.alone):
+        return own[0].number
+    # A folder that lists it comes before a course that only a launch set up.
+    found = [
+        one
+        for one in all_courses(db, followed & ~listed_there)
+        if COURSE_PAGE not in one.id and not names.isdisjoint((one.id, *one.ids))
+    ] or own
     if len(found) > 1:
         raise AccessDenied("unknown_course", f"several courses have the id {course.id[:300]}")
     return found[0].number if found else 0
@@ -117,6 +117,7 @@ def _described(db: Connection, course: LaunchedCourse, number: int) -> StoredLau
         end_us=dated.end_us,
         roster_url=course.roster_url or before.roster_url,
         ancestors=ancestors,
+        alone=before.alone and db.scalar(select(origins.c.course).filter_by(origin=course.id)) == number,
         inherited=before.inherited or any(course_at(db, address) for address in ancestors),
     )
 

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, select
 
 from lector.adapters.lti.claims import Launch
 from lector.connector.access.errors import AccessDenied
+from lector.connector.pipeline.refresh.following import is_refreshed
 from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.keys import stored_key
 from lector.connector.store.launched_courses import ancestry, ask_for_scan, course_at, launch_at
@@ -71,9 +72,10 @@ def deck_number(store: Store, course: int, linked: LinkedDeck) -> int | None:
         if number := db.scalar(query):
             return int(number)
         scan = db.execute(select(origins.c.fingerprint, origins.c.error).filter_by(course=course)).first()
-    if scan and scan.error:
+        waiting = is_refreshed(db, course) and (uploaded or (scan and scan.fingerprint is None))
+    if waiting and scan and scan.error:
         raise AccessDenied("not_refreshed")
-    if uploaded or (scan and scan.fingerprint is None):
+    if waiting:
         return None
     raise AccessDenied("link_gone" if key else "link_unmatched")
 

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, delete
 
 from lector.adapters.lti.claims import Launch, LaunchRefused
 from lector.adapters.lti.oidc import LOGIN_LASTS_S
+from lector.connector.access.activities import first_page
 from lector.connector.access.course_setup import course_for
-from lector.connector.access.deck_links import LinkedDeck, linked_deck
+from lector.connector.access.deck_links import linked_deck
 from lector.connector.access.framing import remember_origin
 from lector.connector.access.sessions import start_from_launch
 from lector.connector.access.sign_ins import NewSession
@@ -19,10 +20,10 @@ from lector.scoring.reading.events import SECOND
 
 
 class Admission(NamedTuple):
-    """The session that a launch started, and the deck that its activity names, if any."""
+    """The session that a launch started, and the page below its home to which it leads."""
 
     new: NewSession
-    linked: LinkedDeck | None
+    page: str
 
 
 def admit(store: Store, settings: Settings, launch: Launch, browsers: Sequence[str]) -> Admission:
@@ -33,7 +34,8 @@ def admit(store: Store, settings: Settings, launch: Launch, browsers: Sequence[s
     linked = linked_deck(store, launch)
     with store.write() as db:
         remember_origin(db, course, launch)
-    return Admission(start_from_launch(store, settings, launch, course, browsers), linked)
+    new = start_from_launch(store, settings, launch, course, browsers)
+    return Admission(new, first_page(store, launch, new.session, linked))
 
 
 def _use_nonce(db: Connection, nonce: str) -> None:

@@ -115,7 +115,7 @@ def _catch_up(runner: BatchRunner) -> None:
     runner.notify("Going on from a backup; publishing is paused meanwhile.")
     restore.pause_publishing(runner.store, runner.settings)
     runner.apply_settings()
-    with closing(CourseSources(runner.settings)) as course_sources:
+    with closing(CourseSources(runner.settings, runner.store)) as course_sources:
         sources, unreachable = course_sources.discover()
         raise_if_any(unreachable, "Publishing stays paused.")
         for failure in batch_jobs.refresh(runner, sources):
@@ -133,7 +133,7 @@ def _refresh_configured(runner: BatchRunner, chosen: Sequence[StoredCourse]) -> 
         query = select(origins.c.origin, courses.c.id, courses.c.choices)
         rows = db.execute(query.join(courses, courses.c.id == origins.c.course)).all()
     known = {row.origin: row for row in rows if row.id in by_number}
-    with closing(CourseSources(runner.settings)) as course_sources:
+    with closing(CourseSources(runner.settings, runner.store)) as course_sources:
         found, problems = course_sources.discover()
         named = [source for source in found if source.origin in known]
         failures = [one for one in runner.refresh(named) if isinstance(one, RefreshFailure)]

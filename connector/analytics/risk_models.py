@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from lector.connector.store.database import now_us, upsert
+from lector.connector.store.launched_courses import ancestor_ids
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_models
 from lector.scoring.errors import LectorError
@@ -53,7 +54,10 @@ def read_model(path: Path) -> RiskModel:
 def fitting_model(
     db: Connection, course: StoredCourse, keys: Sequence[str], files: Sequence[Path]
 ) -> RiskModel | None:
-    """Pick a model with half its topics in the course, preferring another offering, overlap, then recency."""
+    """Pick a model with half its topics in the course.
+
+    The nearest course that it was copied from comes first, then any other offering, overlap and recency.
+    """
     stored = db.scalars(select(risk_models.c.model).order_by(risk_models.c.trained_us.desc()))
     models = [*map(read_model, files), *(decode_model(one, "a model in the store") for one in stored)]
 
@@ -61,7 +65,12 @@ def fitting_model(
         return len(set(model.topics).intersection(keys)) / max(len(model.topics), 1)
 
     fitting = [model for model in models if overlap(model) >= _LEAST_OVERLAP]
-    return max(fitting, key=lambda model: (model.course != course.id, overlap(model)), default=None)
+    nearness = {iri: rank for rank, iri in enumerate(reversed(ancestor_ids(db, course.number)), 1)}
+    return max(
+        fitting,
+        key=lambda model: (nearness.get(model.course, 0), model.course != course.id, overlap(model)),
+        default=None,
+    )
 
 
 def apply_model(model: RiskModel, snapshot: ClassSnapshot, week: int) -> tuple[ModelUse, Prediction | None]:

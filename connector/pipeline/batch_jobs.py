@@ -40,7 +40,7 @@ def backfill(runner: BatchRunner, records: Iterable[ParsedRecord]) -> list[str]:
     """Count past reading for every configured course, send its statements, and return the problems."""
     runner.apply_settings()
     report_counts(runner, runner.ingest(records, "backfill"))
-    with closing(CourseSources(runner.settings)) as course_sources:
+    with closing(CourseSources(runner.settings, runner.store)) as course_sources:
         sources, problems = course_sources.discover()
         problems += refresh(runner, sources)
     derive_and_write(runner, None)

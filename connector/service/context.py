@@ -17,3 +17,5 @@ class ServiceContext:
     metrics: Metrics
     supervisor: Supervisor = field(default_factory=Supervisor)
     name: str = field(default_factory=lambda: f"{socket.gethostname()}:{os.getpid()}")
+    owns_settings: bool = True
+    """False where other settings filled the store, whose aliases and reading rule are then left alone."""

@@ -12,6 +12,7 @@ from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.pipeline.rematch import rematch_followed
 from lector.connector.service.context import ServiceContext
 from lector.connector.store.shared_state import SharedCounter, counter
+from lector.connector.store.uploads import delete_retired_files
 from lector.scoring.errors import LectorError
 from lector.scoring.progress import silent
 
@@ -24,7 +25,7 @@ log = structlog.get_logger()
 class RefreshJob:
     def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        self._sources = CourseSources(context.settings)
+        self._sources = CourseSources(context.settings, context.store)
         self.model = ModelProcess(context.settings.cache_dir)
         self._refresher = Refresher(Updater(context.store, context.settings, self.model, silent, live=True))
         self._requests_seen: int | None = None
@@ -39,8 +40,10 @@ class RefreshJob:
         requests = self._requests()
         forced, self._requests_seen, self._unfinished = requests != self._requests_seen, requests, True
         sources, problems = self._sources.discover()
+        self._sources.save_followed()
         try:
-            apply_aliases(self._context.store, self._context.settings)
+            if self._context.owns_settings:
+                apply_aliases(self._context.store, self._context.settings)
         except LectorError as error:
             problems.append(str(error))
         rematch_followed(self._context.store)
@@ -57,6 +60,7 @@ class RefreshJob:
         finally:
             self.model.stop()
         self._unfinished = False
+        delete_retired_files(self._context.store, self._context.settings)
         if problems:
             raise LectorError(" ".join(problems))
 

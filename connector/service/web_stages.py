@@ -3,10 +3,10 @@
 import structlog
 
 from lector.connector.config.settings import Settings
+from lector.connector.pipeline.refresh.following import names_courses
 from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.run import apply_settings
-from lector.connector.store.launched_courses import has_configured_courses
 from lector.connector.store.outbox import register_sinks
 
 log = structlog.get_logger()
@@ -14,24 +14,18 @@ log = structlog.get_logger()
 
 def can_fill_store(settings: Settings) -> bool:
     """Whether these settings name courses, or give the address at which launches set them up."""
-    return _names_courses(settings) or bool(settings.web.url)
+    return names_courses(settings) or bool(settings.web.url)
 
 
 def prepare_stages(context: ServiceContext) -> tuple[str, ...]:
     store, settings = context.store, context.settings
     if not settings.web.stages:
         return ()
-    with store.read() as db:
-        filled_by_others = not _names_courses(settings) and has_configured_courses(db)
-    if can_fill_store(settings) and not filled_by_others:
-        apply_settings(context, stages := ("refresh", "derive", "publish"))
+    stages = ("refresh", "derive", "publish") if can_fill_store(settings) else ("derive", "publish")
+    if "refresh" in stages and context.owns_settings:
+        apply_settings(context, stages)
         return stages
     # A look at the pages of a store that other settings filled must not replace its aliases and reading rule.
-    log.warning("The settings name no course, so uploads and changes to topics wait for `lector process`")
+    log.warning("The settings name no course, so changes to topics wait for `lector process`")
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
-    return ("derive", "publish")
-
-
-def _names_courses(settings: Settings) -> bool:
-    materials = settings.materials
-    return bool(materials.folders or materials.roots or materials.manifest or settings.moodle.url)
+    return stages

@@ -73,15 +73,6 @@ def is_followed(db: Connection, origin: str) -> bool | None:
     return db.scalars(select(followed_sources.c.followed).filter_by(origin=origin)).first()
 
 
-def has_configured_courses(db: Connection) -> bool:
-    """Say whether the store follows a course that a folder, a manifest or a token gave, and not a launch."""
-    launched = select(launched_courses.c.course).filter_by(alone=True)
-    dropped = select(followed_sources.c.origin).filter_by(followed=False)
-    gone = select(origins.c.course).where(origins.c.origin.in_(dropped), origins.c.course.is_not(None))
-    query = select(courses.c.id).where(courses.c.id.not_in(launched), courses.c.id.not_in(gone))
-    return db.scalar(query.limit(1)) is not None
-
-
 def ask_for_scan(db: Connection, course: int) -> None:
     """Have a course's source scanned within seconds, even if the course has ended."""
     db.execute(update(origins).filter_by(course=course).values(fingerprint=None))

@@ -1,15 +1,17 @@
-"""Keeps the rows of uploaded decks. The files are in the care of `pipeline.uploads`."""
+"""Keeps the rows of uploaded decks, and deletes the files that none of them needs any more."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
 from lector.connector.config.settings import Settings
-from lector.connector.store.database import now_us
-from lector.connector.store.schema.uploads import uploads
+from lector.connector.store.database import Store, now_us
+from lector.connector.store.schema.courses import decks
+from lector.connector.store.schema.uploads import retired_files, uploads
 
 KEY_PREFIX = "upload:"
 
@@ -30,6 +32,24 @@ class Upload:
 
 def uploads_folder(settings: Settings) -> Path:
     return settings.data_dir.absolute() / "uploads"
+
+
+def delete_retired_files(store: Store, settings: Settings) -> None:
+    """Delete the files of replaced and removed uploads, unless a deck or another upload still has them."""
+    with store.read() as db:
+        if not _unused(db):
+            return
+    with store.write(exclusive=True) as db:
+        for file in _unused(db):
+            with suppress(OSError):  # It is tried again after the next refresh.
+                (uploads_folder(settings) / file).unlink(missing_ok=True)
+                db.execute(delete(retired_files).filter_by(file=file))
+
+
+def _unused(db: Connection) -> list[str]:
+    file = retired_files.c.file
+    shown = exists().where(decks.c.position.is_not(None), decks.c.path.endswith(file))
+    return list(db.scalars(select(file).where(~exists().where(uploads.c.file == file), ~shown)))
 
 
 def uploads_at(db: Connection, addresses: Collection[str]) -> dict[str, Upload]:

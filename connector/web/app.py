@@ -8,12 +8,12 @@ from starlette.types import ASGIApp
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.web import admin, lti, reader, registration, sign_in, student
+from lector.connector.web import admin, lti, picker, reader, registration, sign_in, student
 from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
 from lector.connector.web.middleware import SecurityHeadersMiddleware
-from lector.connector.web.teacher import downloads, heatmap, reports, topics
+from lector.connector.web.teacher import downloads, heatmap, reports, topics, uploads
 
 MOST_BODY_BYTES = 64 * 1024
 
@@ -24,6 +24,19 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
     explain_failures(app)
     app.mount("/api/v1", build_api(store, settings))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for pages in (sign_in, lti, registration, admin, heatmap, reports, topics, downloads, student, reader):
+    for pages in (
+        sign_in,
+        lti,
+        registration,
+        admin,
+        heatmap,
+        reports,
+        topics,
+        downloads,
+        student,
+        reader,
+        picker,
+        uploads,
+    ):
         app.include_router(pages.router)
     return SecurityHeadersMiddleware(app, store, settings.lti)

@@ -15,7 +15,8 @@ from lector.scoring.errors import LectorError
 
 _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
 _SIGNED_OUT = ("bad_link", "session_over", "left", "replaced", "role_changed", "erased_since")
-_DENIALS = dict.fromkeys(_SIGNED_OUT, 401) | {"no_deck": 404, "unknown_course": 404}
+_MISSING = ("no_deck", "unknown_course", "teacher_first", "not_followed", "link_gone", "link_unmatched")
+_DENIALS = dict.fromkeys(_SIGNED_OUT, 401) | dict.fromkeys(_MISSING, 404) | {"not_refreshed": 503}
 
 log = structlog.get_logger()
 

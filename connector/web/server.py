@@ -2,12 +2,14 @@
 
 import socket
 from collections.abc import Callable
+from dataclasses import replace
 
 import uvicorn
 
 from lector.connector.access.links import make_link
 from lector.connector.config.settings import Settings
 from lector.connector.config.web import WebSettings
+from lector.connector.pipeline.refresh.following import has_other_settings
 from lector.connector.service.health import probes
 from lector.connector.service.run import run_tasks, stoppable_context
 from lector.connector.service.supervisor import Supervisor
@@ -26,7 +28,8 @@ def serve_site(store: Store, settings: Settings, on_listening: Callable[[], obje
     """Serve the pages until SIGTERM or SIGINT. Call it from the main thread."""
     if settings.lti.platform_id and not settings.web.url:
         raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
-    service = stoppable_context(store, settings)
+    owns_settings = not has_other_settings(store, settings)
+    service = replace(stoppable_context(store, settings), owns_settings=owns_settings)
     server = _Server(_config(store, settings), service.supervisor)
     with server.listen(settings.web), probes(service):
         stages = prepare_stages(service)

@@ -130,7 +130,7 @@ class Site:
     def refresh(self, sources=None, *, live=False):
         self.runner.apply_settings()
         refresher = Refresher(Updater(self.store, self.settings, self.model, silent, live))
-        sources = CourseSources(self.settings).discover()[0] if sources is None else sources
+        sources = CourseSources(self.settings, self.store).discover()[0] if sources is None else sources
         return list(filter(None, refresher.refresh(sources, forced=True)))
 
     def process(self, *outcomes):

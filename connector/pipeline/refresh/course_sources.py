@@ -1,6 +1,7 @@
-"""Finds every course that the settings name: in folders, under roots, in the manifest and in Moodle."""
+"""Finds every course: in folders, under roots, in the manifest, in Moodle, and those set up by a launch."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,10 @@ from lector.adapters.materials.manifest import Manifest, ManifestSource
 from lector.adapters.materials.overrides import SiteOverrides, SourceWithOverrides
 from lector.adapters.moodle.site import MoodleSite
 from lector.connector.config.settings import Settings
+from lector.connector.pipeline.refresh import following
+from lector.connector.pipeline.refresh.lti_source import PlatformRosters, SourceWithLaunches, launched_source
+from lector.connector.pipeline.refresh.scans import last_scans
+from lector.connector.store.database import Store
 from lector.scoring.errors import LectorError
 
 T = TypeVar("T")
@@ -23,11 +28,18 @@ def folder_source(folder: Path, settings: Settings) -> CourseSource:
 
 
 class CourseSources:
-    """Lists the course sources. Keep one for as long as the service runs: it holds clients and caches."""
+    """Lists the course sources. Keep one for as long as the service runs: it holds clients and caches.
 
-    def __init__(self, settings: Settings) -> None:
+    Without a store it lists only what the settings name, which is enough to check them but not to refresh.
+    """
+
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
         materials, zone = settings.materials, settings.time_zone
-        self._settings = settings
+        self._settings, self._store = settings, store
+        self._rosters = PlatformRosters(store, settings) if store else None
+        self._followed: set[str] = set()
+        self._deleted: set[str] = set()
+        self._complete = False
         self._rules = SiteOverrides(materials)
         self._folders: dict[Path, FolderSource] = {}
         self._manifest = (
@@ -46,14 +58,36 @@ class CourseSources:
         """
         problems: list[str] = []
         found = [*self._in_folders(problems), *self._in_moodle_and_manifest(problems)]
+        self._followed, self._complete = {one.origin for one in found} - self._deleted, not problems
+        if self._store and self._rosters:
+            found += self._set_up_by_launches(self._store, found)
+            found = [SourceWithLaunches(one, self._store, self._settings, self._rosters) for one in found]
         sources: dict[str, CourseSource] = {
             one.origin: SourceWithOverrides(one, self._rules) for one in found
         }
         return list(sources.values()), problems
 
+    def save_followed(self) -> None:
+        """Record what `discover` last found, so that the courses which it no longer finds do not launch."""
+        if self._store:
+            following.save_followed(self._store, self._settings, self._followed, complete=self._complete)
+
     def close(self) -> None:
         if self._moodle:
             self._moodle.close()
+
+    def _set_up_by_launches(self, store: Store, named: list[CourseSource]) -> list[CourseSource]:
+        """Return the sources of the launched courses that none of the named sources lists."""
+        with store.read() as db:
+            alone, scans = following.standing_alone(db, self._settings), last_scans(db)
+        taken = {one.origin for one in named}
+        for one in named if alone else ():
+            # A new folder may have taken a launched course's id.
+            if isinstance(one, FolderSource) and not (one.origin in scans and scans[one.origin].course):
+                with suppress(LectorError):
+                    taken.add(one.listing().course.id)
+        following.hand_over(store, [one.address for one in alone if one.address in taken])
+        return [launched_source(one, self._settings.time_zone) for one in alone if one.address not in taken]
 
     def _in_folders(self, problems: list[str]) -> list[FolderSource]:
         materials, zone = self._settings.materials, self._settings.time_zone
@@ -68,6 +102,7 @@ class CourseSources:
         listed = _listed(self._manifest.courses, problems) if self._manifest else []
         in_moodle = _listed(self._moodle.courses, problems) if self._moodle else []
         courses: dict[str, CourseSource] = {source.origin: source for source in in_moodle or ()}
+        self._deleted = {source.origin for source in in_moodle or () if source.info is None}
         if self._manifest and listed is None:
             # Any of them may have decks in the manifest, and must not be listed without.
             return [JoinedSource(one, ManifestSource(self._manifest, one.origin)) for one in courses.values()]

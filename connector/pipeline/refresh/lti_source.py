@@ -9,6 +9,7 @@ from lector.adapters.materials.base import CourseSource, DeckFile, Enrolment, Li
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
 from lector.connector.store.launched_courses import StoredLaunch, stored_launches
+from lector.connector.store.platforms import platform_client
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.uploads import launched_courses
 from lector.connector.store.uploads import Upload, uploads_at, uploads_folder
@@ -86,17 +87,16 @@ class PlatformRosters:
         if not launched.roster_url or (request == last.request and now_us < last.due_us):
             return last
         period_s = self._settings.moodle.roster_refresh_s
+        members: tuple[Enrolment, ...] | None
         try:
-            members, warning = self._fetch(launched), None
+            client = platform_client(self._store, self._settings, launched.platform)
+            members, warning = client.members(launched.roster_url), None
         except LectorError as error:
             members, warning = last.members, f"The roster could not be fetched: {error}"
             period_s = min(period_s, _RETRY_S)
         fetched = _FetchedRoster(members, warning, now_us + int(period_s * SECOND), request)
         self._fetched[launched.address] = fetched
         return fetched
-
-    def _fetch(self, launched: StoredLaunch) -> tuple[Enrolment, ...] | None:
-        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +120,8 @@ class SourceWithLaunches:
         listing = self.source.listing()
         same_course = launched_courses.c.course.in_(select(origins.c.course).filter_by(origin=self.origin))
         with self.store.read() as db:
-            launches = stored_launches(db, same_course | (launched_courses.c.address == self.origin))
+            same_id = launched_courses.c.address.in_((self.origin, listing.course.id))
+            launches = stored_launches(db, same_course | same_id)
             uploaded = uploads_at(db, [one.address for one in launches]).values()
         listing = replace(listing, decks=(*listing.decks, *map(self._deck, uploaded)))
         if listing.roster is not None:
