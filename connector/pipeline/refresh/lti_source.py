@@ -61,6 +61,7 @@ def launched_source(launched: StoredLaunch, time_zone: str) -> LaunchedSource:
 @dataclass(frozen=True, slots=True)
 class _FetchedRoster:
     members: tuple[Enrolment, ...] | None = None
+    fetched_us: int = 0
     warning: str | None = None
     due_us: int = 0
     request: object = None
@@ -74,12 +75,15 @@ class PlatformRosters:
         self._store, self._settings = store, settings
         self._fetched: dict[str, _FetchedRoster] = {}
 
-    def of(self, launches: list[StoredLaunch]) -> tuple[tuple[Enrolment, ...] | None, list[str]]:
-        """Return the members of all these courses (None unless all are known), and warnings."""
+    def added_to(self, listing: Listing, launches: list[StoredLaunch]) -> Listing:
+        """Give a listing the members of all these courses, if all are known, and any warnings."""
         rosters = [self._current(one) for one in launches]
+        warnings = (*listing.warnings, *(roster.warning for roster in rosters if roster.warning))
+        if not rosters or any(roster.members is None for roster in rosters):
+            return replace(listing, warnings=warnings)
         members = tuple(member for roster in rosters for member in roster.members or ())
-        known = bool(rosters) and all(roster.members is not None for roster in rosters)
-        return members if known else None, [roster.warning for roster in rosters if roster.warning]
+        fetched_us = min(roster.fetched_us for roster in rosters)
+        return replace(listing, roster=members, roster_us=fetched_us, warnings=warnings)
 
     def _current(self, launched: StoredLaunch) -> _FetchedRoster:
         last, now_us = self._fetched.get(launched.address, _FetchedRoster()), self._store.clock()
@@ -87,14 +91,13 @@ class PlatformRosters:
         if not launched.roster_url or (request == last.request and now_us < last.due_us):
             return last
         period_s = self._settings.moodle.roster_refresh_s
-        members: tuple[Enrolment, ...] | None
         try:
             client = platform_client(self._store, self._settings, launched.platform)
-            members, warning = client.members(launched.roster_url), None
+            fetched = _FetchedRoster(client.members(launched.roster_url), now_us)
         except LectorError as error:
-            members, warning = last.members, f"The roster could not be fetched: {error}"
+            fetched = replace(last, warning=f"The roster could not be fetched: {error}")
             period_s = min(period_s, _RETRY_S)
-        fetched = _FetchedRoster(members, warning, now_us + int(period_s * SECOND), request)
+        fetched = replace(fetched, due_us=now_us + int(period_s * SECOND), request=request)
         self._fetched[launched.address] = fetched
         return fetched
 
@@ -124,10 +127,7 @@ class SourceWithLaunches:
             launches = stored_launches(db, same_course | same_id)
             uploaded = uploads_at(db, [one.address for one in launches]).values()
         listing = replace(listing, decks=(*listing.decks, *map(self._deck, uploaded)))
-        if listing.roster is not None:
-            return listing
-        roster, warnings = self.rosters.of(launches)
-        return replace(listing, roster=roster, warnings=(*listing.warnings, *warnings))
+        return self.rosters.added_to(listing, launches) if listing.roster is None else listing
 
     def _deck(self, upload: Upload) -> DeckFile:
         return DeckFile(
