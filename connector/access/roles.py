@@ -38,12 +38,13 @@ def record_launch(store: Store, settings: Settings, launch: Launch, course: int)
     role: CourseRole = "teacher" if launch.teacher else "student"
     listed = known.launch.listed if known.launch else None
     listed = True if known.member or known.departure else listed
-    # Only those who may edit the course can select content.
-    if launch.teacher and not (launch.administrator or launch.deep_link):
+    if launch.teacher and not launch.administrator:
         if known.member and from_platform:
             role = teacher_role(known.member)
         elif launch.course.roster_url or from_platform:
             role, listed = _ask_platform(store, settings, launch, listed)
+        if launch.deep_link:
+            role = "teacher"  # The platform lets only those who may edit the course select content.
     if not number and role != "teacher":
         raise AccessDenied("erased")
     with store.write(exclusive=launch.teacher or known.teaches) as db:
