@@ -108,6 +108,7 @@ def read_launch(claims: Mapping[str, Any], platform: Platform) -> Launch:
         locale=_text(claims, "launch_presentation", "locale"),
         name=label(claims.get("name")),
         username=username,
+        user_id=label(claims.get("sub")),
         group_ids=_listed(claims, "groups"),
         administrator=roles.administrator,
         deck_link=_text(claims, "custom", "deck"),

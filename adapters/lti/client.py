@@ -115,4 +115,4 @@ class PlatformClient:
                 "check lti.learner and the tool's privacy settings"
             ) from None
         # Moodle escapes names for HTML.
-        return Enrolment(learner, roles.teacher, html.unescape(name), username=username)
+        return Enrolment(learner, roles.teacher, html.unescape(name), username=username, user_id=user_id)

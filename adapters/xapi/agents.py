@@ -101,7 +101,7 @@ def with_home_page(learner: str, equivalents: Mapping[str, str]) -> str:
         return learner
     _, home_page, name = learner.split(" ", 2)
     canonical = next((to for other, to in equivalents.items() if site(other) == home_page), None)
-    return account(canonical, name) if canonical else learner
+    return f"account {site(canonical)} {name}" if canonical else learner
 
 
 def _checked(learner: str) -> str:

@@ -12,6 +12,7 @@ from lector.connector.analytics.risk_models import save_model
 from lector.connector.analytics.roster import LearnerIndex, Student, class_of, people, with_roster
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.store.database import Connection
+from lector.connector.store.home_pages import home_page
 from lector.connector.store.queries.courses import StoredCourse, find_course
 from lector.scoring.errors import UsageError
 from lector.scoring.preferences.grade_groups import FAILING, Grading
@@ -52,12 +53,13 @@ def open_class(
     runner: BatchRunner, course: str | None, roster: Path | None, encoding: str
 ) -> Iterator[OpenClass]:
     """Find a course's students in one consistent view of the store, and report who is not on the roster."""
-    home_page, notify = runner.settings.home_page, runner.notify
+    notify = runner.notify
     with runner.store.read() as db:
         chosen = find_course(db, course)
+        site = home_page(db, runner.settings, (chosen.id, *chosen.ids))
         everybody = people(db, chosen.number)
         if roster:
-            known = LearnerIndex(db, everybody, home_page)
+            known = LearnerIndex(db, everybody, site)
             everybody = with_roster(everybody, known, read_roster(roster, encoding))
         students = class_of(everybody)
         if gone := sum(not one.teacher and (one.has_time or one.enrolled) for one in everybody) - len(
@@ -67,7 +69,7 @@ def open_class(
         elif 0 < (extra := sum(not one.enrolled for one in students)) < len(students):
             notify(f"Kept: {extra:,} who read but are not on the roster. They may have other identifiers.")
         former = [one for one in everybody if one.has_left and one.has_time and not one.teacher]
-        yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, home_page), former)
+        yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, site), former)
 
 
 def grading_of(pass_mark: float | None, out_of: float, failing: str | None) -> Grading:

@@ -44,7 +44,7 @@ class LearnerSettings(SettingsGroup):
 
     home_page: Site | None = Field(
         None,
-        description="The home page of accounts that a CSV file names by user id; by default Moodle's or the LTI platform's.",
+        description="The home page of accounts that a CSV file names by id; by default the platform's.",
     )
     same_home_pages: dict[Site, Site] = Field(
         {}, description="Home pages whose accounts are those of another: `{ old = new }`."

@@ -1,13 +1,14 @@
 """Resolves identifiers: finds which of them are one learner."""
 
+import dataclasses
 import json
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
+from lector.adapters.materials.base import Enrolment
 from lector.adapters.xapi import agents
 from lector.connector.store import bulk, surrogate_ids, tombstones, usernames
 from lector.connector.store.database import Store
@@ -65,16 +66,28 @@ def save_usernames(db: Connection, people: Iterable[Person]) -> None:
     """
     home_pages, names = tombstones.same_home_pages(db), {}
     for person in people:
-        if person.username and (site := agents.home_page(agents.with_home_page(person.learner, home_pages))):
-            with suppress(agents.InvalidAgent):
-                account = agents.account(site, person.user_id or agents.display(person.learner))
-                names[account] = agents.account(site, person.username)
+        learner = agents.with_home_page(person.learner, home_pages)
+        account = usernames.identifier(learner, person.user_id or agents.display(learner))
+        if account and (name := usernames.identifier(learner, person.username)) and name != account:
+            names[account] = name
     known = bulk.select_by(db, learners.c.key, usernames.save(db, names), _Identifier)
     wanted = canonical_keys(db, [row.key for row in known])
     current = surrogate_ids.learner_keys(db, {row.canonical for row in known if row.linked})
     for row in sorted(known, key=lambda row: row.key):
         if row.linked and current[row.canonical] != wanted[row.key]:
             db.execute(update(learners).filter_by(id=row.id).values(linked=False))
+
+
+def as_launched(db: Connection, roster: Sequence[Enrolment]) -> Sequence[Enrolment]:
+    """Name a roster's people by user name if learners go by those, since an id may be another's name."""
+    if not usernames.are_canonical(db):
+        return roster
+    return [
+        dataclasses.replace(one, learner=name, user_id=one.user_id or agents.display(one.learner))
+        if (name := usernames.identifier(one.learner, one.username))
+        else one
+        for one in roster
+    ]
 
 
 def save_aliases(

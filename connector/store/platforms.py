@@ -25,9 +25,10 @@ def all_platforms(db: Connection, settings: Settings, *, with_removed: bool = Fa
 
 
 def with_learner_name(platform: Platform, settings: Settings) -> Platform:
-    """Apply `lti.learner` to the Moodle that the settings name. Another could claim any e-mail address."""
+    """Apply `lti.learner` to a Moodle. One that the settings do not name could claim any e-mail address."""
     named = any(map(platform.has_issuer, (settings.lti.issuer, settings.moodle.url or "")))
-    return replace(platform, learner_name=settings.lti.learner) if platform.is_moodle and named else platform
+    applies = platform.is_moodle and (named or settings.lti.learner != "email")
+    return replace(platform, learner_name=settings.lti.learner) if applies else platform
 
 
 def tool_key(store: Store) -> str:

@@ -48,11 +48,8 @@ def without_erased(db: Connection, rejected: Sequence[Rejected]) -> Sequence[Rej
 def _forms(key: str, home_pages: dict[str, str]) -> set[str]:
     """Return an identifier under every home page that is the same as its own, and as a hash."""
     moved = agents.with_home_page(key, home_pages)
-    former = (
-        agents.account(old, agents.display(key))
-        for old, new in home_pages.items()
-        if new == agents.home_page(moved)
-    )
+    site = agents.home_page(moved)
+    former = (agents.with_home_page(moved, {new: old}) for old, new in home_pages.items() if new == site)
     return {key, moved, *former, agents.hashed(key) or key}
 
 

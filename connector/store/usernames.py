@@ -33,6 +33,14 @@ def are_canonical(db: Connection) -> bool:
     return shared_value(db, SharedValue.BY_USERNAME) is not None
 
 
+def identifier(learner: str, name: str) -> str | None:
+    """Return the account of this name at a learner's home page, or None if there cannot be one."""
+    try:
+        return agents.account(agents.home_page(learner) or "", name)
+    except agents.InvalidAgent:
+        return None
+
+
 def could_be_an_id(username: str) -> bool:
     return bool(_COULD_BE_AN_ID.fullmatch(agents.display(username)))
 
@@ -76,8 +84,9 @@ def same_people(db: Connection, keys: Collection[str]) -> dict[str, list[str]]:
 
 def not_joined(db: Connection) -> list[str]:
     """Return the user names that are not safe to join to their account."""
-    names = set(db.scalars(select(usernames.c.username).where(usernames.c.username != usernames.c.account)))
-    return sorted(names.difference(same_people(db, names)))
+    rows = db.execute(select(usernames.c.account, usernames.c.username)).all()
+    joined = same_people(db, {row.username for row in rows})
+    return sorted({row.username for row in rows if row.account not in joined.get(row.username, ())})
 
 
 def move_home_pages(db: Connection, home_pages: Mapping[str, str]) -> None:

@@ -49,4 +49,4 @@ def process(
     if not source.listing().decks:
         raise no_decks(folder)
     with batch_runner(db, settings, create=True) as runner:
-        batch_jobs.process(runner, source, logs, out)
+        batch_jobs.process(runner, source.at_course_site(runner.store), logs, out)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Self
 
 from lector.adapters.csv.grades import read_roster
 from lector.adapters.event_files import read_events
@@ -15,6 +16,8 @@ from lector.adapters.xapi import agents
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.clock import Clock
 from lector.connector.config.settings import Settings
+from lector.connector.store.database import Store
+from lector.connector.store.home_pages import home_page
 from lector.scoring.errors import LectorError
 
 _LECTURES = "lecturetime.csv"
@@ -28,6 +31,8 @@ class SourceWithExtras:
     settings: Settings
     lectures: Sequence[Path] = ()
     roster: Path | None = None
+    home_page: str | None = None
+    """The home page of the roster's accounts, if it is not the settings'."""
 
     @property
     def origin(self) -> str:
@@ -36,6 +41,12 @@ class SourceWithExtras:
     @property
     def last_day(self) -> date | None:
         return self.source.last_day
+
+    def at_course_site(self, store: Store) -> Self:
+        """Return this source with its roster's accounts at the platform that launches its course."""
+        course = self.source.listing().course
+        with store.read() as db:
+            return replace(self, home_page=home_page(db, self.settings, (course.id, *course.ids)))
 
     def listing(self) -> Listing:
         listing, encoding = self.source.listing(), self.settings.materials.encoding
@@ -46,7 +57,7 @@ class SourceWithExtras:
         if self.roster is None:
             return listing
         roster = tuple(
-            replace(member, learner=agents.parse(member.learner, self.settings.home_page))
+            replace(member, learner=agents.parse(member.learner, self.home_page or self.settings.home_page))
             for member in read_roster(self.roster, encoding)
         )
         return replace(listing, roster=roster)
