@@ -10,8 +10,10 @@ from lector.connector.access.signing_keys import signing_secret
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
 from lector.connector.store.database import Store
+from lector.connector.store.home_pages import home_page
 from lector.connector.store.participants import participant
-from lector.connector.store.queries.courses import find_course
+from lector.connector.store.platforms import all_platforms
+from lector.connector.store.queries.courses import StoredCourse, find_course
 from lector.connector.store.queries.learners import learners_called
 from lector.scoring.errors import UsageError
 
@@ -26,8 +28,9 @@ def make_link(
 ) -> str:
     """Make a student's link, or the teacher's if no learner is given. Raises UsageError."""
     with store.read() as db:
-        number = find_course(db, course).number
-    student = 0 if learner is None else _student(store, settings, learner, warn)
+        chosen = find_course(db, course)
+    number = chosen.number
+    student = 0 if learner is None else _student(store, settings, chosen, learner, warn)
     with store.read() as db:
         if participant(db, number, student).has_left:
             warn("This learner has left the course. The link works only once they are enrolled again.")
@@ -53,14 +56,19 @@ def _address(store: Store, settings: Settings, link: Link) -> str:
     return f"{settings.web.address}/enter?link={sign(signing_secret(store), link)}"
 
 
-def _student(store: Store, settings: Settings, typed: str, warn: Callable[[str], object]) -> int:
+def _student(
+    store: Store, settings: Settings, course: StoredCourse, typed: str, warn: Callable[[str], object]
+) -> int:
     """Return a learner's number. A learner who is new to the store is added to it."""
     with store.read() as db:
-        known = learners_called(db, typed)
+        site = home_page(db, settings, (course.id, *course.ids))
+        sites = {platform.home_page for platform in all_platforms(db, settings)}
+        elsewhere = sites - {site} if site in sites else set()
+        known = [key for key in learners_called(db, typed) if agents.home_page(key) not in elsewhere]
     if len(known) > 1:
         choices = "".join(f'\n  "{key}"' for key in known)
         raise UsageError(f"several learners have this name; give one of:{choices}")
-    key = known[0] if known else agents.parse(typed, settings.home_page)
+    key = known[0] if known else agents.parse(typed, site)
     with store.write() as db:
         number = surrogate_ids.learner_numbers(db, [key]).get(key)
     if number is None:

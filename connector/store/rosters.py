@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from lector.adapters.materials.base import Enrolment, Listing
 from lector.connector.store import sign_ins, surrogate_ids
 from lector.connector.store.database import upsert
-from lector.connector.store.identities import save_usernames
+from lector.connector.store.identities import as_launched, save_usernames
 from lector.connector.store.participants import (
     CourseRole,
     Departure,
@@ -32,7 +32,7 @@ def save_roster(db: Connection, course: int, listing: Listing) -> None:
     if listing.roster is None:
         return
     save_usernames(db, listing.roster)
-    by_key = {member.learner: member for member in listing.roster}
+    by_key = {member.learner: member for member in as_launched(db, listing.roster)}
     members = [_member(n, by_key[key]) for key, n in surrogate_ids.learner_numbers(db, by_key).items()]
     old, launches = rows_of(db, Member, course), rows_of(db, LaunchDetails, course)
     departures, signed_in = rows_of(db, Departure, course), sign_ins.in_course(db, course)

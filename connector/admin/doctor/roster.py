@@ -4,16 +4,22 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from lector.adapters.materials.base import Enrolment
 from lector.adapters.xapi import agents
 from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.admin.doctor.matching import MatchReport
 from lector.connector.admin.doctor.materials import Materials
+from lector.connector.store import usernames
 
 _ENOUGH = 0.9
 
 
 def check_roster(
-    report: MatchReport, materials: Materials, aliases: Mapping[str, str], home_pages: Mapping[str, str]
+    report: MatchReport,
+    materials: Materials,
+    aliases: Mapping[str, str],
+    home_pages: Mapping[str, str],
+    by_username: bool,
 ) -> Iterator[Finding]:
     table = {agents.with_home_page(alias, home_pages): learner for alias, learner in aliases.items()}
     table |= {agents.hashed(key) or key: table.get(key, key) for key in (*table, *table.values())}
@@ -24,7 +30,7 @@ def check_roster(
         return agents.hashed(found) or found
 
     rosters = {
-        number: {canonical(member.learner) for member in listing.roster}
+        number: {canonical(key) for member in listing.roster for key in _identifiers(member, by_username)}
         for number, listing in enumerate(materials.listings)
         if listing.roster is not None
     }
@@ -45,6 +51,16 @@ def check_roster(
     else:
         remedy = "; list their identifiers in learners.aliases, unless they are accounts of another home page"
         yield Finding("warning", "Roster", text + remedy, _same_home_page(unlisted, rosters))
+
+
+def _identifiers(member: Enrolment, by_username: bool) -> list[str]:
+    """Return a member's identifier, and their user name where that is joined to it."""
+    name = usernames.identifier(member.learner, member.username)
+    return (
+        [member.learner, name]
+        if name and (by_username or not usernames.could_be_an_id(name))
+        else [member.learner]
+    )
 
 
 def _same_home_page(unlisted: list[tuple[int, str]], rosters: Mapping[int, set[str]]) -> tuple[str, ...]:

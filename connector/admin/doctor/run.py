@@ -11,6 +11,7 @@ from lector.connector.admin.doctor.lti import check_lti
 from lector.connector.admin.doctor.materials import Materials, check_materials
 from lector.connector.admin.doctor.roster import check_roster
 from lector.connector.admin.doctor.sample import Sample, check_dialects, check_sense, take_sample
+from lector.connector.admin.doctor.usernames import check_usernames
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import aliases_of
 from lector.connector.pipeline.refresh.course_sources import CourseSources
@@ -33,6 +34,7 @@ def examine(
     with Store(database) if "Store" not in failed else nullcontext() as opened:
         store = opened if opened and _is_up_to_date(opened) else None
         yield from check_lti(settings, store)
+        yield from check_usernames(store) if store else ()
         yield from _courses_and_reading(settings, store, failed, files, size, now_us)
 
 
@@ -93,4 +95,10 @@ def _reading(settings: Settings, materials: Materials, sample: Sample) -> Iterat
     yield from check_sense(sample, settings.reading.idle_limit_us)
     yield from matching.check_pageless_time(sample, settings.reading)
     with suppress(LectorError):  # An alias file that cannot be read has been reported.
-        yield from check_roster(report, materials, aliases_of(settings), settings.learners.same_home_pages)
+        yield from check_roster(
+            report,
+            materials,
+            aliases_of(settings),
+            settings.learners.same_home_pages,
+            settings.lti.learner == "username",
+        )

@@ -6,7 +6,7 @@ from uuid import UUID
 import pytest
 from sqlalchemy import func, select
 
-from lector.adapters.materials.base import Enrolment
+from lector.adapters.materials.base import Enrolment, Listing
 from lector.adapters.parsed_records import Void
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin.erasure import forget
@@ -26,7 +26,6 @@ from tests.connector.site import HOME, at, sitting
 MOODLE = "http://127.0.0.1:8140"
 COURSE = f"{MOODLE}/course/view.php?id=2"
 RECORDED = at("2026-12-26T09:00")
-OUTSIDE = "4 files outside the reader"
 
 
 @pytest.fixture
@@ -43,9 +42,10 @@ def course(site):
     site.deck("a.md", ["Recursion", "Closures"])
     site.describe(f'id = "{COURSE}"\n')
     site.refresh()
+    roster = tuple(Enrolment(f"account {MOODLE} {n}") for n in (4, 5, 6, 16, 17))
     with site.store.write(exclusive=True) as db:
         (found,) = all_courses(db)
-        save_roster(db, found.number, [Enrolment(f"account {MOODLE} {n}") for n in (4, 5, 6, 16, 17)])
+        save_roster(db, found.number, Listing(None, (), roster))
     return found
 
 
