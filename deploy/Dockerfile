@@ -17,6 +17,7 @@ ENV PATH=/opt/lector/bin:$PATH \
     LECTOR_WEB__HOST=0.0.0.0
 USER 10001
 WORKDIR /var/lib/lector
+# Back the first one up: it holds the only copy of the decks that teachers uploaded.
 VOLUME ["/var/lib/lector", "/var/cache/lector"]
 EXPOSE 8000 9464
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "import os, urllib.request as web; web.build_opener(web.ProxyHandler({})).open('http://127.0.0.1:%s/healthz' % os.environ['LECTOR_SERVICE__PORT'], timeout=5)"]

@@ -104,6 +104,7 @@ services:
 
 volumes:
   cache:
+  # It holds the only copy of the decks that teachers uploaded. Back it up together with postgres.
   data:
   kafka:
   lrs:

@@ -74,6 +74,7 @@ class Launch:
     """They administer the platform."""
     deck_link: str = ""
     """The activity's custom parameter `deck`, which only its signature makes trustworthy."""
+    activity_title: str = ""
     deep_link: DeepLinkRequest | None = None
     user_id: str = ""
     """The claim `sub`, which is needed where `learner` is made from the user name."""
@@ -112,6 +113,7 @@ def read_launch(claims: Mapping[str, Any], platform: Platform) -> Launch:
         group_ids=_listed(claims, "groups"),
         administrator=roles.administrator,
         deck_link=_text(claims, "custom", "deck"),
+        activity_title=_text(claims, "resource_link", "title"),
         deep_link=deep_link,
         origin=origin(return_url) or platform.origin,
     )

@@ -11,6 +11,7 @@ from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User
 from lector.connector.access.signed_tokens import Session, SignedToken, sign, verified
 from lector.connector.access.signing_keys import signing_secret
+from lector.connector.pipeline.uploads import retitle_upload
 from lector.connector.store.database import Store
 from lector.connector.store.launched_courses import ask_for_scan
 
@@ -41,6 +42,7 @@ def first_page(store: Store, launch: Launch, session: Session, linked: LinkedDec
         selecting = Selecting(*holder, course.id, course.platform, course.deployment, launch.deep_link)
         return f"select?launch={sign(secret, selecting)}"
     if linked:
+        retitle_upload(store, session.course, linked.key, launch.activity_title)
         return f"open?launch={sign(secret, Opening(*holder, linked))}"
     return ""
 

@@ -92,7 +92,7 @@ def _refusal(
     address, followed = course.id[:300], is_followed(db, course.id)
     in_moodle = token_course(settings, course.id)
     if followed is False and in_moodle:
-        return AccessDenied("not_followed", f"the token no longer lists {address}")
+        return AccessDenied("not_followed", f"the token does not list {address}")
     if not (followed or in_moodle in {str(number) for number in settings.moodle.courses}):
         if is_limited(settings, course.id):
             return AccessDenied("not_followed", f"moodle.courses and moodle.categories leave out {address}")

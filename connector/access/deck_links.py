@@ -33,7 +33,9 @@ class LinkedDeck:
 
 
 @dataclass(frozen=True, slots=True)
-class _Deck:
+class ComparedDeck:
+    """What a copy of a course keeps of a deck: its bytes, and its section, title and file name."""
+
     key: str
     listed: bool
     content: str
@@ -103,7 +105,7 @@ def _listed_key(store: Store, course: int, linked: LinkedDeck) -> str | None:
         if not (ancestor and old_key):
             return None
         key = (
-            old_key if ancestor == course else _counterpart(old_key, _decks(db, ancestor), _decks(db, course))
+            old_key if ancestor == course else counterpart(old_key, _decks(db, ancestor), _decks(db, course))
         )
     if key:
         with store.write() as db:
@@ -121,15 +123,15 @@ def _ancestors(db: Connection, linked: LinkedDeck) -> list[str]:
     return launched.ancestors if (launched := launch_at(db, linked.address)) else []
 
 
-def _decks(db: Connection, course: int) -> list[_Deck]:
+def _decks(db: Connection, course: int) -> list[ComparedDeck]:
     return [
-        _Deck(row.key, row.position is not None, row.fingerprint, (row.section, row.title, row.name))
+        ComparedDeck(row.key, row.position is not None, row.fingerprint, (row.section, row.title, row.name))
         for row in db.execute(select(decks).filter_by(course=course))
         if not row.key.startswith(KEY_PREFIX)
     ]
 
 
-def _counterpart(key: str, originals: list[_Deck], copies: list[_Deck]) -> str | None:
+def counterpart(key: str, originals: list[ComparedDeck], copies: list[ComparedDeck]) -> str | None:
     """Return the key of a deck's copy. Each must be more like the other than any other deck is."""
     original = next((deck for deck in originals if deck.key == key), None)
     copy = original and _most_like(original, [deck for deck in copies if deck.listed])
@@ -137,7 +139,7 @@ def _counterpart(key: str, originals: list[_Deck], copies: list[_Deck]) -> str |
     return copy.key if copy and _most_like(copy, rivals) is original else None
 
 
-def _most_like(deck: _Deck, others: list[_Deck]) -> _Deck | None:
+def _most_like(deck: ComparedDeck, others: list[ComparedDeck]) -> ComparedDeck | None:
     likeness = {other: (other.content == deck.content) + (other.place == deck.place) for other in others}
     most = max(likeness.values(), default=0)
     best = [other for other in others if likeness[other] == most]

@@ -122,7 +122,7 @@ class Settings(BaseSettings):
     )
 
     db: SecretStr = Field(SecretStr("lector.db"), description="A SQLite file, or a postgresql:// URL.")
-    data_dir: Path = Field(Path("lector-data"), description="Where downloaded decks are kept.")
+    data_dir: Path = Field(Path("lector-data"), description="Where downloaded and uploaded decks are kept.")
     cache_dir: Path = Field(
         default_factory=_user_cache, description="Where encoded slides are kept; by default ~/.cache/lector."
     )

@@ -74,6 +74,16 @@ def replace_upload(store: Store, settings: Settings, course: int, key: str, file
         _keep(settings, received)
 
 
+def retitle_upload(store: Store, course: int, key: str, title: str) -> None:
+    """Give an upload its activity's title. Any other deck, and an empty title, change nothing."""
+    title = _printable(title)[:_LONGEST_TITLE]
+    with store.read() as db:
+        upload = course_uploads(db, course).get(key)
+    if upload and title and title != upload.title:
+        with store.write() as db:
+            db.execute(update(uploads).filter_by(address=upload.address, key=key).values(title=title))
+
+
 def remove_upload(store: Store, course: int, key: str) -> None:
     with store.write(exclusive=True) as db:
         _change(db, course, key, file=None)
@@ -116,9 +126,12 @@ def _received(settings: Settings, files: Sequence[SentFile]) -> Iterator[list[_R
 
 def _file_name(sent: str) -> tuple[str, str]:
     """Return a file name's stem and suffix, for people to read. No path is ever made from the stem."""
-    spaced = " ".join(display_name(sent).split())
-    path = PureWindowsPath("/" + "".join(filter(str.isprintable, spaced)).lstrip("/\\"))
+    path = PureWindowsPath("/" + _printable(sent).lstrip("/\\"))
     return path.stem[:_LONGEST_TITLE], path.suffix[:_LONGEST_TITLE]
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(display_name(text).split())))
 
 
 def _copied(content: BinaryIO, folder: Path, suffix: str) -> Path:

@@ -37,7 +37,7 @@ class CourseSources:
         materials, zone = settings.materials, settings.time_zone
         self._settings, self._store = settings, store
         self._rosters = PlatformRosters(store, settings) if store else None
-        self._followed: set[str] = set()
+        self._followed: dict[str, bool] = {}
         self._deleted: set[str] = set()
         self._complete = False
         self._rules = SiteOverrides(materials)
@@ -58,7 +58,8 @@ class CourseSources:
         """
         problems: list[str] = []
         found = [*self._in_folders(problems), *self._in_moodle_and_manifest(problems)]
-        self._followed, self._complete = {one.origin for one in found} - self._deleted, not problems
+        self._followed = {one.origin: one.origin not in self._deleted for one in found}
+        self._complete = not problems
         if self._store and self._rosters:
             found += self._set_up_by_launches(self._store, found)
             found = [SourceWithLaunches(one, self._store, self._settings, self._rosters) for one in found]

@@ -1,6 +1,6 @@
 """Decides which launched courses are sources of their own, and records which sources are still followed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, select, update
 
@@ -58,8 +58,8 @@ def hand_over(store: Store, addresses: Collection[str]) -> None:
             )
 
 
-def save_followed(store: Store, settings: Settings, listed: Collection[str], *, complete: bool) -> None:
-    """Record the sources that the settings list. If the list is complete, the others' courses are closed."""
+def save_followed(store: Store, settings: Settings, listed: Mapping[str, bool], *, complete: bool) -> None:
+    """Record whether each listed source exists. If the list is complete, the others' courses are closed."""
     with store.read() as db:
         if not _changes(db, settings, listed, complete):
             return
@@ -68,7 +68,9 @@ def save_followed(store: Store, settings: Settings, listed: Collection[str], *, 
             upsert(db, followed_sources, origin=origin, followed=followed)
 
 
-def _changes(db: Connection, settings: Settings, listed: Collection[str], complete: bool) -> dict[str, bool]:
+def _changes(
+    db: Connection, settings: Settings, listed: Mapping[str, bool], complete: bool
+) -> dict[str, bool]:
     before = {row.origin: row.followed for row in db.execute(select(followed_sources))}
     # `lector process` stores no Moodle course, so those in a store from an older release were followed.
     known = {*before, *db.scalars(select(origins.c.origin).where(origins.c.origin.contains(COURSE_PAGE)))}
@@ -79,5 +81,5 @@ def _changes(db: Connection, settings: Settings, listed: Collection[str], comple
         )
     known.update(one.address for one in stored_launches(db, launched_courses.c.alone))
     now = dict.fromkeys(known if complete else (), False)
-    now |= dict.fromkeys((*listed, *(one.address for one in standing_alone(db, settings))), True)
+    now |= {one.address: True for one in standing_alone(db, settings)} | dict(listed)
     return {origin: followed for origin, followed in now.items() if before.get(origin) != followed}

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.connector.web.activities import campus_of
 from tests.connector.web.visiting import Tool
 from tests.services.platform import Platform
 
@@ -18,3 +19,15 @@ def tool(site, platform):
 @pytest.fixture
 def sqlite_tool(sqlite_site, platform):
     return Tool(sqlite_site, platform)
+
+
+@pytest.fixture
+def recorded_platform(shared):
+    with Platform(shared / "moodle-wire") as running:
+        yield running
+
+
+@pytest.fixture
+def campus(sqlite_site, platform):
+    with campus_of(sqlite_site, platform) as running:
+        yield running
