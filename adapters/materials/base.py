@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Protocol
 
+from lector.scoring.availability import Rule
 from lector.scoring.calendar import Calendar
 from lector.scoring.topic_choices import TopicChoices
 
@@ -40,11 +41,13 @@ class DeckFile:
     revisions: tuple[tuple[str, Path], ...] = ()
     """(label, file), oldest first and ending with `path`, where events name the revision that was read."""
     withheld: bool = False
-    """Students may not be shown it: it is hidden, or has an availability rule."""
+    """Students may not be shown it: it is hidden, or has a rule that only its platform can evaluate."""
     title: str = ""
     """What the course page calls it, where that is not the file's name."""
     section: str = ""
     """The heading under which the course page lists it."""
+    availability: Rule | None = None
+    """Which students may be shown it and when, if not all of them always."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,14 @@ class Enrolment:
 
 
 @dataclass(frozen=True, slots=True)
+class Confirmation:
+    """When a platform last said which decks students may see, and a digest of all that it said."""
+
+    time_us: int
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
 class Listing:
     """The result of one scan: a course and its decks. `roster` is None where it is not known."""
 
@@ -77,6 +88,8 @@ class Listing:
     """Whether a non-editing teacher sees only their own groups, or None where that is not known."""
     roster_us: int | None = None
     """When the platform was asked for the roster, or None if it comes from a file."""
+    confirmation: Confirmation | None = None
+    """Given by a source that can hide a deck at any time, and whose listing may be older than the scan."""
 
 
 class CourseSource(Protocol):

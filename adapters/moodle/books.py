@@ -1,4 +1,4 @@
-"""Fetches a Moodle Book as a `.book` file, in which each chapter is a slide."""
+"""Fetches a Moodle Book as a `.book` file, in which each chapter is a slide. A Page is one chapter."""
 
 import hashlib
 import html
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from lector.adapters.documents.limits import MEGABYTE, DeckLimits
+from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
 from lector.adapters.materials.files import display_name
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
@@ -34,7 +34,7 @@ class BookFetcher:
     def fetch(self, module: Module) -> CachedFile:
         """Update the local copy, fetching only changed chapters. Raises UnreadableDeck past a limit."""
         name = f"{display_name(html.unescape(module.name))}.book"
-        chapters = _chapters(module, name)
+        chapters = (_chapters if module.modname == "book" else _only_chapter)(module, name)
         self.limits.check_pages(len(chapters))
         marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
         known = next((copy for copy in self.cache.copies(module.id) if self.cache.holds(copy)), None)
@@ -42,7 +42,7 @@ class BookFetcher:
             return self.cache.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
         for mark, (_, title, file) in zip(marks, chapters, strict=True):
-            pages.append(kept.get(mark) or _BookPage(title, self._download(file, f"a chapter of {name}")))
+            pages.append(kept.get(mark) or _BookPage(title, self._download(module, file, name)))
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
@@ -57,10 +57,13 @@ class BookFetcher:
         pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[_BookPage])
         return dict(zip(known.chapters, pages, strict=True))
 
-    def _download(self, file: File, what: str) -> str:
+    def _download(self, module: Module, file: File, name: str) -> str:
+        what = f"a chapter of {name}"
         with self.client.download(file.fileurl or "", what) as response:
             body = b"".join(self.client.chunks(response, self.limits.max_megabytes * MEGABYTE, what))
         text = body.decode(errors="replace")
+        if module.modname == "page" and "attachment" in response.headers.get("content-disposition", ""):
+            return text  # Its author may have pasted a whole document into it.
         if _WHOLE_PAGE.match(text):
             raise web_page(what)
         return _ADDED_TITLES.sub("", text)
@@ -80,6 +83,14 @@ def _chapters(module: Module, name: str) -> list[tuple[int, str, File]]:
         raise MoodleError(
             f"Moodle did not list the chapters of {name}. Allow mod/book:read in the token's role."
         ) from None
+
+
+def _only_chapter(page: Module, name: str) -> list[tuple[int, str, File]]:
+    """Return a Page's text as a chapter. Its other files are the pictures in it."""
+    texts = [file for file in page.contents or () if (file.filepath, file.filename) == ("/", "index.html")]
+    if not texts:
+        raise UnreadableDeck("is listed without its text")
+    return [(1, html.unescape(page.name), texts[-1])]
 
 
 def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:

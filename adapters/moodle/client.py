@@ -23,6 +23,9 @@ USERS = "core_enrol_get_enrolled_users"
 GRADES = "gradereport_user_get_grade_items"
 H5P_ACTIVITIES = "mod_h5pactivity_get_h5pactivities_by_courses"
 COURSE_STATE = "core_courseformat_get_state"
+CATEGORIES = "core_course_get_categories"
+GROUPINGS = "core_group_get_groupings"
+COURSE_MODULE = "core_course_get_course_module"
 
 _MAX_REPLY_BYTES = 200_000_000
 _MAX_ERROR_BYTES = 1_000_000

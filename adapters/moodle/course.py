@@ -1,50 +1,70 @@
 """Lists one Moodle course: its dates, decks and roster."""
 
+import hashlib
 import html
-from collections.abc import Set
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Callable, Set
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
 import msgspec
 
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.materials.base import ListedCourse, Listing
-from lector.adapters.moodle import visibility
-from lector.adapters.moodle.client import CONTENTS, COURSE_STATE, H5P_ACTIVITIES, MoodleClient
+from lector.adapters.materials.base import Confirmation, ListedCourse, Listing
+from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.decks import DeckFetcher
 from lector.adapters.moodle.download_cache import DownloadCache
 from lector.adapters.moodle.errors import MoodleError
-from lector.adapters.moodle.responses import CourseInfo, EditorState, H5pActivities, Module, Section
-from lector.adapters.moodle.roster import RosterCache
+from lector.adapters.moodle.outline import Outline, OutlineFetcher
+from lector.adapters.moodle.responses import CourseInfo
+from lector.adapters.moodle.roster import Roster, RosterCache
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
 
 _LATEST_S = 7_258_118_400  # The year 2200.
+_SEPARATE_GROUPS = 1
 
 
 @dataclass(frozen=True, slots=True)
 class SiteContext:
-    """What the courses of one site share."""
+    """What the courses of one site share. `clock` gives microseconds since 1970."""
 
     client: MoodleClient
     settings: MoodleSettings
     limits: DeckLimits
     downloads: Path
     time_zone: str
+    clock: Callable[[], int]
 
 
 @dataclass(frozen=True, slots=True)
+class _Answers:
+    """What Moodle said of a course, no earlier than `time_us`."""
+
+    time_us: int
+    info: CourseInfo
+    outline: Outline
+    roster: Roster
+
+
+@dataclass(slots=True)
 class MoodleSource:
-    """One Moodle course. `info` is None if the settings name it but Moodle does not list it."""
+    """One Moodle course, which its site keeps up to date. `info` is the error if Moodle does not list it.
+
+    Every call is a row in Moodle's log, so `listing` uses the last answers for `moodle.idle_refresh_s`
+    seconds. Another thread may renew them with `confirm`.
+    """
 
     site: SiteContext
     number: int
-    info: CourseInfo | None
+    info: CourseInfo | str
     functions: Set[str]
-    roster: RosterCache = field(compare=False)
+    roster: RosterCache
+    _answers: _Answers | None = None
+    _asking: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def origin(self) -> str:
@@ -52,56 +72,50 @@ class MoodleSource:
 
     @property
     def last_day(self) -> date | None:
-        return self._day(self.info.enddate) if self.info else None
+        return None if isinstance(self.info, str) else self._day(self.info.enddate)
 
     def listing(self) -> Listing:
-        if self.info is None:
-            raise MoodleError(f"Moodle lists no course {self.number} for this token. Check moodle.courses.")
-        sections = self._sections()
-        open_modules = self._open_modules(sections) if self.info.visible else set()
-        modules = self._with_packages([module for section in sections for module in section.modules])
-        client, folder = self.site.client, self.site.downloads / str(self.number)
         try:
-            fetcher = DeckFetcher(client, DownloadCache(folder), self.site.limits)
-            decks, warnings = fetcher.fetch(modules, open_modules)
+            return self._listing(self._ask(self.site.settings.idle_refresh_s), download=True)
+        except MoodleError:
+            self._answers = None  # They may name a file that has since been replaced.
+            raise
+
+    def confirm(self) -> Listing:
+        """Ask Moodle now, and list the decks that were downloaded before. Raises LectorError."""
+        return self._listing(self._ask(0), download=False)
+
+    def _ask(self, max_age_s: float) -> _Answers:
+        with self._asking:
+            site, info, last, now_us = self.site, self.info, self._answers, self.site.clock()
+            if isinstance(info, str):
+                raise MoodleError(info)
+            if last and last.info == info and 0 <= now_us - last.time_us < max_age_s * SECOND:
+                return last
+            self._answers = None
+            assumed = site.settings.assume_unrestricted
+            outline = OutlineFetcher(site.client, self.functions, self.number, unrestricted=assumed).fetch()
+            self._answers = answers = _Answers(now_us, info, outline, self.roster.current(now_us))
+            return answers
+
+    def _listing(self, answers: _Answers, *, download: bool) -> Listing:
+        info, outline, roster = answers.info, answers.outline, answers.roster
+        folder = self.site.downloads / str(self.number)
+        try:
+            fetcher = DeckFetcher(self.site.client, DownloadCache(folder), self.site.limits)
+            decks, warnings = (fetcher.fetch if download else fetcher.cached)(outline.activities)
         except OSError as error:
             raise LectorError(f"Downloads cannot be kept in {folder}: {error}. Check data_dir.") from None
-        members, roster_warnings = self.roster.members()
-        return Listing(self._course(self.info), tuple(decks), members, (*warnings, *roster_warnings))
-
-    def _sections(self) -> list[Section]:
-        sections = self.site.client.call(CONTENTS, list[Section], {"courseid": self.number})
-        if not sections:  # Every course has a general section.
-            raise MoodleError(
-                f"Moodle shows the token nothing of course {self.number}. If the course is hidden, "
-                "allow moodle/course:viewhiddencourses in the token's role."
-            )
-        return sections
-
-    def _open_modules(self, sections: list[Section]) -> set[int]:
-        assumed = self.site.settings.assume_unrestricted
-        if COURSE_STATE in self.functions and (assumed or visibility.shows_rules(sections)):
-            free = self._sections_without_rules()
-        else:
-            free = {section.id for section in sections if assumed}
-        return visibility.open_modules(sections, free, assume_unrestricted=assumed)
-
-    def _sections_without_rules(self) -> set[int]:
-        """Find sections with no availability rule in the course editor's state; the contents omit rules."""
-        text = self.site.client.call(COURSE_STATE, str, {"courseid": self.number})
-        try:
-            state = msgspec.json.decode(text, type=EditorState, strict=False)
-            return {int(section.id) for section in state.section if not section.hasrestrictions}
-        except (ValueError, RecursionError):
-            return set()
-
-    def _with_packages(self, modules: list[Module]) -> list[Module]:
-        """Add each H5P activity's file, which is not among the course's contents."""
-        if H5P_ACTIVITIES not in self.functions or all(m.modname != "h5pactivity" for m in modules):
-            return modules
-        reply = self.site.client.call(H5P_ACTIVITIES, H5pActivities, {"courseids[0]": self.number})
-        packages = {activity.coursemodule: activity.package for activity in reply.h5pactivities}
-        return [msgspec.structs.replace(m, contents=packages.get(m.id, m.contents)) for m in modules]
+        digest = hashlib.sha1(msgspec.msgpack.encode((info, outline, roster))).hexdigest()
+        return Listing(
+            self._course(info),
+            tuple(deck if info.visible else replace(deck, withheld=True) for deck in decks),
+            roster.members,
+            (*outline.warnings, *warnings, *roster.warnings),
+            separate_groups=None if info.groupmode is None else info.groupmode == _SEPARATE_GROUPS,
+            roster_us=roster.fetched_us,
+            confirmation=Confirmation(answers.time_us, digest),
+        )
 
     def _course(self, info: CourseInfo) -> ListedCourse:
         # Digits alone could be another course's number.
@@ -111,7 +125,7 @@ class MoodleSource:
         return ListedCourse(
             id=self.origin,
             title=html.unescape(info.fullname),
-            calendar=Calendar(self.site.time_zone, self._day(info.startdate), self.last_day),
+            calendar=Calendar(self.site.time_zone, self._day(info.startdate), self._day(info.enddate)),
             language=(info.lang or "").partition("_")[0] or None,
             ids=tuple(dict.fromkeys([str(self.number), *names])),
         )

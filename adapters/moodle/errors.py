@@ -5,6 +5,9 @@ import msgspec
 from lector.adapters.moodle.responses import ErrorReply
 from lector.scoring.errors import LectorError
 
+PHP_ERROR = "exception"
+"""The code of a failure inside Moodle, to which it gives no code of its own."""
+
 _NEW_TOKEN = "Make a new token, and put it in moodle.token."
 _ROLE = "Give the token's user its role in this course, its category or the whole site."
 _REMEDIES = {
@@ -38,9 +41,11 @@ def reply_error(what: str, body: bytes, token: str) -> MoodleError | None:
         reply = msgspec.json.decode(body, type=ErrorReply)
     except (ValueError, RecursionError):
         return None
-    text = f"{(reply.message or reply.error).rstrip('.')} ({reply.errorcode})".replace(token, "***")
-    message = f"Moodle refused {what}: {' '.join(text[:300].split())}. {_REMEDIES.get(reply.errorcode, '')}"
-    return MoodleError(message.strip(), reply.errorcode)
+    if not (code := reply.errorcode or (reply.exception and PHP_ERROR)):
+        return None
+    text = f"{(reply.message or reply.error).rstrip('.')} ({code})".replace(token, "***")
+    message = f"Moodle refused {what}: {' '.join(text[:300].split())}. {_REMEDIES.get(code, '')}"
+    return MoodleError(message.strip(), code)
 
 
 def bad_status(what: str, status: int) -> MoodleError:

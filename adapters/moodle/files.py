@@ -29,6 +29,7 @@ class FileFetcher:
 
     def fetch(self, module: Module, files: list[File]) -> tuple[list[CachedFile], list[str]]:
         """Return current copies of the decks among these files, and warnings about the files left out."""
+        files = _shown(module, files)
         places = _places(module, files)
         copies, warnings = [], [w for file in files if (w := unread_format(file.filename or ""))]
         for place, file in places.items():
@@ -96,11 +97,22 @@ def _is_whole(file: File, response: httpx.Response, size: int, digest: str) -> b
     return etag[1] == digest if etag else size == file.filesize
 
 
+def is_listed(module: Module, copy: CachedFile) -> bool:
+    """Say whether a module still has a deck in this copy's place."""
+    if module.contents is None or copy.chapters:
+        return True
+    return copy.place in _places(module, _shown(module, module.contents))
+
+
+def _shown(module: Module, files: list[File]) -> list[File]:
+    """Return the files that students are shown: all of a folder's, and otherwise the main file alone."""
+    return files if module.modname == "folder" else sorted(files, key=lambda f: -(f.sortorder or 0))[:1]
+
+
 def _places(module: Module, files: list[File]) -> dict[str, File]:
-    """Return the decks by place: the main file first, then the others in natural order."""
-    main = None if module.modname == "folder" else max(files, key=lambda f: f.sortorder or 0, default=None)
+    """Return the decks by place, in natural order."""
     places = {
-        _MAIN if file is main else f"{file.filepath or '/'}{name}": file
+        f"{file.filepath or '/'}{name}" if module.modname == "folder" else _MAIN: file
         for file in files
         if (name := file.filename or "").lower().endswith(_SUFFIXES) and not is_hidden(name)
     }

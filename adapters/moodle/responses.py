@@ -26,6 +26,14 @@ class CourseInfo(Struct, frozen=True):
     enddate: int | None = None
     visible: int | None = None
     lang: str | None = None
+    categoryid: int | None = None
+    groupmode: int | None = None
+
+
+class Category(Struct, frozen=True):
+    id: int
+    path: str
+    """The ids from the top down to its own, such as `/2/3`."""
 
 
 class Courses(Struct, frozen=True):
@@ -50,6 +58,7 @@ class Module(Struct, frozen=True):
     instance: int | None = None
     contextid: int | None = None
     visible: int = 0
+    visibleoncoursepage: int = 1
     uservisible: bool = False
     availability: str | UnsetType | None = UNSET
     availabilityinfo: str | None = None
@@ -59,12 +68,21 @@ class Module(Struct, frozen=True):
 class Section(Struct, frozen=True):
     id: int
     modules: list[Module]
+    name: str = ""
     visible: int = 0
     uservisible: bool = False
     hiddenbynumsections: int = 0
     availabilityinfo: str | None = None
     component: str | None = None
     itemid: int | None = None
+
+
+class CourseModule(Struct, frozen=True):
+    groupingid: int
+
+
+class CourseModuleReply(Struct, frozen=True):
+    cm: CourseModule
 
 
 class SectionState(Struct, frozen=True):
@@ -96,22 +114,30 @@ class UserRole(Struct, frozen=True):
     shortname: str
 
 
-class UserGroup(Struct, frozen=True):
+class Group(Struct, frozen=True):
+    id: int
     name: str
+
+
+class Grouping(Struct, frozen=True):
+    groups: list[Group] = []
 
 
 class User(Struct, frozen=True):
     id: int
+    username: str = ""
     fullname: str = ""
     roles: list[UserRole] = []
-    groups: list[UserGroup] = []
+    groups: list[Group] = []
 
 
 class GradeItem(Struct, frozen=True):
     itemtype: str
     graderaw: float | None = None
+    gradedategraded: int | None = None
     grademin: float | None = None
     grademax: float | None = None
+    percentageformatted: str | None = None
 
 
 class UserGrades(Struct, frozen=True):
@@ -126,6 +152,7 @@ class GradeReport(Struct, frozen=True):
 class ErrorReply(Struct, frozen=True):
     """An error, which comes with status 200. Functions fill `message`, downloads `error`."""
 
-    errorcode: str
+    errorcode: str = ""
+    exception: str = ""
     message: str = ""
     error: str = ""

@@ -1,40 +1,55 @@
 """Fetches a course's members, with their groups and course totals."""
 
 import html
-import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from lector.adapters.materials.base import Enrolment
-from lector.adapters.moodle.client import GRADES, USERS, MoodleClient
+from lector.adapters.moodle.client import USERS, MoodleClient
 from lector.adapters.moodle.errors import MoodleError
-from lector.adapters.moodle.responses import GradeItem, GradeReport, User
+from lector.adapters.moodle.grades import course_totals
+from lector.adapters.moodle.responses import User
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi.agents import account
+from lector.scoring.reading.events import SECOND
 
 T = TypeVar("T")
 
-_FIELDS = {"options[0][name]": "userfields", "options[0][value]": "id,fullname,roles,groups"}
+_FIELDS = {"options[0][name]": "userfields", "options[0][value]": "id,username,fullname,roles,groups"}
+_ONLY_ACTIVE = {"options[1][name]": "onlyactive", "options[1][value]": 1}
+_WITH_SUSPENDED = (
+    "People whose enrolment is suspended still count as members: "
+    "allow moodle/course:enrolreview in the token's role."
+)
 _RETRY_S = 600
 
 
-class _Periodic(Generic[T]):
-    """The last value that could be fetched, and why the latest try failed if it did."""
+class Roster(NamedTuple):
+    members: tuple[Enrolment, ...] | None
+    """None if they could never be fetched."""
+    fetched_us: int | None
+    warnings: tuple[str, ...]
 
-    def __init__(self, fetch: Callable[[], T], period_s: float) -> None:
+
+class _Periodic(Generic[T]):
+    """The last value that could be fetched, with its warning or the failure of the latest try."""
+
+    def __init__(self, fetch: Callable[[], tuple[T, str | None]], period_s: float) -> None:
         self._fetch = fetch
         self._period_s = period_s
-        self._due = float("-inf")
+        self._due_us = 0.0
         self.value: T | None = None
+        self.fetched_us: int | None = None
         self.warning: str | None = None
 
-    def update(self) -> None:
-        if time.monotonic() >= self._due:
+    def update(self, now_us: int) -> None:
+        if now_us >= self._due_us:
             try:
-                self.value, self.warning = self._fetch(), None
+                self.value, self.warning = self._fetch()
+                self.fetched_us, self._due_us = now_us, now_us + self._period_s * SECOND
             except MoodleError as error:
                 self.warning = str(error)
-            self._due = time.monotonic() + (min(self._period_s, _RETRY_S) if self.warning else self._period_s)
+                self._due_us = now_us + min(self._period_s, _RETRY_S) * SECOND
 
 
 class RosterCache:
@@ -43,40 +58,43 @@ class RosterCache:
     def __init__(self, client: MoodleClient, settings: MoodleSettings, course: int) -> None:
         self._client = client
         self._settings = settings
-        self._course = {"courseid": course}
+        self._course = course
         self._users = _Periodic(self._fetch_users, settings.roster_refresh_s)
-        self._scores = _Periodic(self._fetch_scores, settings.grades_refresh_s)
+        self._scores = _Periodic(lambda: course_totals(client, course), settings.grades_refresh_s)
 
-    def members(self) -> tuple[tuple[Enrolment, ...] | None, list[str]]:
-        """Return the members (None if never fetched) and warnings. A failure keeps what is known."""
-        self._users.update()
+    def current(self, now_us: int) -> Roster:
+        """Return the roster, having fetched what is due. A failure keeps what is known."""
+        self._users.update(now_us)
         users = self._users.value
         if users and self._settings.grades:
-            self._scores.update()
-        members = None if users is None else tuple(map(self._member, users))
-        return members, [warning for warning in (self._users.warning, self._scores.warning) if warning]
+            self._scores.update(now_us)
+        # Moodle omits `groups` both for somebody in none and for a token that may not see them.
+        groups_seen = any(user.groups for user in users or ())
+        members = None if users is None else tuple(self._member(user, groups_seen) for user in users)
+        warnings = tuple(filter(None, (self._users.warning, self._scores.warning)))
+        return Roster(members, self._users.fetched_us, warnings)
 
-    def _fetch_users(self) -> list[User]:
-        return sorted(self._client.call(USERS, list[User], self._course | _FIELDS), key=lambda user: user.id)
+    def _fetch_users(self) -> tuple[list[User], str | None]:
+        query = {"courseid": self._course, **_FIELDS}
+        try:
+            users, warning = self._client.call(USERS, list[User], query | _ONLY_ACTIVE), None
+        except MoodleError as error:
+            if error.code != "nopermissions":
+                raise
+            users, warning = self._client.call(USERS, list[User], query), _WITH_SUSPENDED
+        return sorted(users, key=lambda user: user.id), warning
 
-    def _fetch_scores(self) -> dict[int, float | None]:
-        users = self._client.call(GRADES, GradeReport, self._course).usergrades
-        return {u.userid: _percent(item) for u in users for item in u.gradeitems if item.itemtype == "course"}
-
-    def _member(self, user: User) -> Enrolment:
+    def _member(self, user: User, groups_seen: bool) -> Enrolment:
         roles = {role.shortname for role in user.roles}
-        teaches = not roles.isdisjoint(self._settings.teacher_roles)
+        teaching = roles.intersection(self._settings.teacher_roles)
+        teacher = bool(teaching) and roles.isdisjoint(self._settings.student_roles)
         return Enrolment(
             learner=account(self._client.url, str(user.id)),
-            teacher=teaches and roles.isdisjoint(self._settings.student_roles),
+            teacher=teacher,
             name=html.unescape(user.fullname),
             groups=tuple(sorted(html.unescape(group.name) for group in user.groups)),
             score=(self._scores.value or {}).get(user.id),
+            group_ids=tuple(sorted(str(group.id) for group in user.groups)) if groups_seen else None,
+            username=user.username,
+            non_editing=teacher and teaching.issubset(self._settings.non_editing_roles),
         )
-
-
-def _percent(total: GradeItem) -> float | None:
-    low, high = total.grademin or 0, total.grademax
-    if total.graderaw is None or high is None or high <= low:
-        return None
-    return round(100 * (total.graderaw - low) / (high - low), 5)

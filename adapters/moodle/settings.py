@@ -21,7 +21,7 @@ class MoodleSettings(SettingsGroup):
     )
     categories: tuple[int, ...] = Field(
         default=(),
-        description="Ids of the categories whose courses are followed, without their subcategories.",
+        description="Ids of the categories whose courses are followed, with those of their subcategories.",
     )
     student_roles: tuple[str, ...] = Field(
         default=("student",), description="Short names of the roles that make a member a student."
@@ -29,6 +29,10 @@ class MoodleSettings(SettingsGroup):
     teacher_roles: tuple[str, ...] = Field(
         default=("editingteacher", "teacher", "manager"),
         description="Short names of the roles whose reading is left out, unless they are students too.",
+    )
+    non_editing_roles: tuple[str, ...] = Field(
+        default=("teacher",),
+        description="Those of the teacher roles that may not change a course, and are kept to their groups.",
     )
     assume_unrestricted: bool = Field(
         default=False,
@@ -39,6 +43,11 @@ class MoodleSettings(SettingsGroup):
         default=10, gt=0, description="The most requests sent to Moodle in a second."
     )
     timeout_s: float = Field(default=60, gt=0, description="Seconds to wait for Moodle to answer.")
+    idle_refresh_s: float = Field(
+        default=21_600,
+        ge=0,
+        description="Seconds between scans of a course whose pages in Lector nobody has open.",
+    )
     roster_refresh_s: float = Field(
         default=3600, ge=0, description="Seconds between fetches of a course's roster."
     )

@@ -1,7 +1,8 @@
 """Decides which decks a user may see, and issues the tickets for reporting their reading."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
+from lector.connector.access.confirmation import is_unconfirmed
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User, expiry_s
 from lector.connector.access.signed_tokens import Ticket, sign, verified
@@ -9,8 +10,6 @@ from lector.connector.access.signing_keys import signing_secret
 from lector.connector.pipeline.ingest.reader_reports import ShownDeck
 from lector.connector.store.database import now_us
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
-from lector.connector.store.schema.courses import decks, origins
-from lector.scoring.reading.events import DAY, SECOND
 
 _TICKET_HOURS = 7 * 24
 
@@ -20,12 +19,16 @@ def open_decks(db: Connection, user: User) -> dict[int, StoredDeck]:
 
     A student gets the decks that their launches granted whatever the rules: the launch is the proof.
     """
-    confirmed = user.teaches or not is_unconfirmed(db, user)
+    confirmed, time_us = not is_unconfirmed(db, user.settings, user.course.number), now_us(db)
+
+    def may_open(deck: StoredDeck) -> bool:
+        admitted = confirmed and deck.admits(time_us, user.group_ids)
+        return user.teaches or admitted or deck.number in user.granted_decks
+
     return {
         number: deck
         for number, deck in stored_decks(db, user.course.number).items()
-        if deck.position is not None and deck.version.slides
-        if user.teaches or number in user.granted_decks or (confirmed and not deck.withheld)
+        if deck.position is not None and deck.version.slides and may_open(deck)
     }
 
 
@@ -33,22 +36,6 @@ def open_deck(db: Connection, user: User, number: int) -> StoredDeck:
     if not (deck := open_decks(db, user).get(number)):
         raise AccessDenied("no_deck")
     return deck
-
-
-def is_unconfirmed(db: Connection, user: User) -> bool:
-    """Say whether Moodle has been silent for so long that it may have hidden a deck meanwhile."""
-    course, settings = user.course, user.settings
-    listed = select(decks.c.id).filter_by(course=course.number, withheld=False)
-    if not db.execute(listed.where(decks.c.position.is_not(None)).limit(1)).first():
-        return False  # Only launches open its decks, as in a course of uploads.
-    seen = db.execute(select(origins.c.origin, origins.c.seen_us).filter_by(course=course.number)).first()
-    if seen and "/course/view.php?id=" not in seen.origin:
-        return False
-    trusted_us = max(settings.web.trust_moodle_s, 2 * settings.materials.refresh_s) * SECOND
-    last_day = course.calendar.last_day
-    if last_day and last_day < course.calendar.day_of(now_us(db) - DAY):
-        trusted_us += DAY  # A course that has ended is scanned once a day.
-    return bool(seen is None or now_us(db) - (seen.seen_us or 0) > trusted_us)
 
 
 def issue_ticket(user: User, deck: StoredDeck) -> str:

@@ -38,6 +38,7 @@ class Status:
     courses: list[CourseState]
     waiting: list[UnmatchedReading]
     misplaced: list[MisplacedReading]
+    source_problems: list[str]
 
 
 def status_of(store: Store, settings: Settings) -> Status:
@@ -53,6 +54,7 @@ def status_of(store: Store, settings: Settings) -> Status:
             *(str(store), schema_version(db), lag, error, queries.backlog(db)),
             *(queries.source_states(db), queries.all_gaps(db), queries.sink_states(db)),
             *(queries.course_states(db), unmatched_reading(db), misplaced_reading(db)),
+            source_problems=queries.source_problems(db),
         )
 
 
@@ -75,6 +77,8 @@ def lines_of(status: Status) -> Iterator[str]:
         queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
         yield f"Sink      {sink.name}: {queue}, {sink.refused:,} refused, last sent {_when(sink.last_sent)}"
         yield from _below(sink.error)
+    for problem in status.source_problems:
+        yield f"PROBLEM   {problem}"
     for course in status.courses:
         yield f"Course    {course.course or course.origin}: {_matrix(course)}"
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)

@@ -1,7 +1,7 @@
 """Gives review advice to the learners of a stored course."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
 from lector.connector.analytics.roster import OwnGroups, people, students_of
 from lector.connector.analytics.topic_slides import Place
+from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.matrix import StoredDeck, course_matrix
 from lector.connector.store.schema.times import slide_times
@@ -23,7 +24,7 @@ _REACHED_BY = 1 / 3
 
 
 class Reviewer:
-    """Reads the class once, and then advises any of its learners. Withheld decks are never named.
+    """Reads the class once, and then advises any of its learners. It names only decks that they may open.
 
     `after` is how many decks the class has reached; `decks[slide.deck]` is the stored deck of a slide.
     With `own`, the class is only the students of those groups.
@@ -36,8 +37,9 @@ class Reviewer:
         self.decks = current.stored
         self.students = {student.number for student in students_of(db, course.number, own)}
         self.after = self._reached(db, course) if after is None else after
-        withheld = frozenset(place for place, deck in enumerate(self.decks) if deck.withheld)
-        self._needs = _needs(current.decks, current.matrix, self.after, withheld) if self.decks else []
+        self._matrix, time_us = current, now_us(db)
+        self._open_to_all = {deck.number: deck for deck in self.decks if deck.admits(time_us)}
+        self._needs: dict[frozenset[int], list[Need]] = {}
         everybody = people(db, course.number)
         reading = ClassReading(db, course.number, everybody)
         self._topics, self._seconds = reading.topics, reading.seconds()
@@ -48,21 +50,31 @@ class Reviewer:
         if len(learners_read) >= SMALLEST_CLASS:
             self._medians = dict(zip(self._topics, np.median(learners_read, axis=0).tolist(), strict=False))
 
-    def advice(self, learner: int, top: int = 5) -> list[Advice]:
-        """Return the advice for the learner with this canonical number, the most pressing first."""
+    def advice(self, learner: int, top: int = 5, decks: Set[int] | None = None) -> list[Advice]:
+        """Return the advice for the learner with this canonical number, the most pressing first.
+
+        It draws on the decks with these numbers, or else on those that every student may open.
+        """
+        needs = self._needs_in(self._open_to_all.keys() if decks is None else decks)
         own = self._seconds[self._rows[learner]].tolist() if learner in self._rows else []
-        return advise(self._needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
+        return advise(needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
 
     def advice_in(
-        self, decks: Mapping[int, StoredDeck], learner: int, top: int
+        self, decks: Mapping[int, StoredDeck] | None, learner: int, top: int
     ) -> list[tuple[Advice, list[Place]]]:
-        """Return the advice that points to slides in these decks, each with those slides."""
-        found = []
-        for advice in self.advice(learner, top):
-            slides = [(self.decks[slide.deck].number, slide.page) for slide in advice.slides]
-            if places := [Place(decks[deck], page) for deck, page in slides if deck in decks]:
-                found.append((advice, places))
-        return found
+        """Return the advice that draws on these decks (None: those open to all), each with its slides."""
+        shown = self._open_to_all if decks is None else decks
+        return [
+            (one, [Place(shown[self.decks[slide.deck].number], slide.page) for slide in one.slides])
+            for one in self.advice(learner, top, shown.keys())
+        ]
+
+    def _needs_in(self, decks: Set[int]) -> list[Need]:
+        closed = frozenset(place for place, deck in enumerate(self.decks) if deck.number not in decks)
+        if closed not in self._needs:
+            current = self._matrix
+            self._needs[closed] = _needs(current.decks, current.matrix, self.after, closed) if decks else []
+        return self._needs[closed]
 
     def _reached(self, db: Connection, course: StoredCourse) -> int:
         """Find the last deck that at least a third as many students opened as opened the most read one."""

@@ -4,9 +4,12 @@ import time
 
 import structlog
 
+from lector.adapters.materials.base import CourseSource
 from lector.connector.pipeline.aliases import apply_aliases
+from lector.connector.pipeline.refresh.confirm import Confirmer
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.model_process import ModelProcess
+from lector.connector.pipeline.refresh.scans import save_problems
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.pipeline.rematch import rematch_followed
@@ -30,6 +33,12 @@ class RefreshJob:
         self._refresher = Refresher(Updater(context.store, context.settings, self.model, silent, live=True))
         self._requests_seen: int | None = None
         self._unfinished = False
+        self._warnings: list[str] = []
+
+    def confirmer(self) -> Confirmer | None:
+        """Return what confirms Moodle's courses between refreshes, if there is a token."""
+        moodle = self._sources.moodle
+        return Confirmer(self._context.store, self._context.settings, moodle) if moodle else None
 
     def is_wanted(self) -> bool:
         """Return whether a refresh should run ahead of its schedule."""
@@ -47,6 +56,7 @@ class RefreshJob:
         except LectorError as error:
             problems.append(str(error))
         rematch_followed(self._context.store)
+        self._report(sources, problems)
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):
@@ -66,6 +76,16 @@ class RefreshJob:
 
     def close(self) -> None:
         self._sources.close()
+
+    def _report(self, sources: list[CourseSource], problems: list[str]) -> None:
+        """Keep for `lector status` whatever kept courses from being found."""
+        warnings = list(self._sources.moodle.warnings) if self._sources.moodle else []
+        if warnings != self._warnings:
+            for warning in warnings:
+                log.warning(warning)
+        self._warnings = warnings
+        with self._context.store.write() as db:
+            save_problems(db, problems + warnings, None if problems else [one.origin for one in sources])
 
     def _requests(self) -> int:
         with self._context.store.read() as db:

@@ -18,6 +18,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import apply_aliases
 from lector.connector.pipeline.ingest.offset_gaps import behind
 from lector.connector.pipeline.sinks import configured_sinks
+from lector.connector.service.confirm_task import ConfirmTask
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.health import probes
 from lector.connector.service.ingest_tasks import KafkaIngestTask, LrsIngestTask, report_gaps
@@ -120,6 +121,8 @@ def scheduled(context: ServiceContext, stages: Collection[str]) -> Iterator[None
     if "refresh" in stages:
         refresh = every(context.settings.materials.refresh_s, "refresh", refresh_job.refresh)
         every(_LISTEN_S, "listen", lambda: refresh_job.is_wanted() and refresh.modify(next_run_time=now()))
+        if confirmer := refresh_job.confirmer():
+            context.supervisor.start(ConfirmTask(context.supervisor, confirmer))
     if "derive" in stages:
         proceed = context.supervisor.should_continue
         every(_PURGE_S, "retention", lambda: all(proceed() for _ in purge(context.store, context.settings)))

@@ -27,6 +27,8 @@ class SharedValue(StrEnum):
     BY_USERNAME = "by_username"
     """Set where learners go by their user names and not by their ids."""
     SECRET = "secret"
+    SOURCE_PROBLEMS = "source_problems"
+    """Why the last refresh may have missed courses, as a JSON list."""
 
 
 def counter(db: Connection, name: SharedCounter) -> int:

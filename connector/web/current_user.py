@@ -9,6 +9,7 @@ from fastapi import Depends, Form, Request
 from fastapi.responses import HTMLResponse
 
 from lector.connector.access.administrators import administers
+from lector.connector.access.confirmation import await_confirmation
 from lector.connector.access.sessions import User, user_of
 from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
@@ -72,7 +73,9 @@ def current_session(request: Request, context: TheApp) -> Session:
 
 
 def _current_user(request: Request, context: TheApp) -> CurrentUser:
-    user = user_of(context.store, context.settings, current_session(request, context))
+    session = current_session(request, context)
+    await_confirmation(context.store, context.settings, session.course)
+    user = user_of(context.store, context.settings, session)
     known = {field.name: getattr(user, field.name) for field in fields(user)}
     translator = translator_for(request, user.session.language)
     return CurrentUser(**known, request=request, context=context, translator=translator)

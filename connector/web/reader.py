@@ -8,7 +8,8 @@ from fastapi import APIRouter, Response
 
 from lector.adapters.documents.sandbox import page_picture
 from lector.adapters.materials.files import fingerprint
-from lector.connector.access.decks import check_ticket, is_unconfirmed, issue_ticket, open_deck, open_decks
+from lector.connector.access.confirmation import is_unconfirmed
+from lector.connector.access.decks import check_ticket, issue_ticket, open_deck, open_decks
 from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, record
 from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
@@ -32,7 +33,7 @@ def decks(user: TheUser) -> Response:
     with user.store.read() as db:
         shown = list(open_decks(db, user).values())
         covers = {deck.number: load_text(db, deck.text).slides[0].title for deck in shown}
-        unconfirmed = is_unconfirmed(db, user)
+        unconfirmed = is_unconfirmed(db, user.settings, user.course.number)
     return user.page("decks.html", decks=shown, covers=covers, unconfirmed=unconfirmed)
 
 

@@ -50,5 +50,5 @@ def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
         topics=PageSlice(shown, rows, _ROWS),
         topics_read=sum(topic.number in own for topic in topics),
         longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
-        advice=compared.reviewer.advice_in(decks, number, top=6),
+        advice=compared.reviewer.advice_in(None if user.teaches else decks, number, top=6),
     )

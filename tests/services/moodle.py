@@ -4,7 +4,7 @@
         settings = MoodleSettings(url=moodle.url, token=moodle.token, courses=(2,))
 
 The recordings give a file's size and SHA-1 only, so files are small PDFs made here, or those given to
-`put_file`. `unrestricted` and `add_module` make replies that were written from Moodle's source, not recorded.
+`put_file`. `replay_wire` switches to the richer course in moodle-wire. `unrestricted` and `add_module` make replies that were written from Moodle's source, not recorded.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 RECORDED_URL = "http://127.0.0.1:18180"
+WIRE_URL = "http://127.0.0.1:8140"
 _FUNCTIONS = (
     "core_webservice_get_site_info",
     "core_course_get_contents",
@@ -57,8 +58,9 @@ def small_pdf(*pages):
 class Moodle:
     """Course 2 has a PDF resource (module 1), a folder (4) and a Book (5); users 3 to 5 study, 6 teaches.
 
-    `replies` holds each function's body, to edit at will. `faults` maps a function's name, "file" or "*"
-    to the reply ({status, headers, body}) given in its place.
+    `replies` holds each function's body, or a function of the form that gives it, to edit at will. `faults`
+    maps a function's name, "file" or "*" to the reply ({status, headers, body}) given in its place.
+    `copies` are the ids of further courses with course 2's replies.
     """
 
     token = "0123456789abcdef0123456789abcdef"
@@ -69,11 +71,26 @@ class Moodle:
         self.replies = {name: self.recorded(name)["body"] for name in _FUNCTIONS}
         self.faults = {}
         self.requests = []
+        self.copies = []
         self._bytes = {}
 
     def recorded(self, name):
         text = (self._recordings / f"{name}.json").read_text(encoding="utf-8")
         return json.loads(text.replace(RECORDED_URL, self.url))
+
+    def wire(self, name, function, token="docs", place=0):
+        """A reply in one of moodle-wire's `ws-*.json`; `place` chooses among several to the same function."""
+        text = (self._recordings.parent / "moodle-wire" / f"ws-{name}.json").read_text(encoding="utf-8")
+        calls = json.loads(text.replace(WIRE_URL, self.url))
+        return [c["reply"] for c in calls if (c["function"], c["token"]) == (function, token)][place]
+
+    def replay_wire(self, contents="contents"):
+        """Answer as moodle-wire's course 2, whose contents are "contents" or "after-changes"."""
+        for function in ("core_course_get_contents", "core_courseformat_get_state"):
+            self.offer(function, self.wire(contents, function))
+        for name, function in (("enrolled-users", _FUNCTIONS[3]), ("grade-items", _FUNCTIONS[4])):
+            self.offer(function, self.wire(name, function))
+        self.course.update(self.wire("course-list", _FUNCTIONS[2])["courses"][1])
 
     @property
     def sections(self):
@@ -147,16 +164,22 @@ class Moodle:
             return self.recorded("error.invalid_token")
         if name not in self.replies:
             return self.recorded("error.function_not_in_service")
-        if form.get("courseid", "2") != "2":
+        if int(form.get("courseid", 2)) not in (2, *self.copies):
             return self.recorded("error.course_access_denied")
         body = self._courses(form) if name == "core_course_get_courses_by_field" else self.replies[name]
+        body = body(form) if callable(body) else body
         return {"status": 200, "headers": {"content-type": "application/json"}, "body": body}
 
     def _courses(self, form):
         site, _, closed = self.recorded("courses_by_field.all")["body"]["courses"]
-        courses = [site, self.course, closed]
+        copies = [self.course | {"id": number, "shortname": "", "idnumber": ""} for number in self.copies]
+        courses = [site, self.course, closed, *copies]
+        known = {str(course["id"]) for course in courses}
+        if form.get("field") == "ids" and not known.issuperset(form["value"].split(",")):
+            return self.wire("course-list", _FUNCTIONS[2], "wide", 1)
         if field := {"id": "id", "ids": "id", "category": "categoryid"}.get(form.get("field")):
-            courses = [course for course in courses if str(course[field]) in form["value"].split(",")]
+            wanted = set(form["value"].split(","))
+            courses = [course for course in courses if str(course[field]) in wanted]
         return {"courses": courses, "warnings": []}
 
     def _file(self, path, form, headers):
@@ -165,7 +188,7 @@ class Moodle:
         content = self._bytes.get(path) or self._made(path)
         if content is None:
             return self.recorded("error.pluginfile_missing")
-        if "/mod_book/" in path:
+        if "/mod_book/" in path or "/mod_page/" in path:
             return self.recorded("pluginfile.book_chapter") | {"body": content}
         etag = f'"{hashlib.sha1(content).hexdigest()}"'
         if headers.get("If-None-Match") == etag:
@@ -181,6 +204,10 @@ class Moodle:
         if "/mod_book/" in path:
             page = self.recorded("pluginfile.book_chapter")["body"]
             return page.replace("Fourier transform", file["content"]).encode()
+        if "/mod_page/" in path:
+            return self.wire("contents", "mod_page_get_pages_by_courses", "wide")["pages"][0][
+                "content"
+            ].encode()
         return small_pdf(f"Sampling theorem {file['filesize']}").ljust(file["filesize"], b"\n")
 
 

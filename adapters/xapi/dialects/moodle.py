@@ -1,4 +1,4 @@
-"""Parses views of a Book's chapters, and of files, from Moodle's xAPI log store, 4.7 and later."""
+"""Parses views of a Book's chapters, of Pages and of files, from Moodle's xAPI log store, 4.7 and later."""
 
 import re
 from contextlib import suppress
@@ -12,11 +12,15 @@ from lector.scoring.reading.events import MOVE, OTHER, Material
 
 VIEWED = "http://id.tincanapi.com/verb/viewed"
 _BOOK = re.compile(r"/mod/book/(view|edit|tool/print/index)\.php\?([^#]*)")
+_PAGE = re.compile(r"/mod/page/view\.php\?(?:[^#]*[&;])?(id=[0-9]+)")
 _FILE = re.compile(r"/mod/resource/view\.php\?(?:[^#]*[&;])?(id=[0-9]+)")
 
 
 def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
     address = statement.object.id
+    if "/mod/page/" in address and statement.verb.id == VIEWED and (script := _PAGE.search(address)):
+        page_id = f"{address[: script.start()]}/mod/page/view.php?{script[1]}"
+        return MOVE, material(page_id, context_activities(statement).course, "", False), None, 1, None
     if "/mod/book/" not in address or not (script := _BOOK.search(address)):
         return None
     query = dict(parse_qsl(script[2].replace("&amp;", "&"), keep_blank_values=True))

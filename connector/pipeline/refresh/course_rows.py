@@ -11,8 +11,10 @@ from sqlalchemy import Connection, insert, select, update
 from lector.adapters.materials.base import ListedCourse, Listing
 from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.pipeline.refresh.snapshot import ParsedDeck
+from lector.connector.store.confirmations import save_confirmation
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.dirty_days import FIRST_DAY, mark_dirty
+from lector.connector.store.rosters import save_roster
 from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.courses import courses, decks
 from lector.connector.store.schema.events import materials
@@ -62,24 +64,42 @@ def save_course(db: Connection, number: int | None, course: ListedCourse) -> int
 
 
 def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[str, ParsedDeck]) -> None:
+    """Store the decks' files and order. A new deck is withheld until `save_access`."""
     ids = deck_numbers(db, course)
     db.execute(update(decks).filter_by(course=course).values(position=None))
     for position, file in enumerate(listing.decks):
         values = {
             "name": file.name,
-            "title": file.title,
-            "section": file.section,
             "ids": file.ids,
             "position": position,
             "path": str(file.path).encode(errors="replace").decode(),
             "fingerprint": parsed[file.key].fingerprint,
-            "withheld": file.withheld,
             "warning": parsed[file.key].warning,
         }
         if file.key in ids:
             db.execute(update(decks).filter_by(id=ids[file.key]).values(values))
         else:
-            db.execute(insert(decks).values(course=course, key=file.key, last_slide=0, **values))
+            db.execute(
+                insert(decks).values(course=course, key=file.key, last_slide=0, withheld=True, **values)
+            )
+
+
+def save_access(db: Connection, course: int, listing: Listing) -> bool:
+    """Store who may see the known decks and under which names, and the roster. Unlisted decks are withheld.
+
+    Returns False and changes nothing if Moodle has since said otherwise. Needs an exclusive transaction.
+    """
+    if not save_confirmation(db, course, listing.confirmation):
+        return False
+    ours = update(decks).filter_by(course=course)
+    unlisted = decks.c.key.not_in([file.key for file in listing.decks])
+    db.execute(ours.where(unlisted, decks.c.position.is_not(None)).values(withheld=True))
+    for file in listing.decks:
+        names = {"title": file.title.replace("\0", ""), "section": file.section.replace("\0", "")}
+        rule = msgspec.to_builtins(file.availability)
+        db.execute(ours.filter_by(key=file.key).values(withheld=file.withheld, availability=rule, **names))
+    save_roster(db, course, listing)
+    return True
 
 
 def end_before(db: Connection, course: int, first_day: date | None) -> None:

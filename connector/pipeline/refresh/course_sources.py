@@ -11,6 +11,7 @@ from lector.adapters.materials.folder import FolderSource, course_folders
 from lector.adapters.materials.manifest import Manifest, ManifestSource
 from lector.adapters.materials.overrides import SiteOverrides, SourceWithOverrides
 from lector.adapters.moodle.site import MoodleSite
+from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh import following
 from lector.connector.pipeline.refresh.lti_source import PlatformRosters, SourceWithLaunches, launched_source
@@ -36,6 +37,7 @@ class CourseSources:
     def __init__(self, settings: Settings, store: Store | None = None) -> None:
         materials, zone = settings.materials, settings.time_zone
         self._settings, self._store = settings, store
+        clock = store.clock if store else system_clock
         self._rosters = PlatformRosters(store, settings) if store else None
         self._followed: dict[str, bool] = {}
         self._deleted: set[str] = set()
@@ -45,8 +47,8 @@ class CourseSources:
         self._manifest = (
             Manifest(materials.manifest, zone, materials.encoding) if materials.manifest else None
         )
-        self._moodle = (
-            MoodleSite(settings.moodle, settings.decks, settings.data_dir, zone)
+        self.moodle = (
+            MoodleSite(settings.moodle, settings.decks, settings.data_dir, zone, clock)
             if settings.moodle.url
             else None
         )
@@ -74,8 +76,8 @@ class CourseSources:
             following.save_followed(self._store, self._settings, self._followed, complete=self._complete)
 
     def close(self) -> None:
-        if self._moodle:
-            self._moodle.close()
+        if self.moodle:
+            self.moodle.close()
 
     def _set_up_by_launches(self, store: Store, named: list[CourseSource]) -> list[CourseSource]:
         """Return the sources of the launched courses that none of the named sources lists."""
@@ -101,9 +103,9 @@ class CourseSources:
     def _in_moodle_and_manifest(self, problems: list[str]) -> list[CourseSource]:
         """List both. A manifest's course that names a Moodle course adds its decks to that one."""
         listed = _listed(self._manifest.courses, problems) if self._manifest else []
-        in_moodle = _listed(self._moodle.courses, problems) if self._moodle else []
+        in_moodle = _listed(self.moodle.courses, problems) if self.moodle else []
         courses: dict[str, CourseSource] = {source.origin: source for source in in_moodle or ()}
-        self._deleted = {source.origin for source in in_moodle or () if source.info is None}
+        self._deleted = {source.origin for source in in_moodle or () if isinstance(source.info, str)}
         if self._manifest and listed is None:
             # Any of them may have decks in the manifest, and must not be listed without.
             return [JoinedSource(one, ManifestSource(self._manifest, one.origin)) for one in courses.values()]
@@ -118,7 +120,7 @@ class CourseSources:
     def _moodle_address(self, name: str) -> str | None:
         prefix = f"{self._settings.moodle.url}/course/view.php?id="
         number = name.removeprefix(prefix)
-        return prefix + number if self._moodle and number.isdigit() else None
+        return prefix + number if self.moodle and number.isdigit() else None
 
 
 def _listed(list_courses: Callable[[], list[T]], problems: list[str]) -> list[T] | None:

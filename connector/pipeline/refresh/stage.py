@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lector.adapters.materials.base import CourseSource, Listing
 from lector.connector.pipeline.refresh import scans
+from lector.connector.pipeline.refresh.course_rows import save_access
 from lector.connector.pipeline.refresh.scans import LastScan, Scan
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.store.database import StoreError
@@ -63,7 +64,7 @@ class Refresher:
                 continue
             if self._is_current(scan, last):
                 unchanged.append(scan)
-            else:
+            elif self._save_access(scan, last):
                 changed.append((source, scan))
             yield None
         with self._store.write() as db:
@@ -72,7 +73,7 @@ class Refresher:
             yield self._update(source, scan.listing.course.id)
 
     def _is_due(self, source: CourseSource, last: LastScan, forced: bool) -> bool:
-        if not self._updater.live or last.fingerprint is None or last.seen_us is None:
+        if not self._updater.live or last.error or last.fingerprint is None or last.seen_us is None:
             return True
         age_us = self._store.clock() - last.seen_us
         if _has_ended(source, self._store.clock()):
@@ -89,6 +90,15 @@ class Refresher:
     def _is_current(self, scan: Scan, last: LastScan) -> bool:
         """Check that nothing changed. Each process retries an unreadable deck once, in case of bad luck."""
         return scan.fingerprint == last.fingerprint and (not last.warned or scan.origin in self._updated)
+
+    def _save_access(self, scan: Scan, last: LastScan) -> bool:
+        """Store who may see what ahead of the slow work. Returns False if another scan has overtaken this."""
+        if last.number is None or last.course != scan.listing.course.id:
+            return True
+        with self._store.write(exclusive=True) as db:
+            if saved := save_access(db, last.number, scan.listing):
+                scans.expire(db, last.number)
+        return saved or not self._updater.live
 
     def _by_urgency(
         self, changed: list[tuple[CourseSource, Scan]], seen: Mapping[str, LastScan]
@@ -121,7 +131,8 @@ class Refresher:
             last = scans.last_scans(db, source.origin).get(source.origin, LastScan())
         try:
             scan = self._scan(source, last)
-            update = None if self._is_current(scan, last) else self._updater.update(scan)
+            wanted = not self._is_current(scan, last) and self._save_access(scan, last)
+            update = self._updater.update(scan) if wanted else None
         except StoreError:
             raise
         except LectorError as error:

@@ -15,7 +15,6 @@ from lector.connector.pipeline.refresh.snapshot import CourseSnapshot, ParsedDec
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
-from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.courses import courses
 from lector.connector.store.schema.times import slide_times
 from lector.connector.store.shared_state import SharedCounter, advance
@@ -69,6 +68,9 @@ class Updater:
             if previous := scans.save_scan(db, scan, saved, warnings):
                 course_rows.end_before(db, previous, course.calendar.first_day)
                 advance(db, SharedCounter.CACHE_EPOCH)
+            if not course_rows.save_access(db, saved, listing):
+                scans.expire(db, saved)
+                advance(db, SharedCounter.MATERIALS_CHANGED)
         resettled = old is not None and (old.calendar, old.config) != (course.calendar, config.text())
         rezoned = old is not None and old.calendar.time_zone != course.calendar.time_zone
         return CourseUpdate(course.id, version + len(drafts), len(drafts), resettled, rezoned, warnings)
@@ -119,7 +121,6 @@ def _save(
         course_rows.mark_reading(db, course, keys, from_day=drafts[0].step.start_us // DAY)
     if drafts or keys != before:
         advance(db, SharedCounter.CACHE_EPOCH)
-    save_roster(db, course, listing)
     return course
 
 

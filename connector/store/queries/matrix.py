@@ -1,9 +1,11 @@
 """Loads a course's current decks, topics and matrix."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 from sqlalchemy import Connection, func, select
 
 from lector.connector.store.course_cache import read_deck_version
@@ -11,6 +13,7 @@ from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.material_names import NamedDeck, material_names
 from lector.connector.store.schema.courses import decks, editions, topics, versions
+from lector.scoring.availability import Rule, admits
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.reading.versions import DeckVersion, unknown_slide
 from lector.scoring.slides import Deck
@@ -36,6 +39,7 @@ class StoredDeck:
     section: str
     material: str
     """What exports call it: the file's name, with more where another deck of the course has that name."""
+    availability: Rule | None = None
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
 
@@ -43,6 +47,10 @@ class StoredDeck:
     def has_pictures(self) -> bool:
         """Say whether its pages can be drawn. A store that was moved away from its decks has only text."""
         return self.path.suffix.lower() == ".pdf" and self.path.is_file()
+
+    def admits(self, time_us: int, group_ids: Set[str] | None = None) -> bool:
+        """Say whether a student in these groups may open it then. Without groups: whether every one may."""
+        return not self.withheld and (not self.availability or admits(self.availability, time_us, group_ids))
 
     def page_of(self, slide: int) -> int | None:
         """Return a slide's page, or None if it was removed. A page beyond the deck stays as reported."""
@@ -78,7 +86,8 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
         named = (row.key, row.title or row.name, row.section or "", names[row.id])
-        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named)
+        rule = msgspec.convert(row.availability, Rule) if row.availability else None
+        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named, availability=rule)
     return _labelled(found)
 
 

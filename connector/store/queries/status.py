@@ -1,5 +1,6 @@
 """Reads how the connector is doing, for `lector status`, the metrics, and the exports of failures."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -117,6 +118,11 @@ def course_states(db: Connection) -> list[CourseState]:
         )
         for row in db.execute(query.order_by(origins.c.origin))
     ]
+
+
+def source_problems(db: Connection) -> list[str]:
+    """Return why the last refresh may have missed courses: a site, root or manifest could not be listed."""
+    return list(json.loads(shared_value(db, SharedValue.SOURCE_PROBLEMS) or "[]"))
 
 
 def _count(db: Connection, table: Table, **equal: str) -> int:

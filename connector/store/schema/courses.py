@@ -31,6 +31,17 @@ origins = keyed(
     required("warnings", JSON),
 )
 
+# For a course whose platform can hide decks: when it last said what `decks` holds, with a digest of that;
+# when a visitor last asked for it to be kept current; and when a worker last set out to ask.
+confirmations = keyed(
+    "confirmations",
+    key("course"),
+    required("confirmed_us"),
+    required("digest", Text),
+    required("wanted_us"),
+    required("tried_us"),
+)
+
 # A deleted deck keeps its row, without a position. `last_slide` is the highest slide number given out.
 decks = numbered(
     "decks",
@@ -46,6 +57,7 @@ decks = numbered(
     required("last_slide", Integer),
     optional("title", Text),
     optional("section", Text),
+    optional("availability", JSON),
     Index("decks_course", "course", "key", unique=True),
 )
 

@@ -21,8 +21,10 @@ def connect(moodle, tmp_path):
 
         def site(limits=DeckLimits(), **given):
             defaults = {"url": moodle.url, "token": moodle.token, "courses": (2,), "requests_per_s": 10_000}
-            settings = MoodleSettings(**defaults | given)
-            return stack.enter_context(closing(MoodleSite(settings, limits, tmp_path, "Asia/Tokyo")))
+            settings = MoodleSettings(**defaults | {"idle_refresh_s": 0} | given)
+            return stack.enter_context(
+                closing(MoodleSite(settings, limits, tmp_path, "Asia/Tokyo", lambda: 1))
+            )
 
         yield site
 

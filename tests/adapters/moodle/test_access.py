@@ -1,6 +1,6 @@
 import pytest
 
-RULE = '{"op":"&","c":[{"type":"group","id":1}],"showc":[true]}'
+RULE = '{"op":"&","c":[{"type":"grade","id":1}],"showc":[true]}'
 EVERY_MODULE = {"1", "4", "5"}
 
 
@@ -30,6 +30,7 @@ def test_sections_rules_must_be_known_too(moodle, look):
         ({"availability": "not JSON"}, {"1"}),
         ({"availabilityinfo": "From Monday"}, {"1"}),
         ({"visible": 0}, {"1"}),
+        ({"visibleoncoursepage": 0}, {"1"}),
         ({"availability": '{"op":"&","c":[],"showc":[]}'}, set()),
     ],
 )

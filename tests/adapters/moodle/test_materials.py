@@ -60,11 +60,12 @@ def test_a_lost_copy_is_fetched_again(look):
     assert first.decks and all(deck.path.exists() for deck in first.decks)
 
 
-def test_renaming_a_module_changes_and_downloads_nothing(moodle, look):
+def test_renaming_a_module_changes_its_title_and_downloads_nothing(moodle, look):
     first = look()
     moodle.requests.clear()
     moodle.replay("after_rename.contents")
-    assert look() == first
+    renamed = look()
+    assert (contents(renamed), renamed.decks[0].title) == (contents(first), "Lecture 1 renamed")
     assert moodle.downloads == []
 
 
