@@ -70,7 +70,9 @@ def save_usernames(db: Connection, people: Iterable[Person]) -> None:
         account = usernames.identifier(learner, person.user_id or agents.display(learner))
         if account and (name := usernames.identifier(learner, person.username)) and name != account:
             names[account] = name
-    known = bulk.select_by(db, learners.c.key, usernames.save(db, names), _Identifier)
+    touched = bulk.lookup(db, learners.c.key, usernames.save(db, names), learners.c.canonical)
+    # An account at an equivalent home page moves with the one that it stands for.
+    known = bulk.select_by(db, learners.c.canonical, set(filter(None, touched.values())), _Identifier)
     wanted = canonical_keys(db, [row.key for row in known])
     current = surrogate_ids.learner_keys(db, {row.canonical for row in known if row.linked})
     for row in sorted(known, key=lambda row: row.key):
