@@ -103,8 +103,10 @@ def _new_role(
     launch: LaunchDetails, member: Member, taught: bool, listing: Listing
 ) -> tuple[CourseRole, bool]:
     """Return the role that a new roster gives to a launch, and whether they may no longer be a teacher."""
-    is_newer = listing.roster_us is None or launch.launched_us <= listing.roster_us
-    if launch.role == "student" or launch.administrator or not is_newer:
+    confirmed_since = (
+        launch.listed and listing.roster_us is not None and launch.launched_us > listing.roster_us
+    )
+    if launch.role == "student" or launch.administrator or confirmed_since:
         return launch.role, False
     # Names and Roles cannot tell a student from a non-editing teacher, so their next launch has to.
     tells_roles = listing.roster_us is None or listing.separate_groups is not None
