@@ -81,6 +81,11 @@ class MoodleSource:
             self._answers = None  # They may name a file that has since been replaced.
             raise
 
+    def forget_before(self, time_us: int) -> None:
+        """Have the next listing ask Moodle, if the last answers are from before this time."""
+        if (last := self._answers) and last.time_us < time_us:
+            self._answers = None
+
     def confirm(self) -> Listing:
         """Ask Moodle now, and list the decks that were downloaded before. Raises LectorError."""
         return self._listing(self._ask(0), download=False)

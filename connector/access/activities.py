@@ -13,7 +13,7 @@ from lector.connector.access.signed_tokens import Session, SignedToken, sign, ve
 from lector.connector.access.signing_keys import signing_secret
 from lector.connector.pipeline.uploads import retitle_upload
 from lector.connector.store.database import Store
-from lector.connector.store.launched_courses import ask_for_scan
+from lector.connector.store.launched_courses import ask_for_roster
 
 
 class Opening(SignedToken, frozen=True):
@@ -38,7 +38,7 @@ def first_page(store: Store, launch: Launch, session: Session, linked: LinkedDec
     holder, course = (session.course, session.learner, session.expires_s), launch.course
     if launch.deep_link:
         with store.write() as db:  # The teacher may just have added a file.
-            ask_for_scan(db, session.course)
+            ask_for_roster(db, session.course)
         selecting = Selecting(*holder, course.id, course.platform, course.deployment, launch.deep_link)
         return f"select?launch={sign(secret, selecting)}"
     if linked:

@@ -57,7 +57,10 @@ def course_for(store: Store, settings: Settings, launch: Launch) -> int:
         launched = _described(db, course, _followed_course(db, course))
         if not launched.course:
             launched = replace(launched, course=_set_up(db, settings, launched), alone=True)
-        if launched.inherited and not ((before := launch_at(db, course.id)) and before.inherited):
+        if not (before := launch_at(db, course.id)):
+            # The token may have listed a copy while Moodle was still restoring it.
+            launched = replace(launched, roster_asked_us=store.clock())
+        if launched.inherited and not (before and before.inherited):
             _inherit(db, launched)
         upsert(db, launched_courses, **asdict(launched))
         ask_for_scan(db, launched.course)

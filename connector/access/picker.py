@@ -15,7 +15,7 @@ from lector.connector.store.launched_courses import launch_at
 from lector.connector.store.platforms import platform_client
 from lector.connector.store.queries.matrix import stored_decks
 from lector.connector.store.schema.courses import origins
-from lector.connector.store.uploads import KEY_PREFIX, uploads_at
+from lector.connector.store.uploads import uploads_at
 
 WHOLE_COURSE = "course"
 """The choice of the plain course link. A deck's choice is `deck:` and its key."""
@@ -48,11 +48,14 @@ class Offer:
 
 def offer(db: Connection, user: User, selecting: Selecting) -> Offer:
     current = [deck for deck in stored_decks(db, user.course.number).values() if deck.position is not None]
+    time_us = user.store.clock()
     slides = {deck.key: len(deck.version.slides) for deck in current}
     listed = [
-        Choice(_DECK + deck.key, deck.title, deck.name, deck.section, slides[deck.key], deck.withheld)
+        Choice(
+            _DECK + deck.key, deck.title, deck.name, deck.section, slides[deck.key], not deck.admits(time_us)
+        )
         for deck in current
-        if slides[deck.key] and not deck.key.startswith(KEY_PREFIX)
+        if slides[deck.key] and not deck.uploaded
     ]
     uploaded = [
         Choice(_DECK + key, one.title, one.name, "", slides.get(key, 0), False)

@@ -80,6 +80,6 @@ def ask_for_scan(db: Connection, course: int) -> None:
 
 
 def ask_for_roster(db: Connection, course: int) -> None:
-    """Have a course's roster fetched from Names and Roles within seconds, however fresh the last one is."""
+    """Have Names and Roles, or the token's Moodle, asked about a course at once, whatever is cached."""
     db.execute(update(launched_courses).filter_by(course=course).values(roster_asked_us=now_us(db)))
     ask_for_scan(db, course)

@@ -10,6 +10,7 @@ from lector.adapters.materials.base import CourseSource, JoinedSource
 from lector.adapters.materials.folder import FolderSource, course_folders
 from lector.adapters.materials.manifest import Manifest, ManifestSource
 from lector.adapters.materials.overrides import SiteOverrides, SourceWithOverrides
+from lector.adapters.moodle.course import MoodleSource
 from lector.adapters.moodle.site import MoodleSite
 from lector.connector.config.clock import system_clock
 from lector.connector.config.settings import Settings
@@ -17,6 +18,7 @@ from lector.connector.pipeline.refresh import following
 from lector.connector.pipeline.refresh.lti_source import PlatformRosters, SourceWithLaunches, launched_source
 from lector.connector.pipeline.refresh.scans import last_scans
 from lector.connector.store.database import Store
+from lector.connector.store.launched_courses import stored_launches
 from lector.scoring.errors import LectorError
 
 T = TypeVar("T")
@@ -64,7 +66,11 @@ class CourseSources:
         self._complete = not problems
         if self._store and self._rosters:
             found += self._set_up_by_launches(self._store, found)
-            found = [SourceWithLaunches(one, self._store, self._settings, self._rosters) for one in found]
+            in_use = following.with_new_uploads(self._store)
+            found = [
+                SourceWithLaunches(one, self._store, self._settings, self._rosters, one.origin in in_use)
+                for one in found
+            ]
         sources: dict[str, CourseSource] = {
             one.origin: SourceWithOverrides(one, self._rules) for one in found
         }
@@ -105,6 +111,7 @@ class CourseSources:
         listed = _listed(self._manifest.courses, problems) if self._manifest else []
         in_moodle = _listed(self.moodle.courses, problems) if self.moodle else []
         courses: dict[str, CourseSource] = {source.origin: source for source in in_moodle or ()}
+        self._forget_old_answers(in_moodle or [])
         self._deleted = {source.origin for source in in_moodle or () if isinstance(source.info, str)}
         if self._manifest and listed is None:
             # Any of them may have decks in the manifest, and must not be listed without.
@@ -116,6 +123,14 @@ class CourseSources:
             elif address is None or in_moodle is not None:
                 courses[source.origin] = source
         return list(courses.values())
+
+    def _forget_old_answers(self, in_moodle: list[MoodleSource]) -> None:
+        """Have Moodle asked again about the courses for which a launch wanted that."""
+        if self._store and in_moodle:
+            with self._store.read() as db:
+                asked_us = {one.address: one.roster_asked_us for one in stored_launches(db)}
+            for source in in_moodle:
+                source.forget_before(asked_us.get(source.origin) or 0)
 
     def _moodle_address(self, name: str) -> str | None:
         prefix = f"{self._settings.moodle.url}/course/view.php?id="

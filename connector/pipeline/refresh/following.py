@@ -10,7 +10,7 @@ from lector.connector.store.database import Store, now_us, upsert
 from lector.connector.store.launched_courses import StoredLaunch, is_followed, stored_launches
 from lector.connector.store.platforms import all_platforms
 from lector.connector.store.schema.courses import origins
-from lector.connector.store.schema.uploads import followed_sources, launched_courses
+from lector.connector.store.schema.uploads import followed_sources, launched_courses, uploads
 from lector.scoring.reading.events import DAY
 
 # Even a course that has ended is scanned once a day.
@@ -47,6 +47,14 @@ def standing_alone(db: Connection, settings: Settings) -> list[StoredLaunch]:
         if one.platform in platforms and one.address.startswith(f"{platforms[one.platform].home_page}/")
         if not is_limited(settings, one.address)
     ]
+
+
+def with_new_uploads(store: Store) -> set[str]:
+    """Return the origins of the courses whose uploads changed in the last day."""
+    new = select(uploads.c.address).where(uploads.c.modified_us > store.clock() - DAY)
+    courses = select(launched_courses.c.course).where(launched_courses.c.address.in_(new))
+    with store.read() as db:
+        return set(db.scalars(select(origins.c.origin).where(origins.c.course.in_(courses))))
 
 
 def hand_over(store: Store, addresses: Collection[str]) -> None:

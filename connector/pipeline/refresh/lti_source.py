@@ -110,6 +110,8 @@ class SourceWithLaunches:
     store: Store
     settings: Settings
     rosters: PlatformRosters
+    has_new_uploads: bool
+    """It is then scanned as often as a running course, or an upload made during a scan could wait a day."""
 
     @property
     def origin(self) -> str:
@@ -117,7 +119,7 @@ class SourceWithLaunches:
 
     @property
     def last_day(self) -> date | None:
-        return self.source.last_day
+        return None if self.has_new_uploads else self.source.last_day
 
     def listing(self) -> Listing:
         listing = self.source.listing()

@@ -13,6 +13,7 @@ from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.material_names import NamedDeck, material_names
 from lector.connector.store.schema.courses import decks, editions, topics, versions
+from lector.connector.store.uploads import KEY_PREFIX
 from lector.scoring.availability import Rule, admits
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.reading.versions import DeckVersion, unknown_slide
@@ -47,6 +48,10 @@ class StoredDeck:
     def has_pictures(self) -> bool:
         """Say whether its pages can be drawn. A store that was moved away from its decks has only text."""
         return self.path.suffix.lower() == ".pdf" and self.path.is_file()
+
+    @property
+    def uploaded(self) -> bool:
+        return self.key.startswith(KEY_PREFIX)
 
     def admits(self, time_us: int, group_ids: Set[str] | None = None) -> bool:
         """Say whether a student in these groups may open it then. Without groups: whether every one may."""

@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.connector.running import Running, settings_of
 from tests.connector.site import told
+from tests.services.platform import CLAIM, DEEP_LINKING, verified
 from tests.services.server import LOOPBACK, free_port, self_signed
 
 expect.set_options(timeout=30_000)
@@ -128,3 +129,41 @@ def test_a_phone_swipes_through_a_loss_of_network_with_no_kafka_and_no_lrs(sqlit
         context.set_offline(False)
         service.wait_for(lambda: len(page_seconds(site)) == 2)
         assert verbs(site.statements()) == ["open", "progressed", "close"]
+
+
+def test_a_teacher_uploads_by_keyboard_and_the_activity_opens_the_deck(
+    sqlite_site, platform, chromium, monkeypatch
+):
+    site, answer = sqlite_site, platform.answer
+    port, (certificate, key) = free_port(), self_signed(site.folder)
+    platform.tool = f"https://{LOOPBACK}:{port}"
+    web = {"url": platform.tool, "port": port, "certificate": certificate, "private_key": key}
+    settings = settings_of(site, web=web, lti=platform.settings, materials={}, decks={"max_megabytes": 1})
+
+    def launch(hint, claims):
+        monkeypatch.setattr(platform, "answer", lambda asked: answer(asked, **claims))
+        page.goto(f"{platform.url}/frame?hint={hint}")
+        return page.frame_locator("iframe")
+
+    with (
+        Running(settings, command="serve") as service,
+        chromium.new_context(ignore_https_errors=True) as context,
+    ):
+        service.wait_for(lambda: service.logged("Started"))
+        page = context.new_page()
+        picker = launch("3,Instructor,2", platform.deep_linking_claims())
+        field = picker.get_by_label("Upload new slides")
+        field.set_input_files({"name": "big.pdf", "mimeType": "application/pdf", "buffer": bytes(1_000_001)})
+        expect(field).to_have_js_property("validationMessage", "Choose at most 50 files and 1 MB at a time.")
+        field.set_input_files(str(files("lector.connector") / "sample/course/05-graphs.pdf"))
+        field.focus()
+        with page.expect_response(f"{platform.url}/mod/lti/contentitem_return.php"):
+            for pressed in ("Tab", "Space", "Tab", "Enter"):
+                page.keyboard.press(pressed)
+        keys = context.request.get(f"{platform.tool}/lti/keys").json()
+        claims = verified(platform.received["/mod/lti/contentitem_return.php"]["JWT"], keys)
+        overview, deck = claims[f"{DEEP_LINKING}content_items"]
+        assert (overview["title"], deck["title"]) == ("Reading overview", "05-graphs")
+
+        reader = launch("4,Learner,2", {f"{CLAIM}custom": deck["custom"]})
+        expect(reader.locator(".slide:visible img")).not_to_have_js_property("naturalWidth", 0)

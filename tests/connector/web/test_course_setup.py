@@ -9,7 +9,7 @@ from lector.connector.store.launched_courses import ask_for_roster
 from lector.connector.store.schema.courses import members
 from lector.scoring.risk.model import RiskModel
 from tests.connector.web.activities import campus_of, choices, slides
-from tests.services.moodle import serve_moodle
+from tests.services.moodle import serve_moodle, small_pdf
 from tests.services.platform import CLAIM, Platform, member
 
 WEEK_1 = slides("Week 1.md", "Agents", "Environments")
@@ -66,6 +66,16 @@ def test_the_administrator_can_stop_new_courses_and_keep_the_old(campus):
     campus.refresh()
     assert is_refused(campus.launch("3,Instructor,5"), "lti.set_up_courses")
     assert campus.launch("4,Learner,2").status_code == 200
+
+
+def test_the_courses_of_a_removed_platform_are_no_longer_followed(campus):
+    campus.upload(WEEK_1)
+    campus.restart(lti={"platform_id": "https://other.example.org"})
+    assert campus.refresh() == []
+    campus.restart()
+    assert is_refused(campus.launch("4,Learner,2"), "when a teacher opens")
+    campus.refresh()
+    assert (campus.launch("4,Learner,2").status_code, len(campus.decks(2))) == (200, 1)
 
 
 def test_a_folder_launches_until_it_leaves_the_settings(campus):
@@ -190,6 +200,32 @@ def test_a_token_added_later_joins_the_uploads_and_gives_the_roster(with_token):
     campus.restart(moodle=campus.site.settings.moodle)
     campus.refresh()
     assert len(campus.decks(2)) == len(listed) + 1
+
+
+def test_the_picker_has_moodle_asked_for_a_file_that_was_just_added(with_token):
+    campus = with_token
+    campus.follow()
+    campus.launch("3,Instructor,2")
+    campus.refresh()
+    campus.moodle.add_module(30, name="Just added", visible=0)
+    campus.moodle.put_file(30, "new.pdf", small_pdf("Planning"))
+    picker = campus.picker()
+    assert "still reading" in picker.text
+    campus.refresh()
+    again = picker.browser.get(str(picker.url))
+    assert "still reading" not in again.text
+    assert "Just added new.pdf · 1 slide hidden or restricted" in choices(again)
+
+
+def test_an_upload_made_during_a_scan_of_an_ended_course_does_not_wait_a_day(campus):
+    campus.launch("3,Instructor,2", course_start="2001-04-01T00:00:00Z", course_end="2001-07-01T00:00:00Z")
+    picker, model = campus.picker(), campus.site.model
+    campus.select(picker, WEEK_1)
+    campus.site.model = lambda *given: campus.select(picker, slides("late.md", "Logic")) and model(*given)
+    campus.refresh()
+    campus.site.model = model
+    campus.refresh()
+    assert [deck.title for deck in campus.decks(2)] == ["Week 1", "late"]
 
 
 def test_a_course_that_the_token_has_not_listed_yet_launches_and_says_so(with_token):

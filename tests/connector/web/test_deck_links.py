@@ -58,7 +58,7 @@ def test_a_launch_grants_its_deck_alone_and_only_to_that_sign_in(campus):
     assert str(student.url) == f"{decks}/{granted}"
     assert student.browser.get(f"{decks}/{other}").status_code == 404
     listed = student.browser.get(decks).text
-    assert ("Week 1" in listed, "solutions" in listed) == (True, False)
+    assert ("Week 1" in listed, "solutions" in listed, "Withheld" in listed) == (True, False, False)
 
     opening = str(student.history[-1].url)
     for hint in ("5,Learner,2", "4,Learner,2"):
