@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.parsed_records import FileView
 from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.admin.doctor.materials import Materials
 from lector.connector.admin.doctor.sample import Sample
@@ -25,13 +26,16 @@ class MatchReport:
 
     matched: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
     unmatched: dict[Material, list[Event]] = field(default_factory=lambda: defaultdict(list))
+    views: list[FileView] = field(default_factory=list)
 
 
 def match_sample(sample: Sample, index: DeckIndex) -> MatchReport:
     report = MatchReport()
     for events in sample.by_learner.values():
         for event in events:
-            if event.material and event.operation != OTHER:
+            if isinstance(event, FileView):
+                report.views.append(event)
+            elif event.material and event.operation != OTHER:
                 matches, _ = index.match(event.material, event.time_us)
                 if len(matches) == 1:
                     report.matched[matches[0].deck.number].append(event)

@@ -40,6 +40,12 @@ def check_roster(
         if (course := materials.decks[deck].course.number) in rosters
         for event in events
     }
+    learners |= {
+        (course, canonical(view.learner))
+        for course in rosters
+        for view in report.views
+        if view.file.course == materials.listings[course].course.id
+    }
     unlisted = [(course, learner) for course, learner in learners if learner not in rosters[course]]
     known = len(learners) - len(unlisted)
     text = f"{known:,} of {len(learners):,} learners ({share(known, len(learners))}) are on the roster"
@@ -50,6 +56,8 @@ def check_roster(
         yield Finding("ok", "Roster", text)
     else:
         remedy = "; list their identifiers in learners.aliases, unless they are accounts of another home page"
+        if not any(member.username for listing in materials.listings for member in listing.roster or ()):
+            remedy += ". If Moodle's log store sends user names, allow the token moodle/user:viewalldetails"
         yield Finding("warning", "Roster", text + remedy, _same_home_page(unlisted, rosters))
 
 
