@@ -1,6 +1,7 @@
 """Files that students open by Moodle's own link, as its log store reports them."""
 
 import json
+import re
 from uuid import UUID
 
 import pytest
@@ -92,7 +93,7 @@ def test_the_event_keeps_the_id_that_it_has_without_its_file(site, course, recor
 
 
 def test_a_student_who_only_opens_files_is_unknown_and_out_of_the_median(site, course, recorded):
-    views = [one for one in recorded if "/mod/book/" not in one["object"]["id"]]
+    views = [one for one in recorded if not re.search("/mod/(book|page)/", one["object"]["id"])]
     reading = [sitting(name, "a.md", RECORDED - DAY, [s]) for name, s in (("4", 5), ("16", 600), ("17", 600))]
     site.process(parsed(site, views), *reading)
     assert scores(site, course) == {
