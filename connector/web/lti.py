@@ -73,7 +73,7 @@ def _verified(request: Request, context: AppContext, fields: dict[str, str]) -> 
         platform = platform_of_launch(all_platforms(db, context.settings), state)
     allow_frame_in(request, origins_of_platform(store, platform))
     if request.cookies.get(state) != state:
-        _require_https(context, platform.origin)
+        _require_https(request, context, platform.origin)
         raise LaunchRefused(
             "the browser has no cookie of this login, which was used before, was started in another browser, "
             f"or took over {LOGIN_LASTS_S // 60} minutes"
@@ -89,16 +89,17 @@ def _try_a_cookie(request: Request, context: AppContext, fields: dict[str, str],
     kept = {name: fields[name] for name in _LOGIN_FIELDS if name in fields}
     again = f"/lti/login?{urlencode(kept)}"
     if "tried" in fields:
-        _require_https(context, site)
+        _require_https(request, context, site)
         return render(request, translator_for(request), "new_window.html", again=again)
     response = RedirectResponse(f"{again}&tried=1", 303)
-    context.set_cookie(response, _PROBE, "1", "/lti/login", None)
+    context.set_cookie(response, _PROBE, "1", "/lti", None)
     return response
 
 
-def _require_https(context: AppContext, site: str) -> None:
+def _require_https(request: Request, context: AppContext, site: str) -> None:
     """Explain a missing cookie. Over HTTP a browser sends none with a launch from another site."""
     web = context.settings.web
     ours, theirs = urlsplit(web.address), urlsplit(site)
-    if not web.secure and (ours.scheme, ours.hostname) != (theirs.scheme, theirs.hostname):
+    same_host = (ours.scheme, ours.hostname) == (theirs.scheme, theirs.hostname)
+    if not (web.secure or same_host or _PROBE in request.cookies):
         raise PageError(403, "needs_https", f"web.url is {web.address}, and a launch from {site} needs HTTPS")

@@ -4,61 +4,19 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from fastapi.testclient import TestClient
 from sqlalchemy import select
 
-from lector.connector.access.platforms import registration_address, remove_platform
-from lector.connector.store.platforms import all_platforms
-from lector.connector.store.queries.courses import all_courses
+from lector.connector.access.platforms import remove_platform
 from lector.connector.store.schema.platforms import registration_secrets
-from lector.connector.web.app import build_site
 from lector.scoring.errors import UsageError
 from tests.connector.site import lector, rows_of
+from tests.connector.web.installation import Installation
 from tests.connector.web.visiting import ADDRESS
 from tests.services.platform import CLAIM, ROSTER_SCOPE, TOOL, Canvas, Platform
 
 REGISTRATION = "/mod/lti/openid-registration.php"
-
-
-class Installation:
-    """The pages, with no course and no platform in their settings."""
-
-    def __init__(self, site, url=ADDRESS, **settings):
-        site.configure(web={"url": url}, materials={}, **settings)
-        self.store, self.settings = site.store, site.settings
-        self.app = build_site(site.store, site.settings)
-
-    def browser(self):
-        return TestClient(self.app, base_url=self.settings.web.address, follow_redirects=False)
-
-    def address(self, hours=1):
-        return registration_address(self.store, self.settings, hours)
-
-    def register(self, platform, address=None, **changes):
-        query = dict(parse_qsl(urlsplit(address or self.address()).query)) | platform.registration_query()
-        return self.browser().get("/lti/register", params=query | changes)
-
-    def log_in(self, browser, platform, hint):
-        reply = browser.post("/lti/login", data=platform.login_fields(hint))
-        while reply.headers["location"].startswith("/"):
-            reply = browser.get(reply.headers["location"])
-        return dict(parse_qsl(urlsplit(reply.headers["location"]).query))
-
-    def launch(self, platform, hint="9,Instructor,2", **changes):
-        browser = self.browser()
-        form = platform.answer(self.log_in(browser, platform, hint), **changes)
-        return browser.post("/lti/launch", data=form, follow_redirects=True)
-
-    def platforms(self):
-        with self.store.read() as db:
-            return all_platforms(db, self.settings)
-
-    def courses(self):
-        with self.store.read() as db:
-            return {course.id for course in all_courses(db)}
 
 
 def framed_by(page):
@@ -90,6 +48,7 @@ def test_one_pasted_address_lets_moodle_launch_in_every_process(site, moodle):
     assert other_process.browser().post("/lti/login", data=moodle.login_fields("3")).status_code == 403
     page = here.register(moodle)
     assert (page.status_code, "activity chooser" in page.text, framed_by(page)) == (200, True, {moodle.url})
+    assert "secret=" not in page.text
 
     sent, accepted = moodle.received[REGISTRATION], moodle.recording("03-registration")["request"]["body"]
     assert (sent.keys(), sent[TOOL].keys()) == (accepted.keys(), accepted[TOOL].keys())
@@ -285,6 +244,13 @@ def test_a_launch_from_another_site_over_http_says_that_it_needs_https(sqlite_si
     for path, fields in (("login", platform.login_fields("9") | {"tried": "1"}), ("launch", form)):
         page = here.browser().post(f"/lti/{path}?lang={language}", data=fields)
         assert (page.status_code, said in page.text, framed_by(page)) == (403, True, {platform.url})
+
+
+def test_a_used_launch_over_http_is_not_blamed_on_http_where_cookies_arrive(sqlite_site, platform):
+    here = Installation(sqlite_site, "http://tool.example.org", lti=platform.settings)
+    form = platform.answer(here.log_in(browser := here.browser(), platform, "9,Instructor,2"))
+    assert browser.post("/lti/launch", data=form).status_code == 303
+    assert "used before" in browser.post("/lti/launch", data=form).text
 
 
 def test_the_instructions_show_the_real_site_or_ask_for_the_address(sqlite_site, moodle):
