@@ -3,11 +3,24 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from lector.scoring.availability import Rule
 from lector.scoring.calendar import Calendar
 from lector.scoring.topic_choices import TopicChoices
+
+WithheldCause = Literal[
+    "hidden",
+    "hidden_course",
+    "stealth",
+    "rule",
+    "section_rule",
+    "token_role",
+    "token_service",
+    "uploaded",
+    "joined",
+]
+"""Why a deck is withheld. With the two `token_` causes it may well be open, but Moodle does not say so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +59,7 @@ class DeckFile:
     """What the course page calls it, where that is not the file's name."""
     section: str = ""
     """The heading under which the course page lists it."""
+    withheld_cause: WithheldCause | None = None
     availability: Rule | None = None
     """Which students may be shown it and when, if not all of them always."""
 
@@ -125,5 +139,8 @@ class JoinedSource:
     def listing(self) -> Listing:
         main, further = self.main.listing(), self.further.listing()
         # Both sources may number their decks from 1, and `main` cannot tell who may see the other's.
-        decks = (replace(deck, key=f"+{deck.key}", withheld=True) for deck in further.decks)
+        decks = (
+            replace(deck, key=f"+{deck.key}", withheld=True, withheld_cause="joined")
+            for deck in further.decks
+        )
         return replace(main, decks=(*main.decks, *decks), warnings=(*main.warnings, *further.warnings))

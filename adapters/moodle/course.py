@@ -114,7 +114,10 @@ class MoodleSource:
         digest = hashlib.sha1(msgspec.msgpack.encode((info, outline, roster))).hexdigest()
         return Listing(
             self._course(info),
-            tuple(deck if info.visible else replace(deck, withheld=True) for deck in decks),
+            tuple(
+                deck if info.visible else replace(deck, withheld=True, withheld_cause="hidden_course")
+                for deck in decks
+            ),
             roster.members,
             (*outline.warnings, *warnings, *roster.warnings),
             separate_groups=None if info.groupmode is None else info.groupmode == _SEPARATE_GROUPS,

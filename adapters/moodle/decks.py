@@ -69,6 +69,7 @@ class DeckFetcher:
             ids=tuple(ids),
             page_ids=tuple(number for number, _ in copy.chapters),
             withheld=withheld,
+            withheld_cause=activity.cause if withheld else None,
             availability=None if withheld or activity.rule == ALWAYS else activity.rule,
             title=f"{title}: {copy.name}" if module.modname == "folder" else title,
             section=activity.section,

@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 
+from lector.adapters.materials.base import WithheldCause
 from lector.adapters.moodle import visibility
 from lector.adapters.moodle.availability import parse_rule
 from lector.adapters.moodle.client import (
@@ -37,6 +38,8 @@ class Activity(msgspec.Struct, frozen=True):
     module: Module
     section: str
     rule: Rule
+    cause: WithheldCause
+    """Why its decks are withheld, if the rule admits nobody."""
 
 
 class Outline(msgspec.Struct, frozen=True):
@@ -60,13 +63,15 @@ class OutlineFetcher:
     def fetch(self) -> Outline:
         """Return the outline. Raises MoodleError."""
         sections = self._sections()
-        rules = visibility.module_rules(sections, self._free_sections(sections), self._own_rule)
+        free = self._free_sections(sections)
+        rules = visibility.module_rules(sections, free, self._own_rule)
         packages = self._packages(sections)
         activities = tuple(
             Activity(
                 msgspec.structs.replace(module, contents=packages.get(module.id, module.contents)),
                 html.unescape(section.name),
                 rules.get(module.id, Unknown()),
+                self._cause(section, module, free),
             )
             for section, module in _in_page_order(sections)
             if module.modname in _KINDS
@@ -93,6 +98,17 @@ class OutlineFetcher:
             return {int(section.id) for section in state.section if not section.hasrestrictions}
         except (ValueError, RecursionError):
             return set()
+
+    def _cause(self, section: Section, module: Module, free_sections: Set[int]) -> WithheldCause:
+        if not (module.visible and section.visible) or section.hiddenbynumsections:
+            return "hidden"
+        if not module.visibleoncoursepage:
+            return "stealth"
+        if module.availability is msgspec.UNSET and not self._assume_unrestricted:
+            return "token_role"
+        if COURSE_STATE not in self._functions and not self._assume_unrestricted:
+            return "token_service"
+        return "section_rule" if section.availabilityinfo or section.id not in free_sections else "rule"
 
     def _own_rule(self, module: Module) -> Rule:
         if module.modname not in (*_KINDS, "subsection"):

@@ -18,6 +18,7 @@ from lector.scoring.calendar import from_us
 _LATE = timedelta(hours=1)
 # A course that has ended is scanned once a day.
 _STALE = timedelta(days=2)
+_BY_DESIGN = ("uploaded", "conditional")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,13 @@ class Health:
     offset_gaps: int
     sinks: list[SinkState]
     stuck: set[str]
+    source_problems: list[str]
+    """Why a Moodle site, a root or a manifest could not be listed."""
 
     @property
     def is_good(self) -> bool:
-        return not (self.backlog.hold or self.behind_since or self.late or self.offset_gaps or self.stuck)
+        delayed = self.backlog.hold or self.behind_since or self.late or self.stuck
+        return not (delayed or self.offset_gaps or self.source_problems)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,17 @@ class CourseOverview:
 
     @property
     def withheld(self) -> list[DeckState]:
-        return [deck for deck in self.decks if deck.withheld]
+        return [deck for deck in self.decks if deck.withheld not in ("", *_BY_DESIGN)]
+
+    @property
+    def limited(self) -> list[DeckState]:
+        """Return the decks that students do get, but only from an activity or under a date or group rule."""
+        return [deck for deck in self.decks if deck.withheld in _BY_DESIGN]
+
+    @property
+    def token_causes(self) -> list[str]:
+        """Return the causes of withholding that are the administrator's to fix."""
+        return sorted({deck.withheld for deck in self.decks if deck.withheld.startswith("token_")})
 
     @property
     def unreadable(self) -> list[DeckState]:
@@ -66,7 +80,8 @@ class CourseOverview:
             return "unfollowed"
         if self.course.error or self.stale:
             return "failing"
-        return "attention" if self.course.warnings or self.unreadable or self.unmatched else "good"
+        problems = self.course.warnings or self.unreadable or self.unmatched or self.token_causes
+        return "attention" if problems else "good"
 
 
 STATES = ("failing", "attention", "good", "unfollowed")
@@ -128,6 +143,7 @@ def _health(db: Connection, now: datetime) -> Health:
         offset_gaps=len(status.all_gaps(db)),
         sinks=sinks,
         stuck={sink.name for sink in sinks if sink.error or sink.refused or is_late(sink.oldest)},
+        source_problems=status.source_problems(db),
     )
 
 

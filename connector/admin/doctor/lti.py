@@ -48,8 +48,8 @@ def _address(url: str | None, platforms: list[Platform]) -> Finding:
     if others := sorted({one.origin for one in platforms if _site(one.origin) != _site(url)}):
         text = f"web.url is {url}, but browsers allow a launch from {', '.join(others)} only over HTTPS"
         return Finding("FAILED", "LTI", text, _SET_URL)
-    level = "ok" if platforms and urlsplit(url).hostname in _LOOPBACK else "warning"
-    return Finding(level, "LTI", f"{url} is plain HTTP, which works only with a platform on the same site")
+    text = f"{url} is plain HTTP, which works only with a platform on the same site"
+    return Finding("ok" if platforms and urlsplit(url).hostname in _LOOPBACK else "warning", "LTI", text)
 
 
 def _site(url: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from lector.connector.admin.doctor.materials import Materials, check_materials
 from lector.connector.admin.doctor.roster import check_roster
 from lector.connector.admin.doctor.sample import Sample, check_dialects, check_sense, take_sample
 from lector.connector.admin.doctor.usernames import check_usernames
+from lector.connector.admin.doctor.withheld import check_functions, check_withheld
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import aliases_of
 from lector.connector.pipeline.refresh.course_sources import CourseSources
@@ -55,24 +56,34 @@ def _courses_and_reading(
             sample = take_sample(settings, files, size, now_us)
         except LectorError as error:
             yield Finding("FAILED", "Sample", str(error))
+    if settings.moodle.url and "Moodle" not in failed:
+        yield from check_functions(settings.moodle)
     materials = Materials()
-    yield from _courses(settings, materials, sample or Sample(), "Moodle" in failed, now_us)
+    yield from _courses(settings, store, materials, sample or Sample(), "Moodle" in failed, now_us)
     if sample:
         yield from _reading(settings, materials, sample)
 
 
 def _courses(
-    settings: Settings, materials: Materials, sample: Sample, moodle_failed: bool, now_us: int
+    settings: Settings,
+    store: Store | None,
+    materials: Materials,
+    sample: Sample,
+    moodle_failed: bool,
+    now_us: int,
 ) -> Iterator[Finding]:
     named = {
         event.material.course for events in sample.by_learner.values() for event in events if event.material
     }
     if moodle_failed:
         settings = settings.model_copy(update={"moodle": type(settings.moodle)()})
-    with closing(CourseSources(settings)) as course_sources:
+    with closing(CourseSources(settings, store, read_only=True)) as course_sources:
         sources, problems = course_sources.discover()
         yield from (Finding("FAILED", "Courses", problem) for problem in problems)
         yield from check_materials(materials, sources, named, from_us(now_us).date())
+        if course_sources.moodle:
+            yield from (Finding("warning", "Courses", warning) for warning in course_sources.moodle.warnings)
+    yield from check_withheld(materials.files)
     if not (sources or problems or moodle_failed):
         yield _no_courses(settings)
 

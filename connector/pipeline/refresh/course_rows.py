@@ -97,7 +97,8 @@ def save_access(db: Connection, course: int, listing: Listing) -> bool:
     for file in listing.decks:
         names = {"title": file.title.replace("\0", ""), "section": file.section.replace("\0", "")}
         rule = msgspec.to_builtins(file.availability)
-        db.execute(ours.filter_by(key=file.key).values(withheld=file.withheld, availability=rule, **names))
+        access = {"withheld": file.withheld, "withheld_cause": file.withheld_cause, "availability": rule}
+        db.execute(ours.filter_by(key=file.key).values(**access, **names))
     save_roster(db, course, listing)
     return True
 

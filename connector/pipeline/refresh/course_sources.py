@@ -36,9 +36,9 @@ class CourseSources:
     Without a store it lists only what the settings name, which is enough to check them but not to refresh.
     """
 
-    def __init__(self, settings: Settings, store: Store | None = None) -> None:
+    def __init__(self, settings: Settings, store: Store | None = None, *, read_only: bool = False) -> None:
         materials, zone = settings.materials, settings.time_zone
-        self._settings, self._store = settings, store
+        self._settings, self._store, self._read_only = settings, store, read_only
         clock = store.clock if store else system_clock
         self._rosters = PlatformRosters(store, settings) if store else None
         self._followed: dict[str, bool] = {}
@@ -95,7 +95,8 @@ class CourseSources:
             if isinstance(one, FolderSource) and not (one.origin in scans and scans[one.origin].course):
                 with suppress(LectorError):
                     taken.add(one.listing().course.id)
-        following.hand_over(store, [one.address for one in alone if one.address in taken])
+        if not self._read_only:
+            following.hand_over(store, [one.address for one in alone if one.address in taken])
         return [launched_source(one, self._settings.time_zone) for one in alone if one.address not in taken]
 
     def _in_folders(self, problems: list[str]) -> list[FolderSource]:

@@ -140,5 +140,6 @@ class SourceWithLaunches:
             fingerprint=upload.file,
             ids=(upload.iri,),
             withheld=True,
+            withheld_cause="uploaded",
             title=upload.title,
         )

@@ -38,7 +38,7 @@ class DeckState:
     title: str
     section: str
     withheld: str
-    """Why it is not open to every student, or empty if it is."""
+    """A `WithheldCause`, "other", "conditional" for a date or group rule, or empty if it is open to all."""
     unreadable: str
     """Why it gives no text, or empty if it does."""
 
@@ -83,8 +83,9 @@ def deck_states(db: Connection) -> dict[int, list[DeckState]]:
     found: dict[int, list[DeckState]] = defaultdict(list)
     query = select(decks).where(decks.c.position.is_not(None)).order_by(decks.c.position)
     for row in db.execute(query):
+        cause = (row.withheld_cause or "other") if row.withheld else "conditional" if row.availability else ""
         found[row.course].append(
-            DeckState(row.title or row.name, row.section or "", "closed" * row.withheld, row.warning or "")
+            DeckState(row.title or row.name, row.section or "", cause, row.warning or "")
         )
     return found
 

@@ -58,6 +58,7 @@ decks = numbered(
     optional("title", Text),
     optional("section", Text),
     optional("availability", JSON),
+    optional("withheld_cause", Text),
     Index("decks_course", "course", "key", unique=True),
 )
 

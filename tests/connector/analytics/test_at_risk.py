@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from sklearn.metrics import roc_auc_score
+from sqlalchemy import update
 
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin.erasure import forget
@@ -12,6 +13,7 @@ from lector.connector.analytics.risk_job import score_courses
 from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.ingest.stage import ingest
 from lector.connector.store.checkpoints import Checkpoint
+from lector.connector.store.schema.courses import decks
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import DAY
 from tests.connector.classes import TOPICS, grades_of, lay_out, reading_by, write_grades
@@ -141,6 +143,10 @@ def test_review_names_what_will_continue_and_was_read_little(sqlite_site):
     assert (row["topic"], row["seconds"], row["median_seconds"]) == ("Recursion", "3.0", "180.0")
     assert row["slides"] == "1.md p. 1; 1.md p. 3; 2.md p. 1"
     assert "likely to continue" in row["reason"]
+    with site.store.write() as db:
+        db.execute(update(decks).values(title="Slides", section="Week " + decks.c.name))
+    (row,) = rows_of(lector("review", "hasty", "--db", site.database).stdout)
+    assert row["slides"].endswith("p. 3; Week 2.md / Slides p. 1")
     assert "Nothing to review" in lector("review", "s0", "--db", site.database).stderr
     with pytest.raises(LectorError, match="no learner of this name"):
         lector("review", "stranger", "--db", site.database)

@@ -1,20 +1,25 @@
+from typing import get_args
+
 import pytest
 from sqlalchemy import event, insert, update
 
-from lector.adapters.materials.base import Enrolment, Listing
+from lector.adapters.materials.base import Enrolment, Listing, WithheldCause
 from lector.connector.access.links import make_admin_link, make_link
 from lector.connector.config.clock import system_clock
-from lector.connector.pipeline.refresh.scans import save_error
+from lector.connector.pipeline.refresh.scans import save_error, save_problems
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import feeds
 from lector.connector.store.schema.outbox import sinks
+from lector.connector.web.i18n import catalogue
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
+from tests.connector.cli.test_doctor import doctor
 from tests.connector.running import settings_of
 from tests.connector.site import lector, sitting
 from tests.connector.web.test_pages import tree
+from tests.services.moodle import serve_moodle
 from tests.services.platform import CLAIM, ROLES
 
 ADMINISTRATOR = [f"{ROLES}Instructor", "http://purl.imsglobal.org/vocab/lis/v2/system/person#Administrator"]
@@ -87,7 +92,9 @@ def test_health_names_what_is_late_or_stuck(sqlite_tool, language):
         db.execute(insert(feeds).values(name="kafka", polled_us=1, caught_up_us=system_clock() - DAY))
         db.execute(insert(sinks).values(name="lrs", error="<b>status 503</b>"))
         db.execute(update(origins).values(seen_us=system_clock() - 3 * DAY))
-    source, sink = problems()
+        save_problems(db, ["Moodle is in maintenance"], None)
+    site, source, sink = problems()
+    assert "Moodle is in maintenance" in site
     assert "kafka" in source and "<b>status 503</b>" in sink
     assert list(courses(browser.get("/admin/?state=failing"))) == ["2", "3"]
 
@@ -149,6 +156,7 @@ def test_a_platform_s_administrator_sees_its_courses_alone_while_they_are_one(to
     site.process(sitting("s1", "foreign.pdf", yesterday, [60], course=ELSEWHERE))
     with site.store.write() as db:
         save_error(db, f"{ELSEWHERE}0", "Foreign trouble")
+        save_problems(db, ["Foreign root"], None)
         save_error(db, tool.course(7), "Own trouble")
         db.execute(insert(sinks).values(name="lrs", error="Foreign sink"))
     browser = tool.browser()
@@ -158,7 +166,7 @@ def test_a_platform_s_administrator_sees_its_courses_alone_while_they_are_one(to
     assert tool.platform.url in page.headers["content-security-policy"], "it opens in the platform's frame"
     assert not courses(browser.get("/admin/?search=foreign"))
     assert browser.get("/admin/1/decks").status_code == 403
-    assert entered(tool).get("/admin/").text.count("Foreign") == 3
+    assert entered(tool).get("/admin/").text.count("Foreign") == 4
     site.refresh()
     assert browser.get("/admin/").status_code == 200
     launch(tool, tool.browser(), ADMINISTRATOR[:1])
@@ -171,3 +179,33 @@ def test_signing_out_of_the_course_ends_the_administrator_s_page_too(sqlite_tool
     assert submit(browser, home, "admin").status_code == 200
     submit(browser, home, "leave")
     assert browser.get("/admin/").status_code == 401
+
+
+def test_the_page_and_the_doctor_say_why_moodle_s_decks_are_withheld(sqlite_tool, shared):
+    def look():
+        site.refresh()
+        shown = courses(browser.get("/admin/", params={"search": moodle.url}))
+        return "".join(shown.values()), doctor(config)[0]
+
+    site, browser = sqlite_tool.site, entered(sqlite_tool)
+    with serve_moodle(shared / "moodle-replies") as moodle:
+        group = {"url": moodle.url, "token": moodle.token, "courses": [2], "requests_per_s": 1000}
+        site.configure(moodle=group)
+        config = settings_of(site, moodle=group, materials={"roots": []})
+        page, report = look()
+        assert "Needs a look" in page and "Allow moodle/course:viewhiddenactivities" in page
+        assert "lacks core_courseformat_get_state" in report and "allow moodle/course:viewhiddenact" in report
+        assert "warning  Withheld: 4 of 4 decks" in report
+        moodle.replay("contents.admin")
+        page, report = look()
+        assert "Add core_courseformat_get_state" in page and "viewhiddenactivities" not in page + report
+        moodle.unrestricted(restricted_sections={3})
+        moodle.module(1)["availability"] = '{"op":"&","c":[{"type":"grade","id":1}],"showc":[true]}'
+        page, report = look()
+    for cause in ("It or its section is hidden", "only Moodle can evaluate", "Its section has a restriction"):
+        assert page.count(cause) == 1
+    assert "Token:" not in report and "ok       Withheld: 3 of 5 decks" in report
+
+
+def test_every_cause_has_its_words():
+    assert {f"withheld.{cause}" for cause in get_args(WithheldCause)} < catalogue("en").keys()

@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("decks", sa.Column("title", sa.Text(), nullable=True))
     op.add_column("decks", sa.Column("section", sa.Text(), nullable=True))
     op.add_column("decks", sa.Column("availability", sa.JSON(), nullable=True))
+    op.add_column("decks", sa.Column("withheld_cause", sa.Text(), nullable=True))
     op.create_table(
         "confirmations",
         sa.Column("course", sa.BigInteger(), primary_key=True, autoincrement=False),
