@@ -1,48 +1,46 @@
-"""Which stages `lector serve` runs, by its settings and by what filled the store."""
+"""What `lector serve` does when its settings name an address and no course."""
 
-from urllib.parse import urlsplit
+from contextlib import contextmanager
 
 import httpx
 
-from lector.connector.service.context import ServiceContext
-from lector.connector.service.metrics import Metrics
-from lector.connector.service.web_stages import prepare_stages
 from lector.connector.store.rule_history import rule_history
 from tests.connector.running import Running
 from tests.connector.web.installation import Installation
-from tests.connector.web.visiting import ADDRESS
 from tests.services.platform import Platform
 from tests.services.server import LOOPBACK, free_port
 
 
-def stages_of(site):
-    return prepare_stages(ServiceContext(site.store, site.settings, Metrics(site.store)))
+@contextmanager
+def serving(folder, *arguments, more=""):
+    port, config = free_port(), folder / "lector.toml"
+    config.write_text(f'[web]\nurl = "http://{LOOPBACK}:{port}"\nport = {port}\n{more}')
+    with Running(config, *arguments, command="serve", cwd=folder) as service:
+        service.wait_for(lambda: service.logged("Started"))
+        assert service.logged("Started")[0]["stages"] == ["refresh", "derive", "publish"]
+        yield f"http://{LOOPBACK}:{port}"
+
+
+def shortest_visits_after_serving(site):
+    settings = '[reading]\nmin_visit = 3\n[model]\nmethod = "titles"\n'
+    with serving(site.folder, "--db", site.database, more=settings), site.store.read() as db:
+        return [rule.min_visit for _, rule in rule_history(db)]
 
 
 def test_an_address_is_enough_to_start_from_nothing(tmp_path):
-    url, config = f"http://{LOOPBACK}:{free_port()}", tmp_path / "lector.toml"
-    config.write_text(f'[web]\nurl = "{url}"\nport = {urlsplit(url).port}\n')
-    with Running(config, command="serve", cwd=tmp_path) as service:
-        service.wait_for(lambda: service.logged("Started"))
-        assert service.logged("Started")[0]["stages"] == ["refresh", "derive", "publish"]
+    with serving(tmp_path) as url:
         assert "lector lti register" in httpx.get(f"{url}/lti").text
     assert (tmp_path / "lector.db").is_file()
 
 
-def test_a_store_that_launches_filled_is_refreshed_after_a_restart(site):
+def test_a_store_that_launches_filled_takes_the_settings_rule(sqlite_site):
     with Platform() as platform:
-        assert Installation(site, lti=platform.settings).launch(platform).status_code == 200
-    assert "refresh" in stages_of(site)
+        assert Installation(sqlite_site, lti=platform.settings).launch(platform).status_code == 200
+    assert shortest_visits_after_serving(sqlite_site) == [3]
 
 
-def test_a_store_that_other_settings_filled_keeps_its_rule(site):
-    site.configure(reading={"min_visit": 7})
-    site.deck("a.md", ["Recursion"])
-    site.refresh()
-    assert "refresh" in stages_of(site)
-    site.configure(materials={})
-    assert stages_of(site) == ("derive", "publish")
-    site.configure(materials={}, web={"url": ADDRESS})
-    assert "refresh" in stages_of(site)
-    with site.store.read() as db:
-        assert [rule.min_visit for _, rule in rule_history(db)] == [7]
+def test_a_store_that_other_settings_filled_keeps_its_rule(sqlite_site):
+    sqlite_site.configure(reading={"min_visit": 7})
+    sqlite_site.deck("a.md", ["Recursion"])
+    sqlite_site.refresh()
+    assert shortest_visits_after_serving(sqlite_site) == [7]
