@@ -11,6 +11,9 @@ from lector.scoring.slides import Deck, Slide
 _MODULES = {
     ".pdf": "pdf.deck",
     ".pptx": "powerpoint.deck",
+    ".ppt": "office.deck",
+    ".odp": "office.deck",
+    ".docx": "office.deck",
     ".md": "markdown",
     ".markdown": "markdown",
     ".h5p": "h5p",
@@ -18,6 +21,8 @@ _MODULES = {
 }
 SUFFIXES = tuple(_MODULES)
 """In lower case. Files match in any case."""
+CONVERTED_SUFFIXES = tuple(suffix for suffix, module in _MODULES.items() if module == "office.deck")
+"""The formats whose text is read from the PDF that LibreOffice makes."""
 
 _SlideParser = Callable[[Path, DeckLimits], list[Slide]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
@@ -36,7 +41,7 @@ def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
         limits.check_bytes(path.stat().st_size)
         slides = tuple(read_slides(path, limits))
     except Exception as error:  # A parser fed a damaged file may raise anything.
-        return unreadable(path, _cause(path, error))
+        return unreadable(path, cause_of(path, error))
     has_text = any(slide.title or slide.body for slide in slides)
     return Deck(path.name, slides, None if has_text else f"{path.name} {_NO_TEXT}")
 
@@ -45,7 +50,8 @@ def unreadable(path: Path, cause: str) -> Deck:
     return Deck(path.name, (), f"{path.name} {cause}")
 
 
-def _cause(path: Path, error: Exception) -> str:
+def cause_of(path: Path, error: Exception) -> str:
+    """Say why a file could not be read and what to do, in words that follow its name."""
     if isinstance(error, UnreadableDeck):
         return str(error)
     if isinstance(error, MemoryError):

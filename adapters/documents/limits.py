@@ -21,10 +21,19 @@ class DeckLimits(SettingsGroup):
     max_megabytes: float = Field(default=500, gt=0, description="The largest slide file that is read.")
     max_pages: int = Field(default=3000, gt=0, description="The most pages that a deck may have.")
     max_unpacked_megabytes: float = Field(
-        default=1000, gt=0, description="The most that a .pptx or .h5p file may unpack to."
+        default=1000, gt=0, description="The most that a .pptx, .odp, .docx or .h5p file may unpack to."
     )
     max_parsing_seconds: float = Field(
         default=120, gt=0, le=86_400, description="How long one deck may take to parse before it is given up."
+    )
+    max_conversion_seconds: float = Field(
+        default=180, gt=0, le=86_400, description="How long LibreOffice may take to convert one deck."
+    )
+    max_conversion_megabytes: float = Field(
+        default=2000, gt=0, le=4000, description="The most memory that LibreOffice may use for one deck."
+    )
+    max_cache_megabytes: float = Field(
+        default=5000, gt=0, description="The most disk space that converted decks and pictures may take."
     )
 
     def check_bytes(self, size: int) -> None:
@@ -57,7 +66,7 @@ def check_archive(path: Path, limits: DeckLimits) -> None:
     with path.open("rb") as file:
         if file.read(4) == _COMPOUND_FILE:
             raise UnreadableDeck(
-                "is encrypted or in the old .ppt format; save it as .pptx without a password"
+                f"is encrypted or in an older format; save it as {path.suffix.lower()} without a password"
             )
     with ZipFile(path) as archive:
         members = archive.infolist()

@@ -59,6 +59,12 @@ def is_variable(character: str) -> bool:
     return bool(re.fullmatch(_VARIABLE, character))
 
 
+def plain_letters(character: str) -> str:
+    """Return the kanji that a radical stands in for, or a ligature's letters; else the character itself."""
+    stands_in = "\u2e80" <= character <= "\u2fdf" or "\ufb00" <= character <= "\ufb06"
+    return unicodedata.normalize("NFKC", character.translate(_RADICALS)) if stands_in else character
+
+
 def clean(paragraph: str) -> str:
     """Return one line of plain text without its bullet; empty if nothing but debris was there."""
     text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)

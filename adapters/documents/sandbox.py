@@ -1,43 +1,52 @@
-"""Parses decks and draws their pages in a child process, so that a crash or a hang costs one file."""
+"""Parses, converts and draws decks in a child process, so that a crash or a hang costs one file."""
 
 import atexit
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from lector.adapters.child_process import ChildDied, ChildProcess
-from lector.adapters.documents.formats import unreadable
-from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES, unreadable
+from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.documents.office.libreoffice import find_program
+from lector.adapters.documents.pages.content import DeckChanged, DeckContent, content_of
+from lector.adapters.documents.pages.disk_cache import CacheError, DiskCache
+from lector.adapters.documents.pages.records import MAX_SIDE_PX
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
 
 T = TypeVar("T")
-MAX_SIDE_PX = 4096
-_MAX_DRAWING_SECONDS = 20.0
+MAX_DRAWING_SECONDS = 20.0
 _STEP = "Reading decks"
-_WORKER = "lector.adapters.documents.worker"
+WORKER = "lector.adapters.documents.worker"
 # Starting a child costs ten pictures, so one stays, and a thread of its own keeps it alive.
 _DRAWING_THREAD = ThreadPoolExecutor(1, "page-pictures")
-_DRAWING_CHILD = ChildProcess(_WORKER)
+_DRAWING_CHILD = ChildProcess(WORKER)
 atexit.register(_DRAWING_CHILD.stop)
 
 
 def read_decks(
-    paths: Sequence[Path], limits: DeckLimits = DeckLimits(), progress: Progress = silent
+    paths: Sequence[Path],
+    limits: DeckLimits = DeckLimits(),
+    progress: Progress = silent,
+    cache_dir: Path | None = None,
 ) -> list[Deck]:
     """Run `read_deck` on each path, within the time limit. Blocks; callable from any thread or process.
 
-    One child serves the whole call, and is replaced only if a deck takes it down.
+    One child serves the whole call, and is replaced only if a deck takes it down. A deck that has to be
+    converted is kept in `cache_dir`, where a `PageCache` finds it.
     Raises `LectorError` if no child starts, since that is no fault of a deck.
     """
     decks: list[Deck] = []
-    child = ChildProcess(_WORKER)
+    child = ChildProcess(WORKER)
     try:
         for path in paths:
             progress(_STEP, len(decks), len(paths))
-            decks.append(_read(child, path, limits))
+            decks.append(_read(child, path, limits, cache_dir))
     finally:
         child.stop()
     if paths:
@@ -51,30 +60,49 @@ def page_picture(path: Path, page: int, width_px: int) -> bytes:
     Safe from any thread; pages are drawn one at a time.
     Raises `UsageError` for a wrong page or width, `LectorError` for a bad file.
     """
-    if not 1 <= width_px <= MAX_SIDE_PX:
-        raise UsageError(f"A picture is 1 to {MAX_SIDE_PX} pixels wide, not {width_px}.")
-    seconds = _MAX_DRAWING_SECONDS
+    check_width(width_px)
     try:
         return _DRAWING_THREAD.submit(
-            _call, _DRAWING_CHILD, "draw", bytes, seconds, path, page, width_px
+            run_job, _DRAWING_CHILD, "png", bytes, MAX_DRAWING_SECONDS, path, page, width_px
         ).result()
-    except ChildDied as death:
-        slow = f"took over {seconds:g} s to draw"
-        cause = slow if death.cause == "timeout" else "crashed the program that draws it"
-        raise LectorError(f"Page {page} of {path.name} {cause}; export the file again.") from death
+    except UnreadableDeck as error:
+        raise LectorError(f"{path.name} {error}") from error
 
 
-def _read(child: ChildProcess, path: Path, limits: DeckLimits) -> Deck:
-    seconds = limits.max_parsing_seconds
-    try:
-        return _call(child, "read", Deck, seconds, path, limits)
-    except ChildDied as death:
-        slow = f"took over {seconds:g} s to parse; export it again or raise max_parsing_seconds"
-        return unreadable(path, slow if death.cause == "timeout" else "crashed its parser; export it again")
+def check_width(width_px: int) -> None:
+    if not 1 <= width_px <= MAX_SIDE_PX:
+        raise UsageError(f"A picture is 1 to {MAX_SIDE_PX} pixels wide, not {width_px}.")
 
 
-def _call(child: ChildProcess, job: str, reply: type[T], seconds: float, path: Path, *args: object) -> T:
-    """Run a job on a file. Raises ChildDied only if the file is to blame."""
+def disk_cache(cache_dir: Path, limits: DeckLimits) -> DiskCache:
+    return DiskCache(cache_dir / "pages", limits.max_cache_megabytes * MEGABYTE)
+
+
+def pdf_name(deck: DeckContent) -> str:
+    return f"{deck.digest}.pdf"
+
+
+def write_pdf(child: ChildProcess, deck: DeckContent, limits: DeckLimits, target: Path) -> None:
+    """Write the PDF that a deck's pages are drawn from: its own copy, or what LibreOffice makes of it."""
+    if deck.suffix == ".pdf":
+        deck.copy_to(target)
+    else:
+        find_program(deck.suffix)
+        run_on_copy(
+            child, "convert", limits.max_conversion_seconds + limits.max_parsing_seconds, deck, target, limits
+        )
+
+
+def run_on_copy(child: ChildProcess, job: str, seconds: float, deck: DeckContent, *args: object) -> None:
+    """Run a job on a copy of the deck's file, which cannot change meanwhile."""
+    with TemporaryDirectory(prefix="lector-") as folder:
+        copy = Path(folder, f"deck{deck.suffix}")
+        deck.copy_to(copy)
+        run_job(child, job, type(None), seconds, copy, *args)
+
+
+def run_job(child: ChildProcess, job: str, reply: type[T], seconds: float, path: Path, *args: object) -> T:
+    """Run one of the worker's jobs on a file. Raises UnreadableDeck if the file is to blame."""
     if not child.is_running():
         child.stop()
     try:
@@ -82,4 +110,37 @@ def _call(child: ChildProcess, job: str, reply: type[T], seconds: float, path: P
     except ChildDied as death:
         if death.cause == "start":
             raise LectorError("The process that parses decks did not start; reinstall lector-xapi.") from None
+        if death.cause == "crash":
+            raise UnreadableDeck("crashed its parser; export it again") from None
+        remedy = (
+            "parse; export it again or raise max_parsing_seconds"
+            if job == "read"
+            else "draw; export it again"
+        )
+        raise UnreadableDeck(f"took over {seconds:g} s to {remedy}") from None
+    except UsageError:
         raise
+    except LectorError as error:
+        raise UnreadableDeck(str(error)) from None
+
+
+def _read(child: ChildProcess, path: Path, limits: DeckLimits, cache_dir: Path | None) -> Deck:
+    try:
+        if path.suffix.lower() not in CONVERTED_SUFFIXES:
+            return run_job(child, "read", Deck, limits.max_parsing_seconds, path, limits)
+        if cache_dir:
+            with suppress(CacheError):  # The text can be had without it.
+                return _read_converted(child, path, limits, disk_cache(cache_dir, limits))
+        with TemporaryDirectory(prefix="lector-") as folder:
+            return _read_converted(child, path, limits, disk_cache(Path(folder), limits))
+    except UnreadableDeck as error:
+        return unreadable(path, str(error))
+    except DeckChanged:
+        return unreadable(path, "changed while it was read; it will be read again")
+
+
+def _read_converted(child: ChildProcess, path: Path, limits: DeckLimits, cache: DiskCache) -> Deck:
+    deck = content_of(path, limits)
+    pdf = cache.make(pdf_name(deck), lambda target: write_pdf(child, deck, limits, target))
+    read = run_job(child, "read", Deck, limits.max_parsing_seconds, pdf, limits)
+    return Deck(path.name, read.slides, read.warning and read.warning.replace(pdf.name, path.name, 1))

@@ -1,16 +1,14 @@
-"""Opens PDFs and draws their pages with pdfium, which only one thread may use at a time."""
+"""Opens PDFs with pdfium, which only one thread may use at a time."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from io import BytesIO
 from pathlib import Path
 
 import pypdfium2 as pdfium
 
 from lector.adapters.documents.limits import UnreadableDeck
-from lector.adapters.documents.sandbox import MAX_SIDE_PX
-from lector.scoring.errors import LectorError, UsageError
+from lector.scoring.errors import UsageError
 
 _LOCK = threading.Lock()
 
@@ -29,26 +27,11 @@ def open_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
             yield document
 
 
-def draw(path: Path, page: int, width_px: int) -> bytes:
-    """Draw a page as a PNG, in this process. Other processes ask through `sandbox.page_picture`."""
-    try:
-        with open_pdf(path) as document:
-            if not 1 <= page <= len(document):
-                raise UsageError(f"{path.name} has pages 1 to {len(document)}, not {page}.")
-            return _png(document[page - 1], width_px)
-    except UnreadableDeck as error:
-        raise LectorError(f"{path.name} {error}") from error
-    except (OSError, pdfium.PdfiumError) as error:
-        raise LectorError(
-            f"Page {page} of {path.name} cannot be drawn; check that the file opens."
-        ) from error
-
-
-def _png(page: pdfium.PdfPage, width_px: int) -> bytes:
-    width, height = page.get_size()
-    # pdfium rounds sizes up, so aim just below the whole number.
-    scale = min((width_px - 0.01) / width, (MAX_SIDE_PX - 0.01) / height)
-    picture = BytesIO()
-    with closing(page), closing(page.render(scale=scale)) as bitmap:
-        bitmap.to_pil().save(picture, "PNG")
-    return picture.getvalue()
+@contextmanager
+def open_page(path: Path, page: int) -> Iterator[pdfium.PdfPage]:
+    """Open a page, counted from 1. Raises UsageError if there is none."""
+    with open_pdf(path) as document:
+        if not 1 <= page <= len(document):
+            raise UsageError(f"The deck has pages 1 to {len(document)}, not {page}.")
+        with closing(document[page - 1]) as opened:
+            yield opened

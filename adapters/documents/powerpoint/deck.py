@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pptx import Presentation
 from pptx.oxml import parse_xml
+from pptx.presentation import Presentation as OpenPresentation
 from pptx.slide import Slide as Source
 
 from lector.adapters.documents.layout.boxes import Box, PageBoxes
@@ -77,10 +78,15 @@ class Shape:
         return next((float(size) / 100 for size in sizes if size), _DEFAULT_POINTS) * _EMU_PER_POINT
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+def open_presentation(path: Path, limits: DeckLimits) -> OpenPresentation:
     check_archive(path, limits)
     presentation = Presentation(str(path))
     limits.check_pages(len(presentation.slides))
+    return presentation
+
+
+def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+    presentation = open_presentation(path, limits)
     width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
     return slides_of([_slide_boxes(slide, width, height) for slide in presentation.slides])
 

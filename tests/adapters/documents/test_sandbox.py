@@ -81,7 +81,7 @@ def test_decks_and_pictures_from_many_threads(good):
 
 def test_a_hung_picture_holds_up_no_later_one(stuck, good, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(LectorError, match="took over"):
-        patch.setattr(sandbox, "_MAX_DRAWING_SECONDS", 0.2)
+        patch.setattr(sandbox, "MAX_DRAWING_SECONDS", 0.2)
         page_picture(stuck, 1, 100)
     assert page_picture(good, 1, 100).startswith(b"\x89PNG")
 

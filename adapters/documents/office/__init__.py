@@ -1,0 +1,1 @@
+"""Converts PowerPoint, OpenDocument and Word files to PDF with LibreOffice."""
