@@ -32,6 +32,10 @@ class DeckLimits(SettingsGroup):
     max_conversion_megabytes: float = Field(
         default=2000, gt=0, le=4000, description="The most memory that LibreOffice may use for one deck."
     )
+    convert_unconfined: bool = Field(
+        default=False,
+        description="Run LibreOffice even where it cannot be denied the network and other files.",
+    )
     max_cache_megabytes: float = Field(
         default=5000, gt=0, description="The most disk space that converted decks and pictures may take."
     )

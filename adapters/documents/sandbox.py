@@ -87,7 +87,7 @@ def write_pdf(child: ChildProcess, deck: DeckContent, limits: DeckLimits, target
     if deck.suffix == ".pdf":
         deck.copy_to(target)
     else:
-        find_program(deck.suffix)
+        find_program(deck.suffix, limits)
         run_on_copy(
             child, "convert", limits.max_conversion_seconds + limits.max_parsing_seconds, deck, target, limits
         )

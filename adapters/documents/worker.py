@@ -18,7 +18,7 @@ _MEMORY_BYTES = 4 * 2**30
 _JOBS = {
     "read": "formats:read_deck",
     "convert": "office.deck:convert",
-    "hidden pages": "powerpoint.hidden_slides:write_hidden_pages",
+    "hidden pages": "powerpoint.shown:write_hidden_pages",
     "png": "pdf.pictures:png",
     "picture": "pdf.pictures:write_webp",
     "text layer": "pdf.text_layer:write_text_layer",

@@ -3,12 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
-from lector.adapters.documents.formats import SUFFIXES
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES, SUFFIXES
 from lector.adapters.materials.course_config import is_iri
 from lector.scoring.errors import LectorError
 
@@ -30,9 +30,19 @@ def is_deck(name: str) -> bool:
     return lower.endswith(tuple(SUFFIXES)) and not is_hidden(name) and lower not in _NOTES
 
 
+def is_exported(name: str, names: Iterable[str]) -> bool:
+    """Recognise a file that would have to be converted, though its export of the same name is beside it."""
+    stem = display_name(Path(name).stem)
+    return name.lower().endswith(CONVERTED_SUFFIXES) and any(
+        is_deck(other) and not other.lower().endswith(CONVERTED_SUFFIXES)
+        for other in names
+        if display_name(Path(other).stem) == stem
+    )
+
+
 def unread_format(name: str) -> str | None:
     """Return a warning if the file holds slides in a format that we do not parse."""
-    if name.lower().endswith((".ppt", ".pps", ".odp", ".key")) and not is_hidden(name) and not is_deck(name):
+    if name.lower().endswith((".pps", ".key")) and not is_hidden(name) and not is_deck(name):
         return f"{name} is left out: save it as PDF or PPTX."
     return None
 

@@ -11,6 +11,7 @@ from lector.adapters.materials.files import (
     display_name,
     fingerprint,
     is_deck,
+    is_exported,
     is_hidden,
     natural_order,
     unread_format,
@@ -67,7 +68,9 @@ class FolderSource:
         course_file = next((self._path / name for name in names if name.lower() == _COURSE_FILE), None)
         description = read_course_file(course_file) if course_file else CourseDescription()
         course = describe_course(self._course(names, description), description, str(course_file))
-        decks = tuple(self._deck(name, *files[name]) for name in names if is_deck(name))
+        decks = tuple(
+            self._deck(name, *files[name]) for name in names if is_deck(name) and not is_exported(name, names)
+        )
         warnings = tuple(filter(None, (_left_out(name, names) for name in names)))
         return describe_decks(Listing(course, decks, warnings=warnings), description, str(course_file))
 

@@ -9,14 +9,15 @@ from urllib.parse import quote
 import httpx
 from msgspec.structs import replace
 
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
-from lector.adapters.materials.files import display_name, is_hidden, natural_order, unread_format
+from lector.adapters.materials.files import display_name, is_exported, is_hidden, natural_order, unread_format
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
 from lector.adapters.moodle.responses import File, Module
 
-_SUFFIXES = (".pdf", ".pptx", ".h5p")
+_SUFFIXES = (".pdf", ".pptx", ".h5p", *CONVERTED_SUFFIXES)
 _MAIN = ""
 """The place of the file that a resource or an activity opens with, whatever it is called."""
 
@@ -114,6 +115,10 @@ def _places(module: Module, files: list[File]) -> dict[str, File]:
     places = {
         f"{file.filepath or '/'}{name}" if module.modname == "folder" else _MAIN: file
         for file in files
-        if (name := file.filename or "").lower().endswith(_SUFFIXES) and not is_hidden(name)
+        if (name := file.filename or "").lower().endswith(_SUFFIXES)
+        and not is_hidden(name)
+        and not is_exported(
+            name, (other.filename or "" for other in files if other.filepath == file.filepath)
+        )
     }
     return {place: places[place] for place in sorted(places, key=natural_order)}

@@ -31,7 +31,9 @@ class CourseFolders:
             self.warn(warning)
         if not listing.decks:
             raise no_decks(folder)
-        parsed = read_decks([file.path for file in listing.decks], self.settings.decks, self.progress)
+        parsed = read_decks(
+            [file.path for file in listing.decks], self.settings.decks, self.progress, self.settings.cache_dir
+        )
         pairs = zip(listing.decks, parsed, strict=True)
         decks = [Deck(file.name, deck.slides, deck.warning) for file, deck in pairs]
         for deck in decks:

@@ -1,7 +1,7 @@
 """Has the Linux kernel deny a process and its children the network and other people's files.
 
 Neither needs a privilege or a namespace, so both work in a container and under systemd. Each is skipped
-where the system lacks it; LibreOffice's profile then still forbids links.
+where the system lacks it, so ask `is_available` first.
 """
 
 import ctypes
@@ -68,8 +68,12 @@ def _deny_network() -> None:
     not_local = struct.pack("IIQQ", 0, _NOT_EQUAL, socket.AF_UNIX, 0)
     for call, condition in ((b"socket", not_local), (b"connect", None), (b"io_uring_setup", None)):
         number = seccomp.seccomp_syscall_resolve_name(call)
-        seccomp.seccomp_rule_add_array(rules, _FAIL_WITH | errno.EACCES, number, bool(condition), condition)
-    seccomp.seccomp_load(rules)
+        if seccomp.seccomp_rule_add_array(
+            rules, _FAIL_WITH | errno.EACCES, number, bool(condition), condition
+        ):
+            raise OSError("seccomp refused a rule.")
+    if seccomp.seccomp_load(rules):
+        raise OSError("seccomp refused the rules.")
 
 
 def _allow_only(rights: Iterable[tuple[str | Path, int]]) -> None:

@@ -8,7 +8,7 @@ from lector.adapters.documents.limits import DeckLimits, UnreadableDeck, check_a
 from lector.adapters.documents.office.libreoffice import export_pdf, find_program
 from lector.adapters.documents.pdf import deck as pdf_deck
 from lector.adapters.documents.pdf.pdfium import open_pdf
-from lector.adapters.documents.powerpoint.hidden_slides import copy_with_hidden_slides_blank
+from lector.adapters.documents.powerpoint.shown import copy_as_shown
 from lector.scoring.slides import Slide
 
 
@@ -22,14 +22,14 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
 def convert(path: Path, target: Path, limits: DeckLimits) -> None:
     """Write the file as a PDF without notes or hidden slides. A PPTX file's slides keep their numbers."""
     suffix = path.suffix.lower()
-    find_program(suffix)
+    find_program(suffix, limits)
     if suffix != ".ppt":
         check_archive(path, limits)
     with TemporaryDirectory(prefix="lector-") as folder:
         source = Path(folder, f"deck{suffix}").absolute()
         slides = None
         if suffix == ".pptx":
-            slides = copy_with_hidden_slides_blank(path, source, limits)
+            slides = copy_as_shown(path, source, limits)
         else:
             shutil.copyfile(path, source)
         pdf = export_pdf(source, limits)

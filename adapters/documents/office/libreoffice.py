@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.documents.office import confinement
 
-REMEDY = "install LibreOffice (on Debian, libreoffice-impress, -writer and -math) and restart Lector"
+_INSTALL = "install it (on Debian, libreoffice-impress, -writer and -math) and restart Lector"
 
 # Naming the import filter stops LibreOffice from reading a file as whatever its content resembles.
 _FILTERS = {
@@ -42,24 +43,37 @@ _PROFILE = {
     },
     "Writer/Content/Update": {"Link": 2},  # Never.
 }
+# Stand-ins for fonts that are not installed. The system's own choice, DejaVu, is so wide that text overflows.
+_STAND_INS = {
+    "Carlito": ("Aptos", "Aptos Display", "Aptos Light", "Aptos Narrow", "Calibri Light", "Gill Sans MT"),
+    "Liberation Sans": ("Tahoma", "Segoe UI", "Trebuchet MS", "Helvetica Neue"),
+    "Liberation Mono": ("Consolas", "Aptos Mono"),
+}
 _LAUNCHER = (sys.executable, "-P", "-m", "lector.adapters.documents.office.launcher")
 
 
-class LibreOfficeMissing(UnreadableDeck):
-    def __init__(self) -> None:
-        super().__init__(f"needs LibreOffice; {REMEDY}, or save the file as PDF")
+class LibreOfficeUnavailable(UnreadableDeck):
+    def __init__(self, fault: str = "is not installed", remedy: str = _INSTALL) -> None:
+        super().__init__(f"needs LibreOffice, which {fault}; {remedy}")
+        self.fault, self.remedy = fault, remedy
 
 
-def find_program(suffix: str) -> Path:
-    """Return the LibreOffice on PATH. Raises LibreOfficeMissing if there is none for this kind of file."""
+def find_program(suffix: str, limits: DeckLimits) -> Path:
+    """Return the LibreOffice on PATH. Raises LibreOfficeUnavailable if none may convert such a file."""
     found = shutil.which("soffice") if sys.platform != "win32" else None
     if found is None:
-        raise LibreOfficeMissing
+        raise LibreOfficeUnavailable
     program = Path(found).resolve()
     # Distributions pack Impress and Writer apart, and each brings its part of the registry.
     registry = program.parents[1] / "share/registry"
     if registry.is_dir() and not (registry / f"{_FILTERS[suffix][1]}.xcd").exists():
-        raise LibreOfficeMissing
+        raise LibreOfficeUnavailable
+    # The profile does not stop every link: an ODP file's pictures are fetched in spite of it.
+    if not (confinement.is_available() or limits.convert_unconfined):
+        raise LibreOfficeUnavailable(
+            "cannot be kept from the network and other files here",
+            "use Linux with Landlock and libseccomp, or set decks.convert_unconfined if you trust every deck",
+        )
     return program
 
 
@@ -73,7 +87,7 @@ def export_pdf(source: Path, limits: DeckLimits) -> Path:
     import_filter, application = _FILTERS[source.suffix]
     options = {name: {"type": "boolean", "value": json.dumps(on)} for name, on in _PDF_OPTIONS.items()}
     command = [
-        str(find_program(source.suffix)),
+        str(find_program(source.suffix, limits)),
         f"-env:UserInstallation={_write_profile(folder / 'profile').as_uri()}",
         *("--headless", "--norestore", f"--infilter={import_filter}"),
         *("--convert-to", f"pdf:{application}_pdf_Export:{json.dumps(options)}"),
@@ -103,11 +117,23 @@ def _write_profile(profile: Path) -> Path:
     return profile
 
 
+def _write_font_settings(path: Path) -> Path:
+    aliases = "".join(
+        f'<alias binding="same"><family>{font}</family><accept><family>{stand_in}</family></accept></alias>'
+        for stand_in, fonts in _STAND_INS.items()
+        for font in fonts
+    )
+    path.write_text(f"<fontconfig>{aliases}<include>/etc/fonts/fonts.conf</include></fontconfig>")
+    return path
+
+
 def _run(command: list[str], folder: Path, limits: DeckLimits) -> int:
     memory_bytes = int(limits.max_conversion_megabytes * MEGABYTE)
     # Our own environment holds secrets, such as the database's password.
     environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
     environment |= {"HOME": str(folder), "TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
+    if Path("/etc/fonts/fonts.conf").exists():
+        environment["FONTCONFIG_FILE"] = str(_write_font_settings(folder / "fonts.conf"))
     with subprocess.Popen(
         [*_LAUNCHER, str(folder), str(memory_bytes), *command],
         stdin=subprocess.PIPE,

@@ -14,7 +14,7 @@ from lector.adapters.child_process import ChildProcess
 from lector.adapters.documents import sandbox
 from lector.adapters.documents.formats import cause_of
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
-from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES, LibreOfficeMissing
+from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES, LibreOfficeUnavailable
 from lector.adapters.documents.pages.content import DeckContent, content_of
 from lector.adapters.documents.pages.job_queue import Busy, JobQueue, Priority
 from lector.adapters.documents.pages.records import Overview
@@ -34,8 +34,8 @@ class PageCache:
 
     A method that returns a future never blocks, and the future is done already if the file is cached. Open
     the file within a minute. The future fails with UnreadableDeck if the deck cannot be shown (which includes
-    LibreOfficeMissing), with DeckChanged if that revision is gone, with Busy if too many jobs wait, and with
-    UsageError for a page that the deck does not have.
+    LibreOfficeUnavailable), with DeckChanged if that revision is gone, with Busy if too many jobs wait, with
+    CacheError if the folder cannot be written, and with UsageError for a page that the deck does not have.
     """
 
     def __init__(
@@ -170,7 +170,7 @@ class PageCache:
     def _make(self, name: str, write: _Write, child: ChildProcess) -> Path:
         try:
             return self._files.make(name, partial(write, child))
-        except LibreOfficeMissing:  # This is quick to find out, and may change at any moment.
+        except LibreOfficeUnavailable:  # This is quick to find out, and may change at any moment.
             raise
         except UnreadableDeck as error:
             for old in list(self._failures):

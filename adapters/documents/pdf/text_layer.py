@@ -39,7 +39,8 @@ def write_text_layer(path: Path, target: Path, page: int) -> None:
             for area, to in links(opened)
             if (box := _displayed(area, frame))
         )
-        target.write_bytes(msgspec.json.encode(TextLayer(*opened.get_size(), lines, found)))
+        width, height = opened.get_size()
+        target.write_bytes(msgspec.json.encode(TextLayer(width, height, lines, found)))
 
 
 def _characters(page: pdfium.PdfPage, frame: Frame) -> Iterator[_Character]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lector.connector.admin.doctor import matching
 from lector.connector.admin.doctor.connections import check_connections
 from lector.connector.admin.doctor.findings import Finding
+from lector.connector.admin.doctor.libreoffice import check_libreoffice
 from lector.connector.admin.doctor.lti import check_lti
 from lector.connector.admin.doctor.materials import Materials, check_materials
 from lector.connector.admin.doctor.roster import check_roster
@@ -60,6 +61,7 @@ def _courses_and_reading(
         yield from check_functions(settings.moodle)
     materials = Materials()
     yield from _courses(settings, store, materials, sample or Sample(), "Moodle" in failed, now_us)
+    yield check_libreoffice(materials.files, settings.decks)
     if sample:
         yield from _reading(settings, materials, sample)
 

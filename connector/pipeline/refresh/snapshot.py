@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqlalchemy import Connection, select
 
@@ -48,7 +49,11 @@ def load_snapshot(db: Connection, course: int, version: int) -> CourseSnapshot:
 
 
 def parse(
-    files: Sequence[DeckFile], known: Mapping[str, ParsedDeck], limits: DeckLimits, progress: Progress
+    files: Sequence[DeckFile],
+    known: Mapping[str, ParsedDeck],
+    limits: DeckLimits,
+    cache_dir: Path,
+    progress: Progress,
 ) -> dict[str, ParsedDeck]:
     """Return each deck by key, in order. Only changed files are opened, and those that gave no slides."""
     fingerprints = {file.key: _fingerprint(file, limits) for file in files}
@@ -57,7 +62,7 @@ def parse(
     }
     wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
     paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
-    read = dict(zip(paths, read_decks(paths, limits, progress), strict=True))
+    read = dict(zip(paths, read_decks(paths, limits, progress, cache_dir), strict=True))
     for file in files:
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)

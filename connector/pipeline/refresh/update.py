@@ -55,7 +55,13 @@ class Updater:
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
         choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
         config = ModelConfig(self.settings.model, choices, course.language)
-        parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
+        parsed = parse(
+            listing.decks,
+            old.decks if old else {},
+            self.settings.decks,
+            self.settings.cache_dir,
+            self.progress,
+        )
         new = PlannedVersion(
             scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )

@@ -8,7 +8,8 @@ from zipfile import ZipFile
 import pytest
 from PIL import Image
 from pptx import Presentation
-from pptx.oxml.ns import qn
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
 
 R = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 PACKAGE = "http://schemas.openxmlformats.org/package/2006"
@@ -46,6 +47,35 @@ def write_lecture(path):
     unseen = first.shapes.add_textbox(0, 5_000_000, 3_000_000, 900_000)
     unseen.text = "Invisible"
     unseen.element.find(f".//{qn('p:cNvPr')}").set("hidden", "1")
+    deck.save(path)
+    return path
+
+
+def write_equation(path):
+    """A text box with an equation, whose saved picture is red."""
+    deck = presentation("Rules")
+    slide = deck.slides[0]
+    _, picture = slide.part.get_or_add_image_part(BytesIO(red_png()))
+
+    def box(fill, paragraph):
+        return (
+            '<p:sp><p:nvSpPr><p:cNvPr id="9" name="Box"/><p:cNvSpPr/><p:nvPr/></p:nvSpPr><p:spPr><a:xfrm>'
+            '<a:off x="0" y="3000000"/><a:ext cx="3000000" cy="1000000"/></a:xfrm><a:prstGeom prst="rect"/>'
+            f"{fill}</p:spPr><p:txBody><a:bodyPr/><a:p>{paragraph}</a:p></p:txBody></p:sp>"
+        )
+
+    text = box("", "<a:r><a:t>Let</a:t></a:r><a14:m><m:oMath><m:r><m:t>X</m:t></m:r></m:oMath></a14:m>")
+    saved = box(f'<a:blipFill><a:blip r:embed="{picture}"/><a:stretch/></a:blipFill>', "")
+    slide.shapes.element.append(
+        parse_xml(
+            f"<mc:AlternateContent {nsdecls('a', 'p', 'r')} "
+            'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
+            'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" '
+            'xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main">'
+            f'<mc:Choice Requires="a14">{text}</mc:Choice><mc:Fallback>{saved}</mc:Fallback>'
+            "</mc:AlternateContent>"
+        )
+    )
     deck.save(path)
     return path
 

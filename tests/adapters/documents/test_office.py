@@ -28,6 +28,7 @@ from tests.adapters.documents.office_files import (
     red_png,
     save_as,
     write_docx,
+    write_equation,
     write_lecture,
     write_linking_pptx,
     write_odp,
@@ -153,19 +154,28 @@ LINKING = {
 
 @real
 @pytest.mark.parametrize("suffix", LINKING)
-def test_linked_pictures_are_neither_fetched_nor_embedded(tmp_path, server, suffix, monkeypatch):
+def test_linked_pictures_are_neither_fetched_nor_embedded(tmp_path, server, suffix):
     (local := tmp_path / "private.png").write_bytes(red_png())
     path = LINKING[suffix](tmp_path / f"a{suffix}", [server.url, local.as_uri()])
     convert(path, tmp_path / "ours.pdf", DeckLimits())
     assert not server.requests and not has_red(tmp_path / "ours.pdf")
 
-    # The profile is enough by itself, for a system that cannot confine a process.
-    unconfined = "import os, sys; os.execv(sys.argv[3], sys.argv[3:])"
-    monkeypatch.setattr(office, "_LAUNCHER", (sys.executable, "-c", unconfined))
-    convert(path, tmp_path / "profile.pdf", DeckLimits())
-    assert not server.requests and not has_red(tmp_path / "profile.pdf")
-
     assert has_red(save_as(path, ".pdf")) and server.requests
+
+
+def test_nothing_is_converted_unconfined_unless_that_is_set(tmp_path, fake_office, monkeypatch):
+    fake_office(f'cp {tmp_path}/office/one.pdf "${{file%.*}}.pdf"')
+    write_pdf(tmp_path / "office/one.pdf", [slide("Stacks")])
+    monkeypatch.setattr(confinement, "is_available", lambda: False)
+    path = write_docx(tmp_path / "a.docx", ["Stacks"])
+    assert "convert_unconfined" in read_deck(path).warning
+    assert read_deck(path, DeckLimits(convert_unconfined=True)).slides[0].title == "Stacks"
+
+
+@real
+def test_an_equation_within_text_is_shown(tmp_path):
+    convert(write_equation(tmp_path / "a.pptx"), tmp_path / "a.pdf", DeckLimits())
+    assert has_red(tmp_path / "a.pdf")
 
 
 def test_a_confined_process_has_its_own_folder_and_no_network(tmp_path, server):
@@ -242,9 +252,12 @@ def test_a_deck_waits_for_libreoffice(tmp_path, cache, monkeypatch):
         patch.setenv("PATH", "")
         assert not shutil.which("soffice")
         unread, read = read_decks([word, slides], cache_dir=tmp_path / "cache")
-        with pytest.raises(office.LibreOfficeMissing):
+        with pytest.raises(office.LibreOfficeUnavailable):
             cache.picture(cache.content(word), 1, 100).result()
         assert cache.hidden_pages(cache.content(slides)).result() == {2}
-    assert unread.warning.startswith("a.docx needs LibreOffice; install") and len(read.slides) == 4
+    assert (
+        unread.warning.startswith("a.docx needs LibreOffice, which is not installed; install")
+        and len(read.slides) == 4
+    )
     assert cache.picture(cache.content(word), 1, 100).result().is_file()
     assert len(read_decks([word], cache_dir=tmp_path / "cache")[0].slides) == 1

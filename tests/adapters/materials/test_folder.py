@@ -27,14 +27,22 @@ def spans(*pairs):
 def test_decks_in_natural_order_and_nothing_else(folder):
     for name in ["10.PDF", "２.pptx", "2-b.md", "か\u3099.md", "~$2.pptx", "._a.pdf", "README.md", "a.txt"]:
         (folder / name).touch()
-    (folder / "old.ppt").touch()
+    (folder / "old.pps").touch()
     (folder / "10.key").touch()
     (folder / "drafts.pdf").mkdir()
     listing = FolderSource(folder, "Asia/Tokyo").listing()
     assert [deck.name for deck in listing.decks] == ["01-intro.pdf", "２.pptx", "2-b.md", "10.PDF", "が.md"]
-    assert listing.warnings == ("old.ppt is left out: save it as PDF or PPTX.",)
+    assert listing.warnings == ("old.pps is left out: save it as PDF or PPTX.",)
     assert listing.course.id == "urn:lector:course:%E4%BF%A1%E5%8F%B7%202024"
     assert (listing.course.title, listing.course.calendar.time_zone) == ("信号 2024", "Asia/Tokyo")
+
+
+def test_office_files_are_decks_unless_their_export_is_beside_them(folder):
+    for name in ["01-intro.PPT", "01-intro.docx", "a.docx", "~$a.docx", ".~lock.b.odp#", "b.odp", "c.ppt"]:
+        (folder / name).touch()
+    listing = FolderSource(folder).listing()
+    assert [deck.name for deck in listing.decks] == ["01-intro.pdf", "a.docx", "b.odp", "c.ppt"]
+    assert listing.warnings == ()
 
 
 def test_an_unchanged_folder_is_not_read_again(folder):

@@ -168,6 +168,13 @@ def test_odd_file_names_stay_in_the_courses_folder(moodle, look):
     assert len({deck.path.parent for deck in look().decks}) == 1
 
 
+def test_office_files_are_decks_unless_their_export_is_beside_them(moodle, look):
+    before = {deck.name for deck in look().decks}
+    for name in ("a.docx", "~$c.docx", "c.docx", "b.odp"):
+        moodle.put_file(4, name, name.encode())
+    assert {deck.name for deck in look().decks} - before == {"c.docx", "b.odp"}
+
+
 def test_the_roster(moodle, look):
     moodle.replies["core_enrol_get_enrolled_users"][0]["groups"] = [{"id": 1, "name": "R&amp;D"}]
     assert [(m.learner, m.teacher, m.score, m.groups) for m in look().roster] == [

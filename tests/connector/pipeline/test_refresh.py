@@ -1,5 +1,6 @@
 """Reading counts under the materials of its own time."""
 
+import os
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from lector.connector.pipeline.refresh.stage import RefreshFailure
 from lector.connector.store.queries.unmatched import unmatched_reading
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
+from tests.adapters.documents.office_files import libreoffice, write_docx  # noqa: F401
 from tests.connector.site import lector, sitting, told
 
 APRIL, MAY, JUNE = "2024-04-10T09:00", "2024-05-10T09:00", "2024-06-10T09:00"
@@ -69,6 +71,18 @@ def test_a_backdated_file_starts_after_the_reading_already_counted(site):
     site.process(sitting("ann", "a.md", MAY, [10]))
     site.deck("a.md", ["Hashing"], modified="2020-01-01")
     site.process(sitting("ann", "a.md", JUNE, [5]))
+    assert by_topic(site) == {("Recursion", "05"): 10, ("Hashing", "06"): 5}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("libreoffice")
+def test_an_old_word_file_counts_from_when_it_can_be_read(site, monkeypatch):
+    folder = site.deck("a.md", ["Recursion"], modified="2024-04-01").parent
+    os.utime(write_docx(folder / "b.docx", ["Hashing"]), (0, 0))
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        site.process(sitting("ann", "a.md", MAY, [10]))
+    site.process(sitting("ann", "b.docx", JUNE, [5]))
     assert by_topic(site) == {("Recursion", "05"): 10, ("Hashing", "06"): 5}
 
 
