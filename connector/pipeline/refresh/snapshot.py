@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.base import DeckFile
@@ -69,6 +70,14 @@ def parse(
             warnings = [_named(read[path].warning, path.name, file.name) for _, path in revisions]
             kept[file.key] = ParsedDeck(text, fingerprints[file.key], _joined(warnings))
     return {file.key: kept[file.key] for file in files}
+
+
+def never_converted(
+    files: Sequence[DeckFile], parsed: Mapping[str, ParsedDeck], known: Collection[str]
+) -> set[str]:
+    """Return the keys of files that are no decks yet, because LibreOffice has never given their pages."""
+    converted = (file.key for file in files if file.path.suffix.lower() in CONVERTED_SUFFIXES)
+    return {key for key in converted if key not in known and not _whole(parsed[key])}
 
 
 def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:

@@ -1,7 +1,7 @@
 """Brings one course up to date. The slow work is done outside any transaction."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, func, select
 
@@ -11,7 +11,13 @@ from lector.connector.pipeline.refresh import course_rows, scans
 from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
 from lector.connector.pipeline.refresh.scans import Scan
 from lector.connector.pipeline.refresh.slide_ids import SlideIds, last_numbered, number
-from lector.connector.pipeline.refresh.snapshot import CourseSnapshot, ParsedDeck, load_snapshot, parse
+from lector.connector.pipeline.refresh.snapshot import (
+    CourseSnapshot,
+    ParsedDeck,
+    load_snapshot,
+    never_converted,
+    parse,
+)
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
@@ -55,20 +61,18 @@ class Updater:
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
         choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
         config = ModelConfig(self.settings.model, choices, course.language)
-        parsed = parse(
-            listing.decks,
-            old.decks if old else {},
-            self.settings.decks,
-            self.settings.cache_dir,
-            self.progress,
-        )
+        had = old.decks if old else {}
+        parsed = parse(listing.decks, had, self.settings.decks, self.settings.cache_dir, self.progress)
+        warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
+        left_out = never_converted(listing.decks, parsed, had)
+        listing = replace(listing, decks=tuple(file for file in listing.decks if file.key not in left_out))
+        parsed = {file.key: parsed[file.key] for file in listing.decks}
         new = PlannedVersion(
             scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )
         modified_us = {file.key: file.modified_us for file in listing.decks}
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
         drafts = list(self._drafts(known, old, steps, config))
-        warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
         with self.store.write(exclusive=True) as db:
             saved = _save(db, known, listing, parsed, drafts, config)
             if previous := scans.save_scan(db, scan, saved, warnings):
