@@ -33,6 +33,7 @@ def read_decks(
     paths: Sequence[Path],
     limits: DeckLimits = DeckLimits(),
     progress: Progress = silent,
+    *,
     cache_dir: Path | None = None,
 ) -> list[Deck]:
     """Run `read_deck` on each path, within the time limit. Blocks; callable from any thread or process.

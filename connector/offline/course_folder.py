@@ -32,7 +32,10 @@ class CourseFolders:
         if not listing.decks:
             raise no_decks(folder)
         parsed = read_decks(
-            [file.path for file in listing.decks], self.settings.decks, self.progress, self.settings.cache_dir
+            [file.path for file in listing.decks],
+            self.settings.decks,
+            self.progress,
+            cache_dir=self.settings.cache_dir,
         )
         pairs = zip(listing.decks, parsed, strict=True)
         decks = [Deck(file.name, deck.slides, deck.warning) for file, deck in pairs]

@@ -63,7 +63,7 @@ def parse(
     }
     wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
     paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
-    read = dict(zip(paths, read_decks(paths, limits, progress, cache_dir), strict=True))
+    read = dict(zip(paths, read_decks(paths, limits, progress, cache_dir=cache_dir), strict=True))
     for file in files:
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
