@@ -1,42 +1,57 @@
 """Parses a deck with the parser for its format."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.scoring.slides import Deck, Slide
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd")
+TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".h5p", ".book")
+"""The formats whose pages `rendering` gives as HTML."""
 
 # Each module has `read_slides(path, limits)`, and is imported when its first file is met.
 _MODULES = {
     ".pdf": "pdf.deck",
     ".pptx": "powerpoint.deck",
-    ".md": "markdown",
-    ".markdown": "markdown",
+    **dict.fromkeys(MARKDOWN_SUFFIXES, "markdown.deck"),
     ".h5p": "h5p",
-    ".book": "html",
+    ".book": "moodle_book",
 }
 SUFFIXES = tuple(_MODULES)
 """In lower case. Files match in any case."""
 
-_SlideParser = Callable[[Path, DeckLimits], list[Slide]]
+# Raise a format's number when its parser gives other slides, and stored decks are parsed again.
+_PARSER_VERSIONS = dict.fromkeys(TEXT_SUFFIXES, 1)
+
+_SlideParser = Callable[..., list[Slide]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
 
 
-def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
+def parser_version(path: Path) -> int:
+    return _PARSER_VERSIONS.get(path.suffix.lower(), 0)
+
+
+def read_deck(path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool | None = None) -> Deck:
     """Parse a file's slides. Never raises for a bad file: the deck then has a warning that names the file.
 
+    `tool` says how Markdown is split, where the file's own signs should not decide.
     Parses in this process, with no limit on time: `sandbox.read_decks` guards against crashes and hangs.
     """
     module = _MODULES.get(path.suffix.lower())
     if module is None:
         return unreadable(path, f"is in no format that is read; save it as one of {', '.join(SUFFIXES)}")
     read_slides: _SlideParser = import_module(f"{__package__}.{module}").read_slides
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        read_slides = partial(read_slides, tool=tool)
     try:
         limits.check_bytes(path.stat().st_size)
         slides = tuple(read_slides(path, limits))
     except Exception as error:  # A parser fed a damaged file may raise anything.
-        return unreadable(path, _cause(path, error))
+        return unreadable(path, cause_of(path, error))
     has_text = any(slide.title or slide.body for slide in slides)
     return Deck(path.name, slides, None if has_text else f"{path.name} {_NO_TEXT}")
 
@@ -45,7 +60,8 @@ def unreadable(path: Path, cause: str) -> Deck:
     return Deck(path.name, (), f"{path.name} {cause}")
 
 
-def _cause(path: Path, error: Exception) -> str:
+def cause_of(path: Path, error: Exception) -> str:
+    """Say why a file could not be read and what to do, in words that follow its name."""
     if isinstance(error, UnreadableDeck):
         return str(error)
     if isinstance(error, MemoryError):

@@ -1,7 +1,7 @@
 """Parses decks and draws their pages in a child process, so that a crash or a hang costs one file."""
 
 import atexit
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +9,8 @@ from typing import TypeVar
 from lector.adapters.child_process import ChildDied, ChildProcess
 from lector.adapters.documents.formats import unreadable
 from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.markdown.tools import MarkdownTool
+from lector.adapters.documents.rendered import RenderedDeck
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
@@ -25,7 +27,10 @@ atexit.register(_DRAWING_CHILD.stop)
 
 
 def read_decks(
-    paths: Sequence[Path], limits: DeckLimits = DeckLimits(), progress: Progress = silent
+    paths: Sequence[Path],
+    limits: DeckLimits = DeckLimits(),
+    progress: Progress = silent,
+    tools: Mapping[Path, MarkdownTool | None] | None = None,
 ) -> list[Deck]:
     """Run `read_deck` on each path, within the time limit. Blocks; callable from any thread or process.
 
@@ -37,12 +42,26 @@ def read_decks(
     try:
         for path in paths:
             progress(_STEP, len(decks), len(paths))
-            decks.append(_read(child, path, limits))
+            decks.append(_read(child, path, limits, (tools or {}).get(path)))
     finally:
         child.stop()
     if paths:
         progress(_STEP, len(decks), len(paths))
     return decks
+
+
+def rendered_deck(
+    path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool | None = None
+) -> RenderedDeck:
+    """Run `render_deck` in a child of its own, within the time limit. Blocks; raises LectorError."""
+    child, seconds = ChildProcess(_WORKER), limits.max_parsing_seconds
+    try:
+        return _call(child, "render", RenderedDeck, seconds, path, limits, tool)
+    except ChildDied as death:
+        cause = f"took over {seconds:g} s to render" if death.cause == "timeout" else "crashed its parser"
+        raise LectorError(f"{path.name} {cause}; split it into smaller decks.") from death
+    finally:
+        child.stop()
 
 
 def page_picture(path: Path, page: int, width_px: int) -> bytes:
@@ -64,10 +83,10 @@ def page_picture(path: Path, page: int, width_px: int) -> bytes:
         raise LectorError(f"Page {page} of {path.name} {cause}; export the file again.") from death
 
 
-def _read(child: ChildProcess, path: Path, limits: DeckLimits) -> Deck:
+def _read(child: ChildProcess, path: Path, limits: DeckLimits, tool: MarkdownTool | None) -> Deck:
     seconds = limits.max_parsing_seconds
     try:
-        return _call(child, "read", Deck, seconds, path, limits)
+        return _call(child, "read", Deck, seconds, path, limits, tool)
     except ChildDied as death:
         slow = f"took over {seconds:g} s to parse; export it again or raise max_parsing_seconds"
         return unreadable(path, slow if death.cause == "timeout" else "crashed its parser; export it again")

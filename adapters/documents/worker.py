@@ -6,6 +6,9 @@ from pathlib import Path
 
 from lector.adapters.child_process import serve
 from lector.adapters.documents.formats import read_deck
+from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.markdown.tools import MarkdownTool
+from lector.adapters.documents.rendered import RenderedDeck
 from lector.scoring.progress import Progress
 
 _MEMORY_BYTES = 4 * 2**30
@@ -17,10 +20,16 @@ def _draw(_: Progress, path: Path, page: int, width_px: int) -> bytes:
     return draw(path, page, width_px)
 
 
+def _render(_: Progress, path: Path, limits: DeckLimits, tool: MarkdownTool | None) -> RenderedDeck:
+    from lector.adapters.documents.rendering import render_deck
+
+    return render_deck(path, limits, tool)
+
+
 if __name__ == "__main__":
     if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # The limit is lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
-    serve({"read": lambda _, path, limits: read_deck(path, limits), "draw": _draw})
+    serve({"read": lambda _, *args: read_deck(*args), "draw": _draw, "render": _render})

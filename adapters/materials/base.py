@@ -1,10 +1,12 @@
 """Defines course sources, and what a scan of one says about its course."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Literal, Protocol
 
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.scoring.availability import Rule
 from lector.scoring.calendar import Calendar
 from lector.scoring.topic_choices import TopicChoices
@@ -62,6 +64,19 @@ class DeckFile:
     withheld_cause: WithheldCause | None = None
     availability: Rule | None = None
     """Which students may be shown it and when, if not all of them always."""
+    markdown: MarkdownTool | None = None
+    """The tool that a Markdown deck is written for, where the course's description names it."""
+    images: str = ""
+    """Differs whenever the images that the deck keeps in other files may differ."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The file of each revision, oldest first."""
+        return tuple(path for _, path in self.revisions) or (self.path,)
+
+
+def markdown_tools(decks: Iterable[DeckFile]) -> dict[Path, MarkdownTool | None]:
+    return {path: deck.markdown for deck in decks for path in deck.paths}
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.settings_base import SettingsGroup, Zone
 from lector.scoring.topic_choices import TopicChoices
@@ -97,12 +98,13 @@ class WeeklyLecture(SettingsGroup):
 
 
 class DeckDescription(SettingsGroup):
-    """How statements name one deck and its pages."""
+    """How statements name one deck and its pages, and how it is split."""
 
     ids: Ids = Field(default=(), description="Material ids by which statements name the deck.")
     chapters: tuple[int, ...] = Field(
         default=(), description="Each page's Moodle Book chapter id, in page order."
     )
+    markdown: MarkdownTool | None = Field(default=None, description="The tool that this deck is written for.")
 
 
 class CourseDescription(SettingsGroup):
@@ -119,6 +121,9 @@ class CourseDescription(SettingsGroup):
     ids: Ids = Field(default=(), description="Further ids by which statements name the course.")
     lectures: tuple[Lecture, ...] = Field(default=(), description="Single lectures.")
     weekly: tuple[WeeklyLecture, ...] = Field(default=(), description="Lectures that recur every week.")
+    markdown: MarkdownTool | None = Field(
+        default=None, description="The tool that the Markdown decks are written for."
+    )
     decks: dict[str, DeckDescription] = Field(default={}, description="Ids of decks, by file name.")
     topics: TopicChoices | None = Field(default=None, description="Topics to pin, hide or merge.")
 

@@ -1,11 +1,13 @@
 """Lists a course from a folder of decks."""
 
 import os
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
 from lector.adapters.materials.course_config import CourseDescription, read_course_file
+from lector.adapters.materials.deck_images import images_fingerprint
 from lector.adapters.materials.files import (
     default_course_id,
     display_name,
@@ -52,6 +54,12 @@ class FolderSource:
         files = self._files()
         if self._known is None or self._known[0] != files:
             self._known = files, self._read(files)
+        listing = self._known[1]
+        decks = tuple(
+            replace(deck, images=images_fingerprint(deck.path, deck.fingerprint)) for deck in listing.decks
+        )
+        if decks != listing.decks:
+            self._known = files, replace(listing, decks=decks)
         return self._known[1]
 
     def _files(self) -> dict[str, tuple[str, int]]:

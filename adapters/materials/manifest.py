@@ -9,6 +9,7 @@ from pathlib import Path
 from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
+from lector.adapters.materials.deck_images import images_fingerprint
 from lector.adapters.materials.files import (
     WatchedFile,
     course_id,
@@ -87,6 +88,7 @@ class ManifestSource:
             fingerprint=" ".join(f"{label}={stamp}" for label, stamp in zip(labels, stamps, strict=True)),
             ids=(contents_id,),
             revisions=tuple(zip(labels, paths, strict=True)) if any(labels) else (),
+            images=images_fingerprint(paths[-1], stamps[-1]),
         )
 
     def _file(self, row: CsvRow) -> tuple[Path, str, int]:

@@ -87,7 +87,8 @@ def describe_course(course: ListedCourse, description: CourseDescription, where:
 
 def describe_decks(listing: Listing, description: CourseDescription, where: str) -> Listing:
     """Apply the decks' descriptions. Each names a file, with or without its extension, or an id."""
-    decks, warnings = list(listing.decks), list(listing.warnings)
+    decks = [replace(deck, markdown=description.markdown or deck.markdown) for deck in listing.decks]
+    warnings = list(listing.warnings)
     for name, described in description.decks.items():
         places = [index for index, deck in enumerate(listing.decks) if _is_named(deck, display_name(name))]
         if len(places) == 1:
@@ -105,7 +106,12 @@ def _is_named(deck: DeckFile, name: str) -> bool:
 
 def _deck(deck: DeckFile, description: DeckDescription) -> DeckFile:
     ids = tuple(dict.fromkeys((*deck.ids, *description.ids)))
-    return replace(deck, ids=ids, page_ids=description.chapters or deck.page_ids)
+    return replace(
+        deck,
+        ids=ids,
+        page_ids=description.chapters or deck.page_ids,
+        markdown=description.markdown or deck.markdown,
+    )
 
 
 def _calendar(calendar: Calendar, description: CourseDescription) -> Calendar:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 import msgspec
 
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.documents.moodle_book import Chapter as StoredChapter
 from lector.adapters.materials.files import display_name
+from lector.adapters.moodle.book_images import ImageFetcher, chapter_images
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
@@ -18,11 +20,6 @@ from lector.adapters.moodle.responses import Chapter, File, Module
 # Moodle puts numbered titles above the text. They repeat the title, and change when a chapter is inserted.
 _ADDED_TITLES = re.compile(r"\A(?:<h[34]>[^\n]*?</h[34]>){1,2}(?=<div|\Z)")
 _WHOLE_PAGE = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
-
-
-class _BookPage(msgspec.Struct, frozen=True):
-    title: str
-    html: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,23 +35,28 @@ class BookFetcher:
         self.limits.check_pages(len(chapters))
         marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
         known = next((copy for copy in self.cache.copies(module.id) if self.cache.holds(copy)), None)
-        if known and known.chapters == marks:
+        texts = [file for _, _, file in chapters]
+        images = ImageFetcher(self.client, self.cache, self.limits).fetch(module, texts, known)
+        if known and (known.chapters, known.images) == (marks, images):
             return self.cache.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
         for mark, (_, title, file) in zip(marks, chapters, strict=True):
-            pages.append(kept.get(mark) or _BookPage(title, self._download(module, file, name)))
+            text = kept[mark].html if mark in kept else self._download(module, file, name)
+            pages.append(StoredChapter(title, text, chapter_images(file, images)))
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
         stored = self.cache.store(self.cache.receive([msgspec.json.encode(pages)]), digest, name)
         modified_s = max((file.timemodified or 0 for file in module.contents or ()), default=0)
-        copy = CachedFile(module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks)
+        copy = CachedFile(
+            module.id, str(module.id), "", name, "", digest, size, modified_s, stored, marks, images
+        )
         return self.cache.record(copy)
 
-    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], _BookPage]:
+    def _pages(self, known: CachedFile | None) -> dict[tuple[int, str], StoredChapter]:
         if known is None:
             return {}
-        pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[_BookPage])
+        pages = msgspec.json.decode((self.cache.folder / known.file).read_bytes(), type=list[StoredChapter])
         return dict(zip(known.chapters, pages, strict=True))
 
     def _download(self, module: Module, file: File, name: str) -> str:
@@ -99,7 +101,7 @@ def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
         yield from _flattened(chapter.subitems)
 
 
-def _digest(ids: list[int], pages: list[_BookPage]) -> str:
+def _digest(ids: list[int], pages: list[StoredChapter]) -> str:
     """Hash the text alone, since Moodle disguises e-mail addresses at random for every fetch."""
     texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
     return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()

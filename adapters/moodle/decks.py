@@ -66,6 +66,8 @@ class DeckFetcher:
             path=self.cache.folder / copy.file,
             modified_us=copy.modified_s * SECOND,
             fingerprint=copy.digest,
+            # The digest of a Book covers its words alone, so an edit may move an image and keep it.
+            images=repr((copy.chapters, copy.images)) if copy.chapters else "",
             ids=tuple(ids),
             page_ids=tuple(number for number, _ in copy.chapters),
             withheld=withheld,

@@ -13,6 +13,14 @@ _INDEX = "index.json"
 _GRACE_S = 7 * 86_400
 
 
+class CachedImage(msgspec.Struct, frozen=True):
+    """The local copy of an image in a Book. `file` is empty if Moodle could not deliver it."""
+
+    place: str
+    mark: str
+    file: str
+
+
 class CachedFile(msgspec.Struct, frozen=True):
     """The local copy of one deck."""
 
@@ -29,6 +37,11 @@ class CachedFile(msgspec.Struct, frozen=True):
     file: str
     chapters: tuple[tuple[int, str], ...] = ()
     """A Book's chapters in order: id and mark."""
+    images: tuple[CachedImage, ...] = ()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.file, *(image.file for image in self.images)
 
 
 class DownloadCache:
@@ -80,8 +93,8 @@ class DownloadCache:
 
     def _save(self, copies: dict[str, CachedFile]) -> None:
         self.receive([msgspec.json.encode(list(copies.values()))]).replace(self.folder / _INDEX)
-        before, self._copies = {copy.file for copy in self._copies.values()}, copies
-        in_use = {_INDEX, *(copy.file for copy in copies.values())}
+        before, self._copies = {file for copy in self._copies.values() for file in copy.files}, copies
+        in_use = {_INDEX, *(file for copy in copies.values() for file in copy.files)}
         for path in self.folder.iterdir():
             if path.name in before - in_use:
                 path.touch()

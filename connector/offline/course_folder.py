@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.materials.base import ListedCourse
+from lector.adapters.materials.base import ListedCourse, markdown_tools
 from lector.adapters.materials.files import is_deck, is_hidden
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh.course_sources import folder_source
@@ -31,7 +31,8 @@ class CourseFolders:
             self.warn(warning)
         if not listing.decks:
             raise no_decks(folder)
-        parsed = read_decks([file.path for file in listing.decks], self.settings.decks, self.progress)
+        paths, tools = [file.path for file in listing.decks], markdown_tools(listing.decks)
+        parsed = read_decks(paths, self.settings.decks, self.progress, tools)
         pairs = zip(listing.decks, parsed, strict=True)
         decks = [Deck(file.name, deck.slides, deck.warning) for file, deck in pairs]
         for deck in decks:

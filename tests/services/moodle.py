@@ -188,7 +188,7 @@ class Moodle:
         content = self._bytes.get(path) or self._made(path)
         if content is None:
             return self.recorded("error.pluginfile_missing")
-        if "/mod_book/" in path or "/mod_page/" in path:
+        if ("/mod_book/" in path or "/mod_page/" in path) and path.endswith("/index.html"):
             return self.recorded("pluginfile.book_chapter") | {"body": content}
         etag = f'"{hashlib.sha1(content).hexdigest()}"'
         if headers.get("If-None-Match") == etag:
@@ -199,7 +199,7 @@ class Moodle:
         """A stand-in of the recorded size, which differs where the recorded files differ."""
         files = (f for section in self.sections for m in section["modules"] for f in m.get("contents", ()))
         file = next((f for f in files if unquote(urlsplit(f["fileurl"] or "").path) == path), None)
-        if file is None:
+        if file is None or path.endswith(".png"):
             return None
         if "/mod_book/" in path:
             page = self.recorded("pluginfile.book_chapter")["body"]

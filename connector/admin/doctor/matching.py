@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.materials.base import markdown_tools
 from lector.adapters.parsed_records import FileView
 from lector.connector.admin.doctor.findings import Finding, share
 from lector.connector.admin.doctor.materials import Materials
@@ -62,8 +63,8 @@ def check_matches(report: MatchReport, materials: Materials, index: DeckIndex) -
 
 def check_pages(report: MatchReport, materials: Materials, limits: DeckLimits) -> Iterator[Finding]:
     files = {number: materials.files[number] for number in report.matched}
-    paths = list({path for file in files.values() for path in (file.path, *dict(file.revisions).values())})
-    read = dict(zip(paths, read_decks(paths, limits), strict=True))
+    paths = list({path for file in files.values() for path in file.paths})
+    read = dict(zip(paths, read_decks(paths, limits, tools=markdown_tools(files.values())), strict=True))
     findings = [Finding("warning", "Deck", deck.warning) for deck in read.values() if deck.warning]
     for number, file in files.items():
         beyond: Counter[int] = Counter()

@@ -74,6 +74,7 @@ def save_decks(db: Connection, course: int, listing: Listing, parsed: Mapping[st
             "position": position,
             "path": str(file.path).encode(errors="replace").decode(),
             "fingerprint": parsed[file.key].fingerprint,
+            "markdown": file.markdown,
             "warning": parsed[file.key].warning,
         }
         if file.key in ids:

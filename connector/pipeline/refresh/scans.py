@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from lector.adapters.documents.formats import parser_version
 from lector.adapters.materials.base import Confirmation, Listing
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
@@ -47,8 +48,9 @@ class LastScan:
 
 
 def fingerprint(listing: Listing, settings: str, teacher_choices: Any) -> str:
+    parsers = [parser_version(path) for deck in listing.decks for path in deck.paths]
     said = listing.confirmation and listing.confirmation.digest
-    parts = (replace(listing, confirmation=None), said, settings, teacher_choices)
+    parts = (replace(listing, confirmation=None), said, parsers, settings, teacher_choices)
     return surrogate_ids.digest(msgspec.msgpack.encode(parts, enc_hook=repr)).hex()
 
 

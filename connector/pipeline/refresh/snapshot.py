@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
+from lector.adapters.documents.formats import parser_version
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.materials.base import DeckFile
+from lector.adapters.materials.base import DeckFile, markdown_tools
 from lector.connector.store import surrogate_ids
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.deck_texts import DeckText, load_text
@@ -15,10 +16,13 @@ from lector.connector.store.schema.courses import decks, editions, versions
 from lector.scoring.calendar import Calendar
 from lector.scoring.progress import Progress
 
+# Stored fingerprints cover these. With another in the digest, every file would seem to have changed.
+_LIMITS = {"max_megabytes", "max_pages", "max_unpacked_megabytes", "max_parsing_seconds"}
+
 
 @dataclass(frozen=True, slots=True)
 class ParsedDeck:
-    """A deck's text, and the fingerprint of the files and limits that gave it."""
+    """A deck's text, and the fingerprint of the files, limits and parser that gave it."""
 
     text: DeckText
     fingerprint: str
@@ -57,7 +61,7 @@ def parse(
     }
     wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
     paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
-    read = dict(zip(paths, read_decks(paths, limits, progress), strict=True))
+    read = dict(zip(paths, read_decks(paths, limits, progress, markdown_tools(files)), strict=True))
     for file in files:
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
@@ -66,9 +70,19 @@ def parse(
     return {file.key: kept[file.key] for file in files}
 
 
+def is_same_file(old: ParsedDeck | None, new: ParsedDeck) -> bool:
+    """Return whether the deck's own files stayed as they were, whatever its parser or its images did."""
+    return old is not None and old.fingerprint.partition(":")[0] == new.fingerprint.partition(":")[0]
+
+
 def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:
+    """Return a digest of the deck's own files and then, after a colon, one of its parser and images."""
     labels = [label for label, _ in file.revisions]
-    return surrogate_ids.digest((file.fingerprint, labels, file.page_ids, limits.model_dump())).hex()
+    own = surrogate_ids.digest(
+        (file.fingerprint, labels, file.page_ids, limits.model_dump(include=_LIMITS))
+    ).hex()
+    parser = max(map(parser_version, file.paths))
+    return f"{own}:{surrogate_ids.digest((parser, file.markdown, file.images)).hex()}" if parser else own
 
 
 def _whole(deck: ParsedDeck) -> bool:

@@ -11,7 +11,13 @@ from lector.connector.pipeline.refresh import course_rows, scans
 from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
 from lector.connector.pipeline.refresh.scans import Scan
 from lector.connector.pipeline.refresh.slide_ids import SlideIds, last_numbered, number
-from lector.connector.pipeline.refresh.snapshot import CourseSnapshot, ParsedDeck, load_snapshot, parse
+from lector.connector.pipeline.refresh.snapshot import (
+    CourseSnapshot,
+    ParsedDeck,
+    is_same_file,
+    load_snapshot,
+    parse,
+)
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
@@ -55,11 +61,18 @@ class Updater:
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
         choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
         config = ModelConfig(self.settings.model, choices, course.language)
-        parsed = parse(listing.decks, old.decks if old else {}, self.settings.decks, self.progress)
+        before = old.decks if old else {}
+        parsed = parse(listing.decks, before, self.settings.decks, self.progress)
         new = PlannedVersion(
             scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )
-        modified_us = {file.key: file.modified_us for file in listing.decks}
+        # An unchanged file that is now parsed differently is new from this scan on.
+        modified_us = {
+            file.key: scan.time_us
+            if is_same_file(before.get(file.key), parsed[file.key])
+            else file.modified_us
+            for file in listing.decks
+        }
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
         drafts = list(self._drafts(known, old, steps, config))
         warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from sqlalchemy import Connection, func, select
 
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
@@ -40,6 +41,9 @@ class StoredDeck:
     section: str
     material: str
     """What exports call it: the file's name, with more where another deck of the course has that name."""
+    fingerprint: str
+    """Differs whenever its pages may look different, even if their text is the same."""
+    markdown: MarkdownTool | None
     availability: Rule | None = None
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
@@ -92,7 +96,9 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
         named = (row.key, row.title or row.name, row.section or "", names[row.id])
         rule = msgspec.convert(row.availability, Rule) if row.availability else None
-        found[row.id] = StoredDeck(row.id, *facts, row.text, version, pages, *named, availability=rule)
+        found[row.id] = StoredDeck(
+            row.id, *facts, row.text, version, pages, *named, row.fingerprint, row.markdown, availability=rule
+        )
     return _labelled(found)
 
 

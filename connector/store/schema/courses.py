@@ -59,6 +59,7 @@ decks = numbered(
     optional("section", Text),
     optional("availability", JSON),
     optional("withheld_cause", Text),
+    optional("markdown", Text),
     Index("decks_course", "course", "key", unique=True),
 )
 

@@ -5,7 +5,9 @@ from datetime import date
 import pytest
 
 from lector.adapters.documents.formats import read_deck
+from lector.adapters.documents.images import read_image
 from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.rendering import render_deck
 from tests.services.moodle import small_pdf
 
 
@@ -134,6 +136,33 @@ def test_a_book_changes_with_its_text_and_not_with_disguised_addresses(moodle, l
     moodle.put_chapter(2, "<p>Nyquist rate</p>", modified=3)
     assert look().decks[-1].fingerprint != first
     assert len(moodle.downloads) == 1
+
+
+def test_a_book_keeps_the_images_of_the_chapters_that_students_see(moodle, look):
+    contents = moodle.module(5)["contents"]
+
+    def upload(content, modified):
+        places = [("/2/", "a b.png"), ("/9/", "key.png"), ("/2/", "key.txt")]
+        files = [moodle.put_file(5, name, content, folder=at, modified=modified) for at, name in places]
+        gone = files[0] | {"filename": "gone.png", "fileurl": files[0]["fileurl"].replace("a%20b", "gone")}
+        moodle.module(5)["contents"] = [*contents, *files, gone]
+        book = look().decks[-1]
+        assert [read_image(book.path, image) for image in render_deck(book.path).images] == [content]
+        return book
+
+    moodle.put_chapter(2, '<p><img src="a%20b.png"><img src="gone.png">Text</p>', modified=1)
+    first = upload(b"first", 1)
+    assert not list(first.path.parent.glob("key*"))
+    moodle.requests.clear()
+    assert (look().decks[-1], moodle.downloads) == (first, [])
+    second = upload(b"second", 2)
+    assert second.images != first.images
+
+    for path in second.path.parent.glob("*.png"):
+        os.utime(path, (0, 0))
+    moodle.put_file(4, "c.pdf", small_pdf("Filters"))
+    look()
+    assert [path.read_bytes() for path in second.path.parent.glob("*.png")] == [b"second"]
 
 
 def test_h5p_activities_need_their_own_function(moodle, look):
