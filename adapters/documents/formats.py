@@ -1,11 +1,17 @@
 """Parses a deck with the parser for its format."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.scoring.slides import Deck, Slide
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd")
+TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".h5p", ".book")
+"""The formats whose pages `rendering` gives as HTML."""
 
 # Each module has `read_slides(path, limits)`, and is imported when its first file is met.
 _MODULES = {
@@ -14,29 +20,38 @@ _MODULES = {
     ".ppt": "office.deck",
     ".odp": "office.deck",
     ".docx": "office.deck",
-    ".md": "markdown",
-    ".markdown": "markdown",
+    **dict.fromkeys(MARKDOWN_SUFFIXES, "markdown.deck"),
     ".h5p": "h5p",
-    ".book": "html",
+    ".book": "moodle_book",
 }
 SUFFIXES = tuple(_MODULES)
 """In lower case. Files match in any case."""
 CONVERTED_SUFFIXES = tuple(suffix for suffix, module in _MODULES.items() if module == "office.deck")
 """The formats whose text is read from the PDF that LibreOffice makes."""
 
-_SlideParser = Callable[[Path, DeckLimits], list[Slide]]
+# Raise a format's number when its parser gives other slides, and stored decks are parsed again.
+_PARSER_VERSIONS = dict.fromkeys(TEXT_SUFFIXES, 1)
+
+_SlideParser = Callable[..., list[Slide]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
 
 
-def read_deck(path: Path, limits: DeckLimits = DeckLimits()) -> Deck:
+def parser_version(path: Path) -> int:
+    return _PARSER_VERSIONS.get(path.suffix.lower(), 0)
+
+
+def read_deck(path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool | None = None) -> Deck:
     """Parse a file's slides. Never raises for a bad file: the deck then has a warning that names the file.
 
+    `tool` says how Markdown is split, where the file's own signs should not decide.
     Parses in this process, with no limit on time: `sandbox.read_decks` guards against crashes and hangs.
     """
     module = _MODULES.get(path.suffix.lower())
     if module is None:
         return unreadable(path, f"is in no format that is read; save it as one of {', '.join(SUFFIXES)}")
     read_slides: _SlideParser = import_module(f"{__package__}.{module}").read_slides
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        read_slides = partial(read_slides, tool=tool)
     try:
         limits.check_bytes(path.stat().st_size)
         slides = tuple(read_slides(path, limits))

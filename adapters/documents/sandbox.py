@@ -1,7 +1,7 @@
 """Parses, converts and draws decks in a child process, so that a crash or a hang costs one file."""
 
 import atexit
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import TypeVar
 from lector.adapters.child_process import ChildDied, ChildProcess
 from lector.adapters.documents.formats import CONVERTED_SUFFIXES, unreadable
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.adapters.documents.office.libreoffice import find_program
 from lector.adapters.documents.pages.content import DeckChanged, DeckContent, content_of
 from lector.adapters.documents.pages.disk_cache import CacheError, DiskCache
 from lector.adapters.documents.pages.records import MAX_SIDE_PX
+from lector.adapters.documents.rendered import RenderedDeck
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
@@ -33,6 +35,7 @@ def read_decks(
     paths: Sequence[Path],
     limits: DeckLimits = DeckLimits(),
     progress: Progress = silent,
+    tools: Mapping[Path, MarkdownTool | None] | None = None,
     *,
     cache_dir: Path | None = None,
 ) -> list[Deck]:
@@ -47,12 +50,25 @@ def read_decks(
     try:
         for path in paths:
             progress(_STEP, len(decks), len(paths))
-            decks.append(_read(child, path, limits, cache_dir))
+            decks.append(_read(child, path, limits, (tools or {}).get(path), cache_dir))
     finally:
         child.stop()
     if paths:
         progress(_STEP, len(decks), len(paths))
     return decks
+
+
+def rendered_deck(
+    path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool | None = None
+) -> RenderedDeck:
+    """Run `render_deck` in a child of its own, within the time limit. Blocks; raises LectorError."""
+    child, seconds = ChildProcess(WORKER), limits.max_parsing_seconds
+    try:
+        return run_job(child, "render", RenderedDeck, seconds, path, limits, tool)
+    except UnreadableDeck as error:
+        raise LectorError(f"{path.name} {error}") from error
+    finally:
+        child.stop()
 
 
 def page_picture(path: Path, page: int, width_px: int) -> bytes:
@@ -125,10 +141,12 @@ def run_job(child: ChildProcess, job: str, reply: type[T], seconds: float, path:
         raise UnreadableDeck(str(error)) from None
 
 
-def _read(child: ChildProcess, path: Path, limits: DeckLimits, cache_dir: Path | None) -> Deck:
+def _read(
+    child: ChildProcess, path: Path, limits: DeckLimits, tool: MarkdownTool | None, cache_dir: Path | None
+) -> Deck:
     try:
         if path.suffix.lower() not in CONVERTED_SUFFIXES:
-            return run_job(child, "read", Deck, limits.max_parsing_seconds, path, limits)
+            return run_job(child, "read", Deck, limits.max_parsing_seconds, path, limits, tool)
         if cache_dir:
             with suppress(CacheError):  # The text can be had without it.
                 return _read_converted(child, path, limits, disk_cache(cache_dir, limits))

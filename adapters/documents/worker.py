@@ -17,6 +17,7 @@ _MEMORY_BYTES = 4 * 2**30
 # Each function takes a deck's path first. Its module is imported when it is first called.
 _JOBS = {
     "read": "formats:read_deck",
+    "render": "rendering:render_deck",
     "convert": "office.deck:convert",
     "hidden pages": "powerpoint.shown:write_hidden_pages",
     "png": "pdf.pictures:png",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from lector.adapters.documents.formats import CONVERTED_SUFFIXES
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES, parser_version
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
-from lector.adapters.materials.base import DeckFile
+from lector.adapters.materials.base import DeckFile, markdown_tools
 from lector.connector.store import surrogate_ids
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.deck_texts import DeckText, load_text
@@ -17,10 +17,13 @@ from lector.connector.store.schema.courses import decks, editions, versions
 from lector.scoring.calendar import Calendar
 from lector.scoring.progress import Progress
 
+# Stored fingerprints cover these. With another in the digest, every file would seem to have changed.
+_LIMITS = {"max_megabytes", "max_pages", "max_unpacked_megabytes", "max_parsing_seconds"}
+
 
 @dataclass(frozen=True, slots=True)
 class ParsedDeck:
-    """A deck's text, and the fingerprint of the files and limits that gave it."""
+    """A deck's text, and the fingerprint of the files, limits and parser that gave it."""
 
     text: DeckText
     fingerprint: str
@@ -63,7 +66,8 @@ def parse(
     }
     wanted = {file.key: file.revisions or (("", file.path),) for file in files if file.key not in kept}
     paths = list(dict.fromkeys(path for revisions in wanted.values() for _, path in revisions))
-    read = dict(zip(paths, read_decks(paths, limits, progress, cache_dir=cache_dir), strict=True))
+    parsed = read_decks(paths, limits, progress, markdown_tools(files), cache_dir=cache_dir)
+    read = dict(zip(paths, parsed, strict=True))
     for file in files:
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
@@ -80,9 +84,19 @@ def never_converted(
     return {key for key in converted if key not in known and not _whole(parsed[key])}
 
 
+def is_same_file(old: ParsedDeck | None, new: ParsedDeck) -> bool:
+    """Return whether the deck's own files stayed as they were, whatever its parser or its images did."""
+    return old is not None and old.fingerprint.partition(":")[0] == new.fingerprint.partition(":")[0]
+
+
 def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:
+    """Return a digest of the deck's own files and then, after a colon, one of its parser and images."""
     labels = [label for label, _ in file.revisions]
-    return surrogate_ids.digest((file.fingerprint, labels, file.page_ids, limits.model_dump())).hex()
+    own = surrogate_ids.digest(
+        (file.fingerprint, labels, file.page_ids, limits.model_dump(include=_LIMITS))
+    ).hex()
+    parser = max(map(parser_version, file.paths))
+    return f"{own}:{surrogate_ids.digest((parser, file.markdown, file.images)).hex()}" if parser else own
 
 
 def _whole(deck: ParsedDeck) -> bool:

@@ -14,6 +14,7 @@ from lector.connector.pipeline.refresh.slide_ids import SlideIds, last_numbered,
 from lector.connector.pipeline.refresh.snapshot import (
     CourseSnapshot,
     ParsedDeck,
+    is_same_file,
     load_snapshot,
     never_converted,
     parse,
@@ -70,7 +71,11 @@ class Updater:
         new = PlannedVersion(
             scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
         )
-        modified_us = {file.key: file.modified_us for file in listing.decks}
+        # An unchanged file that is now parsed differently is new from this scan on.
+        modified_us = {
+            file.key: scan.time_us if is_same_file(had.get(file.key), parsed[file.key]) else file.modified_us
+            for file in listing.decks
+        }
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
         drafts = list(self._drafts(known, old, steps, config))
         with self.store.write(exclusive=True) as db:
