@@ -44,6 +44,8 @@ class StoredDeck:
     fingerprint: str
     """Differs whenever its pages may look different, even if their text is the same."""
     markdown: MarkdownTool | None
+    revision: int
+    """The number of the first matrix version in which the deck had these slides."""
     availability: Rule | None = None
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
@@ -80,7 +82,10 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
     """Return every deck that the course ever had, by number and in order, with the deleted ones last."""
     others = editions.alias()
     newest = select(func.max(others.c.version)).where(others.c.deck == decks.c.id).scalar_subquery()
-    query = select(decks, editions.c.text, editions.c.edition).join(editions, editions.c.deck == decks.c.id)
+    same = (others.c.deck == decks.c.id, others.c.text == editions.c.text)
+    revision = select(func.min(others.c.version)).where(*same).scalar_subquery().label("revision")
+    query = select(decks, editions.c.text, editions.c.edition, revision)
+    query = query.join(editions, editions.c.deck == decks.c.id)
     query = query.where(decks.c.course == course, editions.c.version == newest)
     rows = db.execute(query.order_by(decks.c.position.nulls_last(), decks.c.id)).all()
     names = material_names(
@@ -94,7 +99,7 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         version = read_deck_version(row.edition)
         pages = {slide: page for page, slide in enumerate(version.slides or _last_slides(db, row.id), 1)}
         facts = (row.name, tuple(row.ids), row.position, Path(row.path), row.withheld, row.warning)
-        named = (row.key, row.title or row.name, row.section or "", names[row.id])
+        named = (row.key, row.title or row.name, row.section or "", names[row.id], row.revision)
         rule = msgspec.convert(row.availability, Rule) if row.availability else None
         found[row.id] = StoredDeck(
             row.id, *facts, row.text, version, pages, *named, row.fingerprint, row.markdown, availability=rule
