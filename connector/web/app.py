@@ -8,7 +8,7 @@ from starlette.types import ASGIApp
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.web import admin, lti, picker, reader, registration, sign_in, student
+from lector.connector.web import admin, lti, picker, reader, reading, registration, sign_in, student
 from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
@@ -35,6 +35,7 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         downloads,
         student,
         reader,
+        reading,
         picker,
         uploads,
     ):

@@ -1,4 +1,4 @@
-"""Serves the list of decks, the built-in reader and its pictures, and receives the reader's reports."""
+"""Serves the list of decks, the built-in reader and its pictures."""
 
 from enum import IntEnum
 from functools import lru_cache
@@ -9,15 +9,12 @@ from fastapi import APIRouter, Response
 from lector.adapters.documents.sandbox import page_picture
 from lector.adapters.materials.files import fingerprint
 from lector.connector.access.confirmation import is_unconfirmed
-from lector.connector.access.decks import check_ticket, issue_ticket, open_deck, open_decks
-from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, record
+from lector.connector.access.decks import issue_ticket, open_deck, open_decks
 from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import TheUser
 from lector.scoring.topics.normalize import is_japanese
-
-_ACTIONS_PER_MINUTE = 10 * MOST_ACTIONS
 
 router = APIRouter(prefix="/{role}/{course:int}")
 
@@ -65,20 +62,6 @@ def picture(user: TheUser, number: int, page: int, width: _Width = _Width.SCREEN
     if user.request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
     return Response(_drawn(deck.path, file_id, page, width.value), media_type="image/png", headers=headers)
-
-
-@router.get("/clock")
-def clock(user: TheUser) -> int:
-    return user.store.clock() // 1000
-
-
-@router.post("/reading")
-def reading(user: TheUser, report: Report) -> dict[str, int]:
-    """Record a report from the reader. It counts even if the deck has been withheld meanwhile."""
-    if not (shown := check_ticket(user, report.ticket)):
-        raise PageError(410, "not_yours")
-    user.context.limit_rate(_ACTIONS_PER_MINUTE, "reading", user.session.learner, cost=len(report.actions))
-    return {"recorded": record(user.store, user.settings, shown, report.actions)}
 
 
 @lru_cache(maxsize=128)

@@ -4,12 +4,15 @@ const MOST_ACTIONS = 200;
 const GATHER_MS = 2000;
 const RETRY_MS = 5000;
 const TIMEOUT_MS = 20000;
+const SIGN_OUT_MS = 3000;
 // The server will never take such a report, however often it is sent.
 const HOPELESS = [400, 410, 413];
 const SETTLED = ["saved", "refused"];
 
-const { home, learner } = document.body.dataset;
+const { home, learner, holder } = document.body.dataset;
 const prefix = `lector:${home}:${learner}:`;
+const outboxes = new Map();
+let anyRefused = false;
 
 // A frame may be denied storage, and storage may be full. Then actions wait in memory alone.
 export function stored(use) {
@@ -20,22 +23,31 @@ export function stored(use) {
   }
 }
 
-// Resolves to "saved", "refused", "offline", or "ended" where the session is over.
+// The state is "saved", "refused", "offline", or "ended" where the session is over or is another person's.
 async function send(ticket, actions) {
   try {
-    const { ok, status } = await fetch(`${home}reading`, {
+    const reply = await fetch(`${home}reading`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ ticket, actions }),
       keepalive: true,
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    if (ok) return "saved";
-    if (HOPELESS.includes(status)) return "refused";
-    return status === 401 || status === 403 ? "ended" : "offline";
+    if (HOPELESS.includes(reply.status)) return { state: "refused" };
+    if (!reply.ok) return { state: reply.status === 401 || reply.status === 403 ? "ended" : "offline" };
+    const { recorded, revision } = await reply.json();
+    return { state: recorded < actions.length ? "refused" : "saved", revision };
   } catch {
-    return "offline";
+    return { state: "offline" };
   }
+}
+
+// A refusal stays on the page, although later reports are saved.
+function tell(state) {
+  anyRefused ||= state === "refused";
+  document.querySelector("#reading-refused")?.toggleAttribute("hidden", !anyRefused);
+  const detail = { state: anyRefused && state === "saved" ? "refused" : state };
+  document.dispatchEvent(new CustomEvent("reading-state", { detail }));
 }
 
 export class Outbox {
@@ -43,11 +55,12 @@ export class Outbox {
   #actions = [];
   #timer = null;
   #ticket;
-  #onState;
+  #revision;
 
-  constructor(ticket, onState) {
+  constructor(ticket, revision) {
     this.#ticket = ticket;
-    this.#onState = onState;
+    this.#revision = revision;
+    outboxes.set(this.#key, this);
     addEventListener("online", () => this.flush());
   }
 
@@ -62,30 +75,56 @@ export class Outbox {
     this.#timer = null;
     const batch = this.#actions.slice(0, MOST_ACTIONS);
     if (!batch.length) return;
-    const state = await send(this.#ticket, batch);
+    const { state, revision } = await send(this.#ticket, batch);
     if (SETTLED.includes(state)) this.#actions = this.#actions.filter((action) => !batch.includes(action));
     this.#keep();
-    this.#onState(state);
-    if (this.#actions.length) this.#timer ??= setTimeout(() => this.flush(), state === "saved" ? 0 : RETRY_MS);
+    tell(state);
+    if (revision && revision !== this.#revision) {
+      this.#revision = revision;
+      document.dispatchEvent(new CustomEvent("new-revision", { detail: { revision } }));
+    }
+    if (SETTLED.includes(state) && batch.length === MOST_ACTIONS) await this.flush();
+    else if (this.#actions.length) this.#timer ??= setTimeout(() => this.flush(), RETRY_MS);
   }
 
   #keep() {
-    const report = JSON.stringify({ ticket: this.#ticket, actions: this.#actions });
+    const report = JSON.stringify({ holder, ticket: this.#ticket, actions: this.#actions });
     stored((all) => (this.#actions.length ? all.setItem(this.#key, report) : all.removeItem(this.#key)));
   }
 }
 
-// What pages that were closed with no network left behind, for this student and course.
+// A restored store may number this student or course differently, but `holder` stays the same.
+const isOurs = (key, report) =>
+  key.startsWith(prefix) || (key.startsWith("lector:/") && holder && JSON.parse(report).holder === holder);
+
+async function sendLeftover(key, report) {
+  const { ticket, actions } = JSON.parse(report);
+  for (let start = 0; start < actions.length; start += MOST_ACTIONS) {
+    const { state } = await send(ticket, actions.slice(start, start + MOST_ACTIONS));
+    if (!SETTLED.includes(state)) return;
+    if (state === "refused") tell(state);
+  }
+  stored((all) => all.getItem(key) === report && all.removeItem(key));
+}
+
+// Sends what other pages left behind for this student and course.
 async function sendLeftovers() {
   for (const [key, report] of stored(Object.entries) ?? []) {
-    if (!key.startsWith(prefix)) continue;
-    const { ticket, actions } = JSON.parse(report);
-    for (let start = 0; start < actions.length; start += MOST_ACTIONS) {
-      if (!SETTLED.includes(await send(ticket, actions.slice(start, start + MOST_ACTIONS)))) return;
-    }
-    stored((all) => all.getItem(key) === report && all.removeItem(key));
+    if (!outboxes.has(key) && isOurs(key, report)) await sendLeftover(key, report);
   }
 }
 
-sendLeftovers();
+// The form waits a little for the last reports. What they could not deliver stays for the next sign-in.
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.getAttribute("action") !== `${home}leave`) return;
+  event.preventDefault();
+  dispatchEvent(new Event("signing-out"));
+  const sent = Promise.allSettled([sendLeftovers(), ...[...outboxes.values()].map((one) => one.flush())]);
+  await Promise.race([sent, new Promise((resolve) => setTimeout(resolve, SIGN_OUT_MS))]);
+  form.submit();
+});
+
+// By then every module of the page listens for `reading-state`.
+export const leftoversSent = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(sendLeftovers);
 addEventListener("online", sendLeftovers);

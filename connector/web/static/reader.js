@@ -1,7 +1,5 @@
 // Shows one slide at a time, turned by buttons, keys and swipes.
 
-import { ReadingSession } from "./reading-session.js";
-
 const SWIPE_PX = 50;
 
 const reader = document.querySelector("#reader");
@@ -11,18 +9,23 @@ const [previous, next, number, announcer] = ["previous", "next", "page", "announ
 );
 let page = Number(number.value);
 
-const session = reader.dataset.ticket && new ReadingSession(reader.dataset, page, showState);
-
-function showState(state) {
+document.addEventListener("reading-state", ({ detail: { state } }) => {
   for (const note of document.querySelectorAll("[data-state]")) {
     note.hidden = !note.dataset.state.split(" ").includes(state);
   }
+});
+
+function announceSlide() {
+  const slide = slides[page - 1];
+  const picture = slide.querySelector("img");
+  const detail = { page, slide, text: slide.querySelector(".text") };
+  const shown = !picture || (picture.complete && picture.naturalWidth);
+  document.dispatchEvent(new CustomEvent(shown ? "slide-shown" : "slide-hidden", { detail }));
 }
 
 function turnTo(wanted) {
   const target = Math.min(Math.max(Math.trunc(wanted) || 1, 1), slides.length);
   if (target !== page) {
-    if (session) session.turn(target);
     page = target;
     announcer.textContent = slides[page - 1].getAttribute("aria-label");
   }
@@ -43,12 +46,14 @@ function show() {
   }
   for (const link of document.querySelectorAll("a[hreflang]")) link.search = `?page=${page}&lang=${link.hreflang}`;
   history.replaceState(null, "", `?page=${page}`);
+  announceSlide();
 }
 
 for (const picture of reader.querySelectorAll("img")) {
   const mark = () => picture.closest(".slide").classList.toggle("undrawn", !picture.naturalWidth);
   picture.addEventListener("error", mark);
   picture.addEventListener("load", mark);
+  picture.addEventListener("load", announceSlide);
   if (picture.complete && picture.loading === "eager") mark();
 }
 addEventListener("online", show);

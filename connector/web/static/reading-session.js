@@ -1,50 +1,110 @@
 // Turns what the student sees into openings, page turns and closings.
+//
+// A reading session lasts while a slide is on screen, the window is visible, and no other window of this
+// browser has been used since. It learns of slides from the events `slide-shown` and `slide-hidden`.
 
 import { Clock } from "./clock.js";
 import { Outbox, stored } from "./outbox.js";
 
+// A slide that appears this soon after the last one went is a page turn. A longer wait is nobody's time.
+const TURN_MS = 500;
 const LAST_CLOSING = "lector:closed";
-// Two tabs' clocks differ by the network's delay. An opening waits to see the other tab's closing, and
-// is dated after it: the other order would end the new reading session as soon as it began.
+// Two windows' clocks differ by the network's delay. An opening waits to see the other window's closing,
+// and is dated after it: the other order would end the new reading session as soon as it began.
 const HANDOVER_MS = 300;
 const CLOCKS_DIFFER_MS = 5000;
 
-export class ReadingSession {
+class ReadingSession {
   #clock;
   #outbox;
-  #page;
+  #windows = new BroadcastChannel("lector:reading");
+  #page = null;
+  #onScreen = false;
+  #goneAt = null;
+  #turnTimer = null;
+  // When this window last took over the counting, or null if it is not the one that counts.
+  #claim = null;
+  #left = false;
   #open = false;
   #openedAt = null;
   #last = 0;
 
-  constructor({ ticket, now }, page, onState) {
-    this.#page = page;
-    this.#outbox = new Outbox(ticket, onState);
-    this.#clock = new Clock(Number(now), `${document.body.dataset.home}clock`);
+  constructor({ ticket, now, revision }) {
+    this.#outbox = new Outbox(ticket, revision);
+    this.#clock = new Clock(now, `${document.body.dataset.home}clock`);
     this.#clock.watch((lastSure, known) => {
+      const counted = this.#claim !== null;
       this.#close(lastSure);
-      known.then(() => this.#follow());
+      known.then(() => counted && this.#takeOver());
     });
-    document.addEventListener("visibilitychange", () => this.#follow());
-    addEventListener("pageshow", () => this.#follow());
-    addEventListener("pagehide", () => this.#close(this.#clock.now()));
-    this.#follow();
-  }
-
-  turn(page) {
-    const at = this.#clock.now();
-    if (this.#open) this.#add({ kind: "turn", left: this.#page, shown: page }, at);
-    this.#page = page;
-  }
-
-  #follow() {
-    const at = this.#clock.now();
-    if (document.visibilityState === "hidden") this.#close(at);
-    else if (!this.#open && at !== null) {
-      this.#open = true;
-      this.#openedAt = at;
-      setTimeout(() => this.#reportOpening(), HANDOVER_MS);
+    document.addEventListener("slide-shown", ({ detail }) => this.#slideShown(detail.page));
+    document.addEventListener("slide-hidden", () => this.#slideHidden());
+    document.addEventListener("visibilitychange", () => {
+      if (document.visibilityState === "hidden") this.#stop();
+      else this.#takeOver();
+    });
+    for (const use of ["focus", "pointerdown", "keydown", "wheel"]) {
+      addEventListener(use, () => this.#takeOver(), { capture: true, passive: true });
     }
+    // A page that the browser brings back is loaded again, so leaving is final.
+    for (const leaving of ["pagehide", "signing-out"]) {
+      addEventListener(leaving, () => {
+        this.#left = true;
+        this.#stop();
+      });
+    }
+    this.#windows.onmessage = ({ data }) => this.#otherWindow(data.claim);
+  }
+
+  #slideShown(page) {
+    const at = this.#clock.now();
+    if (this.#goneAt !== null && at - this.#goneAt > TURN_MS) this.#close(at);
+    const turned = page !== this.#page;
+    if (this.#open && turned) this.#add({ kind: "turn", left: this.#page, shown: page }, this.#goneAt ?? at);
+    clearTimeout(this.#turnTimer);
+    this.#goneAt = null;
+    this.#page = page;
+    this.#onScreen = true;
+    if (turned || this.#claim !== null) this.#takeOver();
+  }
+
+  #slideHidden() {
+    const at = this.#clock.now();
+    this.#onScreen = false;
+    if (!this.#open || this.#goneAt !== null) return;
+    this.#goneAt = at;
+    this.#turnTimer = setTimeout(() => this.#close(at), TURN_MS);
+  }
+
+  #takeOver() {
+    const at = this.#clock.now();
+    if (at === null || this.#left || document.visibilityState === "hidden") return;
+    if (this.#claim === null) {
+      // The fraction decides between windows that take over in the same millisecond.
+      this.#claim = at + Math.random();
+      this.#windows.postMessage({ claim: this.#claim });
+    }
+    if (this.#open || !this.#onScreen) return;
+    this.#open = true;
+    this.#openedAt = at;
+    setTimeout(() => this.#reportOpening(), HANDOVER_MS);
+  }
+
+  #otherWindow(claim) {
+    if (claim === null) this.#takeOver();
+    else if (this.#claim !== null && claim > this.#claim) {
+      this.#claim = null;
+      // An opening that is still unreported was overtaken at once, and would only split the other's.
+      if (this.#openedAt !== null) [this.#open, this.#openedAt] = [false, null];
+      this.#close(Math.floor(claim) - 1);
+    } else if (this.#claim !== null) this.#windows.postMessage({ claim: this.#claim });
+  }
+
+  #stop() {
+    this.#close(this.#clock.now());
+    this.#outbox.flush();
+    if (this.#claim !== null) this.#windows.postMessage({ claim: null });
+    this.#claim = null;
   }
 
   #reportOpening() {
@@ -56,11 +116,13 @@ export class ReadingSession {
   }
 
   #close(at) {
+    const end = Math.min(at, this.#goneAt ?? at);
+    clearTimeout(this.#turnTimer);
+    this.#goneAt = null;
     if (!this.#open) return;
     this.#open = false;
-    this.#add({ kind: "close", left: this.#page }, at);
+    this.#add({ kind: "close", left: this.#page }, end);
     stored((all) => all.setItem(LAST_CLOSING, this.#last));
-    this.#outbox.flush();
   }
 
   #add(action, at) {
@@ -69,3 +131,6 @@ export class ReadingSession {
     this.#outbox.add({ ...action, at: this.#last });
   }
 }
+
+const view = JSON.parse(document.querySelector("#reader").dataset.view);
+if (view.ticket) new ReadingSession(view);
