@@ -9,6 +9,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from lector.connector.access.administrators import site_of
+from lector.connector.config.settings import Settings
+from lector.connector.pipeline.refresh.lti_source import COURSE_PAGE
 from lector.connector.store.database import now_us
 from lector.connector.store.queries import course_health, status
 from lector.connector.store.queries.course_health import CourseRefresh, DeckState
@@ -49,6 +51,8 @@ class CourseOverview:
     unmatched: list[tuple[str, float]]
     """Each material and its seconds, the longest first."""
     stale: bool
+    in_settings: bool
+    """`moodle.courses` names it, so it is a problem if Moodle no longer lists it."""
 
     @property
     def withheld(self) -> list[DeckState]:
@@ -76,7 +80,7 @@ class CourseOverview:
 
     @property
     def state(self) -> str:
-        if not self.course.followed:
+        if not (self.course.followed or self.in_settings):
             return "unfollowed"
         if self.course.error or self.stale:
             return "failing"
@@ -111,7 +115,7 @@ class Overview:
         return [one for one in self.courses if state in ("", one.state) and fits(one.course)]
 
 
-def overview_of(db: Connection, site: str | None) -> Overview:
+def overview_of(db: Connection, settings: Settings, site: str | None) -> Overview:
     """Describe the courses of one platform's site, or all courses if `site` is None."""
 
     def own(names: Collection[str]) -> set[str]:
@@ -120,12 +124,14 @@ def overview_of(db: Connection, site: str | None) -> Overview:
 
     now, decks = from_us(now_us(db)), course_health.deck_states(db)
     unmatched = course_health.unmatched_by_course(db)
+    wanted = {f"{settings.moodle.url}{COURSE_PAGE}{number}" for number in settings.moodle.courses}
     courses, stray = [], own(unmatched)
     for course in course_health.course_refreshes(db):
         if own(course.addresses):
             stray -= (names := own({*course.ids, *course.addresses}))
             stale = bool(course.refreshed and now - course.refreshed > _STALE)
-            courses.append(CourseOverview(course, decks[course.number], _summed(unmatched, names), stale))
+            lost, named = _summed(unmatched, names), not wanted.isdisjoint(course.addresses)
+            courses.append(CourseOverview(course, decks[course.number], lost, stale, named))
     courses.sort(key=lambda one: (STATES.index(one.state), _folded(one.course.title), one.course.number))
     return Overview(_health(db, now), courses, sum(seconds for _, seconds in _summed(unmatched, stray)))
 

@@ -46,7 +46,7 @@ def overview(
     allow_frame_in(request, origins_of_course(context.store, session.course))
     site = administered_site(context.store, session)
     with context.store.read() as db:
-        found = overview_of(db, site)
+        found = overview_of(db, context.settings, site)
         courses = PageSlice(found.find(search, state), rows, _ROWS)
         readers = readerships(db, [one.course.number for one in courses])
     return render(

@@ -12,6 +12,8 @@ from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import feeds
 from lector.connector.store.schema.outbox import sinks
+from lector.connector.store.schema.uploads import followed_sources
+from lector.connector.web.app import build_site
 from lector.connector.web.i18n import catalogue
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
@@ -19,6 +21,7 @@ from tests.connector.cli.test_doctor import doctor
 from tests.connector.running import settings_of
 from tests.connector.site import lector, sitting
 from tests.connector.web.test_pages import tree
+from tests.connector.web.visiting import ADDRESS
 from tests.services.moodle import serve_moodle
 from tests.services.platform import CLAIM, ROLES
 
@@ -209,3 +212,16 @@ def test_the_page_and_the_doctor_say_why_moodle_s_decks_are_withheld(sqlite_tool
 
 def test_every_cause_has_its_words():
     assert {f"withheld.{cause}" for cause in get_args(WithheldCause)} < catalogue("en").keys()
+
+
+def test_a_deleted_course_is_a_problem_until_the_settings_leave_it_out(sqlite_tool):
+    tool, site = sqlite_tool, sqlite_tool.site
+    with site.store.write() as db:
+        save_error(db, tool.course(4), "Moodle lists no course 4")
+        db.execute(insert(followed_sources).values(origin=tool.course(4), followed=False))
+    for named, place, text in (([4], 0, "Moodle lists no course 4"), ([2], -1, "No longer followed")):
+        site.configure(
+            web={"url": ADDRESS}, moodle={"url": tool.platform.url, "token": "unused", "courses": named}
+        )
+        tool.app = build_site(site.store, site.settings)
+        assert text in list(courses(entered(tool).get("/admin/")).values())[place]

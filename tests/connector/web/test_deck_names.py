@@ -2,8 +2,10 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import update
 
 from lector.connector.pipeline.refresh.course_sources import CourseSources
+from lector.connector.store.schema.courses import decks as deck_rows
 from tests.connector.web.test_pages import CLASS, tree
 
 # Neither the sections nor the titles are in alphabetical order.
@@ -57,3 +59,16 @@ def test_the_reader_s_statements_name_the_deck_as_the_pages_do(tool):
     action = {"kind": "open", "at": int(reader.get("data-now"))}
     student.post("reading", json={"ticket": reader.get("data-ticket"), "actions": [action]})
     assert tool.site.statements()[-1]["object"]["definition"]["name"] == {"und": "Week 9 / Slides"}
+
+
+def test_only_a_teacher_is_told_how_students_get_a_deck(tool):
+    with tool.site.store.write() as db:
+        db.execute(
+            update(deck_rows).filter_by(name="a.md").values(availability={"type": "date", "time_us": 1})
+        )
+        db.execute(update(deck_rows).filter_by(name="c.md").values(withheld=True))
+    for hint, tags in (
+        ("9,Instructor,2", ["Limited by date or group", "Withheld from students"]),
+        ("s1,Learner,2", []),
+    ):
+        assert [tag.text for tag in tree(tool.launched(hint).get("decks")).find_class("tag")] == tags
