@@ -3,6 +3,7 @@
 import pytest
 
 from lector.connector.access.api_tokens import make_token
+from lector.connector.admin.classes import grading_of, open_class
 from lector.connector.analytics.roster import Student, class_of
 from lector.connector.pipeline.ingest.files import SourceWithExtras
 from lector.connector.pipeline.refresh.course_sources import CourseSources, folder_source
@@ -141,3 +142,14 @@ def test_only_people_with_time_or_on_the_roster_are_students():
     ]
     assert class_of([*enrolled, launched, stranger, *never]) == [*enrolled, launched]
     assert class_of([launched, stranger, *never]) == [launched, stranger]
+
+
+def test_a_grades_file_brings_back_those_who_left_before_the_course_was_studied(sqlite_tool):
+    tool = sqlite_tool
+    opened(tool)
+    enrol(tool, ["alice"])
+    (grades := tool.site.folder / "grades.csv").write_text("userid,score\nalice,90\nbob,30\n")
+    with open_class(tool.site.runner, tool.course(2), None, "utf-8") as found:
+        finished = found.with_grades(grades, "utf-8", grading_of(None, 100, None))
+        assert [one.learner for one in found.students] == ["alice"]
+        assert [one.learner for one in finished.students] == ["alice", "bob"]
