@@ -10,7 +10,7 @@ from sqlalchemy import Connection, exists, func, select
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.courses import courses, decks, members, origins
 from lector.connector.store.schema.events import learners, materials
-from lector.connector.store.schema.people import rosters
+from lector.connector.store.schema.people import launch_details, rosters
 from lector.connector.store.schema.times import changes, readings, slide_times
 from lector.connector.store.schema.uploads import followed_sources, launched_courses
 from lector.scoring.calendar import from_us
@@ -109,6 +109,13 @@ def readerships(db: Connection, numbers: Collection[int]) -> dict[int, Readershi
     listed = select(members.c.course, canonical, members.c.teacher).where(members.c.course.in_(numbers))
     for course, learner, teacher in db.execute(listed.join(learners, learners.c.id == members.c.learner)):
         students[course].update(() if teacher else (learner,))
+    # Names and Roles lists a non-editing teacher as a learner, so their launch has to tell.
+    launched = launch_details.c
+    teaching = select(launched.course, canonical).join(learners, learners.c.id == launched.learner)
+    for course, learner in db.execute(
+        teaching.where(launched.course.in_(numbers), launched.role != "student")
+    ):
+        students.get(course, set()).discard(learner)
     known = select(rosters.c.course, rosters.c.from_platform).where(rosters.c.course.in_(numbers))
     kinds = {row.course: row.from_platform for row in db.execute(known)}
     return {

@@ -7,6 +7,8 @@ from fastapi.routing import APIRoute
 
 from lector.connector.analytics.tables import TABLES
 from lector.connector.config.clock import system_clock
+from lector.connector.store.queries.course_health import Readership, readerships
+from lector.connector.store.queries.courses import find_course
 from lector.scoring.reading.events import DAY
 from tests.connector.site import sitting
 from tests.connector.web.people import enrol, heading, launch
@@ -84,6 +86,9 @@ def test_an_instructor_listed_as_a_learner_is_no_student_and_stays_so(tool):
     enrol(tool, [*EVERYBODY, "tom"])
     assert (tom.students(), tina.students()) == ({"alice", "bob"}, EVERYBODY)
     assert {key[0] for key in tool.site.slide_times()} == EVERYBODY
+    with tool.site.store.read() as db:
+        course = find_course(db, tool.course(2)).number
+        assert readerships(db, [course])[course] == Readership(len(EVERYBODY), len(EVERYBODY), True)
     assert "only the students who share a group with you" in tom.get().text
     assert ('value="hide"' in tom.get("topics").text, 'value="hide"' in tina.get("topics").text) == (
         False,
