@@ -124,7 +124,9 @@ def _course(claims: Mapping[str, Any], platform: Platform) -> LaunchedCourse:
         raise LaunchRefused("the launch names no course")
     deployment = _text(claims, "deployment_id")
     # Canvas ends a very long history with this word.
-    history = (one for one in _listed(claims, "history") or () if one != "truncated")
+    history = [
+        one for one in _listed(claims, "history") or () if one != "truncated" and platform.fills_history
+    ]
     return LaunchedCourse(
         id=platform.course_id(deployment, context),
         context=context,

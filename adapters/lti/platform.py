@@ -37,6 +37,8 @@ class Platform:
     number: int
     """The store's number for it, or 0 for the platform in the settings."""
     learner_name: LearnerName = "id"
+    fills_history: bool = True
+    """The tool itself has the custom parameter `history`. Otherwise a teacher could type one."""
 
     def has_issuer(self, issuer: str) -> bool:
         return self.issuer.rstrip("/").lower() == issuer.rstrip("/").lower()

@@ -52,6 +52,9 @@ class LtiSettings(SettingsGroup):
     learner: LearnerName = Field(
         "id", description="What Moodle's log store names learners by; the reader then does the same."
     )
+    trust_history: bool = Field(
+        False, description="The tool that was registered by hand has the custom parameter `history`."
+    )
     set_up_courses: bool = Field(
         True, description="Set a course up at a teacher's first launch; false admits only listed courses."
     )
@@ -90,4 +93,5 @@ class LtiSettings(SettingsGroup):
             is_moodle=self.login_at == f"{self.issuer}/mod/lti/auth.php",
             number=0,
             learner_name=self.learner,
+            fills_history=self.trust_history,
         )

@@ -73,7 +73,8 @@ class Platform:
     @property
     def settings(self):
         keys = f"http://{LOOPBACK}:{self._server.server_port}/mod/lti/certs.php"
-        return {"platform_id": self.url, "client_id": "tool", "deployment_id": "1", "keyset_url": keys}
+        ids = {"platform_id": self.url, "client_id": "tool", "deployment_id": "1"}
+        return ids | {"keyset_url": keys, "trust_history": True}
 
     def login_fields(self, hint):
         target = f"{self.tool}/lti/launch"

@@ -150,3 +150,17 @@ def test_a_roster_is_whole_or_an_error(moodle, client, monkeypatch):
     moodle.replies["/mod/lti/token.php"] = lambda: (400, {"error": "invalid_scope"}, {})
     with pytest.raises(PlatformError, match=r"Names and Roles.*invalid_scope"):
         client.members(url)
+
+
+@pytest.mark.parametrize(("trusted", "ancestors"), [(False, 0), (True, 1)])
+def test_a_history_that_a_teacher_could_have_typed_is_not_believed(moodle, trusted, ancestors):
+    claims = {
+        f"{CLAIM}version": "1.3.0",
+        f"{CLAIM}message_type": "LtiResourceLinkRequest",
+        f"{CLAIM}roles": [f"{ROLES}Instructor"],
+        f"{CLAIM}context": {"id": "9"},
+        f"{CLAIM}custom": {"history": "2"},
+        "sub": "3",
+    }
+    platform = LtiSettings(**moodle.settings | {"trust_history": trusted}).platform
+    assert len(read_launch(claims, platform).course.copied_from) == ancestors
