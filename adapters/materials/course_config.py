@@ -137,7 +137,7 @@ _TABLES: dict[str | int, type[SettingsGroup]] = {
 }
 _EXPECTED = {
     "tuple_type": "must be a list in square brackets",
-    "string_type": "must be text in quotation stamps",
+    "string_type": "must be text in quotation marks",
     "model_type": "must be a table",
     "dict_type": "must be a table",
     "missing": "is missing",
@@ -153,7 +153,7 @@ def read_course_file(path: Path) -> CourseDescription:
     except UnicodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = 'Text, file names and times without seconds go in quotation stamps: start = "9:00".'
+        hint = 'Text, file names and times without seconds go in quotation marks: start = "9:00".'
         raise UsageError(f"{path} is not valid TOML: {error}. {hint}") from None
     except ValidationError as error:
         raise UsageError(f"{path}: {'; '.join(map(_explained, error.errors()))}.") from None
@@ -164,7 +164,7 @@ def _explained(error: ErrorDetails) -> str:
     name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
     if error["type"] == "extra_forbidden":
         if place[0] == "decks" and isinstance(error["input"], dict):
-            return f'a file name with a dot goes in quotation stamps: [decks."{name.removeprefix("decks.")}"]'
+            return f'a file name with a dot goes in quotation marks: [decks."{name.removeprefix("decks.")}"]'
         keys = list((_TABLES[place[0]] if len(place) > 1 else CourseDescription).model_fields)
         guess = get_close_matches(str(place[-1]).lower(), keys, n=1)
         hint = f" (did you mean {guess[0]}?)" if guess else ""

@@ -59,7 +59,7 @@ def _check_names(given: dict[str, Any]) -> None:
         if variable.startswith(PREFIX) and (
             field is None or (nested and not isinstance(field.default, SettingsGroup))
         ):
-            hint = "; two underscores part a group from its setting, as in LECTOR_KAFKA__SERVERS"
+            hint = "; two underscores separate a group from its setting, as in LECTOR_KAFKA__SERVERS"
             raise UsageError(unknown_name(variable, name, Settings) + hint)
 
 

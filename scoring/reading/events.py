@@ -10,8 +10,8 @@ DAY: Final = 86_400 * SECOND
 
 # Operations. Their order breaks ties between events with equal times, and they are stored as numbers.
 OPEN: Final = 0
-STAY: Final = 1
-MOVE: Final = 2
+STAY: Final = 1  # An action that leaves the page on display, such as adding a marker.
+MOVE: Final = 2  # A page turn or a jump.
 READ: Final = 3
 CLOSE: Final = 4
 OTHER: Final = 5
