@@ -113,10 +113,10 @@ def test_a_statement_that_commits_late_with_a_lower_id_is_delivered(site, start)
     assert site.runner.publish(FileSink(out)) == 2
     site.runner.ingest(reading("ann", 9, [20]))
     with PostgresGate(site.database, "statements", at="commit") as gate:
-        late = start(site.runner.derive)
+        late = start(site.derive)
         wait_for(gate.held)
         site.runner.ingest(reading("bob", 9, [40]))
-        assert start(site.runner.derive).result(60) == 1
+        assert start(site.derive).result(60) == 1
         assert send() == 1
         delivered = stored_ids()
     assert late.result(60) == 1
