@@ -64,6 +64,7 @@ class MoodleSource:
     functions: Set[str]
     roster: RosterCache
     _answers: _Answers | None = None
+    _downloaded: Outline | None = None
     _asking: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -74,9 +75,17 @@ class MoodleSource:
     def last_day(self) -> date | None:
         return None if isinstance(self.info, str) else self._day(self.info.enddate)
 
+    @property
+    def awaits_listing(self) -> bool:
+        """Whether the course's activities have changed since the last call of `listing`."""
+        answers = self._answers
+        return answers is not None and answers.outline != self._downloaded
+
     def listing(self) -> Listing:
         try:
-            return self._listing(self._ask(self.site.settings.idle_refresh_s), download=True)
+            answers = self._ask(self.site.settings.idle_refresh_s)
+            self._downloaded = answers.outline
+            return self._listing(answers, download=True)
         except MoodleError:
             self._answers = None  # They may name a file that has since been replaced.
             raise

@@ -5,7 +5,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh import scans
 from lector.connector.pipeline.refresh.course_rows import save_access
 from lector.connector.store import confirmations
-from lector.connector.store.database import Store, StoreError
+from lector.connector.store.database import Store
 from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.errors import LectorError
 from lector.scoring.reading.events import SECOND
@@ -34,7 +34,7 @@ class Confirmer:
             return {n: due[n] for n in sorted(due) if confirmations.claim(db, n, tried_us, now_us)}
 
     def confirm(self, course: int, origin: str) -> None:
-        """Store who may see what now, and ask for a refresh if anything changed. Raises LectorError."""
+        """Store who may see what now, and ask for a refresh if activities changed. Raises LectorError."""
         try:
             sources = {source.origin: source for source in self._site.courses(self._period_s)}
             if origin not in sources:
@@ -42,8 +42,6 @@ class Confirmer:
                     "Moodle no longer lists this course for moodle.courses or moodle.categories."
                 )
             listing = sources[origin].confirm()
-        except StoreError:
-            raise
         except LectorError as error:
             with self._store.write() as db:
                 scans.save_error(db, origin, str(error))
@@ -57,4 +55,5 @@ class Confirmer:
         with self._store.write(exclusive=True) as db:
             save_access(db, course, listing)
             scans.expire(db, course)
-            advance(db, SharedCounter.MATERIALS_CHANGED)
+            if sources[origin].awaits_listing:
+                advance(db, SharedCounter.MATERIALS_CHANGED)
