@@ -87,10 +87,11 @@ def test_a_manifest_adds_decks_to_a_moodle_course(root, moodle):
             sources.discover()[0][0].listing()
 
 
-def test_a_folder_for_a_command(root, capsys):
+def test_a_folder_for_a_command(root):
     (root / "c2" / "2.pdf").write_text("no PDF")
-    course, decks = CourseFolders(load_settings()).read(root / "c2")
+    warnings = []
+    course, decks = CourseFolders(load_settings(), warn=warnings.append).read(root / "c2")
     assert (course.title, [len(deck.slides) for deck in decks]) == ("c2", [1, 0])
-    assert capsys.readouterr().err.startswith("Warning: 2.pdf ")
+    assert [warning.split()[0] for warning in warnings] == ["2.pdf"]
     with pytest.raises(LectorError, match=r"holds no decks.*did you mean .*c10"):
         CourseFolders(load_settings()).read(root)
