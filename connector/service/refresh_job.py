@@ -56,7 +56,8 @@ class RefreshJob:
         except LectorError as error:
             problems.append(str(error))
         rematch_followed(self._context.store)
-        self._report(sources, problems)
+        if self._context.owns_settings:
+            self._report(sources, problems)
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):

@@ -28,10 +28,12 @@ class Confirmer:
         with self._store.read() as db:
             # Visits are recorded once a period, so the last one may be a period later than it seems.
             due = confirmations.due_courses(db, now_us - 2 * period_us, now_us - period_us, tried_us)
-        if not due:
-            return {}
+        return {course: origin for course, origin in due.items() if self._claim(course, tried_us, now_us)}
+
+    def _claim(self, course: int, tried_us: int, now_us: int) -> bool:
+        # One row at a time, so that this cannot deadlock with a refresh that updates many.
         with self._store.write() as db:
-            return {n: due[n] for n in sorted(due) if confirmations.claim(db, n, tried_us, now_us)}
+            return confirmations.claim(db, course, tried_us, now_us)
 
     def confirm(self, course: int, origin: str) -> None:
         """Store who may see what now, and ask for a refresh if activities changed. Raises LectorError."""
