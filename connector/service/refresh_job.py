@@ -85,8 +85,8 @@ class RefreshJob:
             for warning in warnings:
                 log.warning(warning)
         self._warnings = warnings
-        with self._context.store.write() as db:
-            save_problems(db, problems + warnings, None if problems else [one.origin for one in sources])
+        present = None if problems else [one.origin for one in sources]
+        save_problems(self._context.store, problems + warnings, present)
 
     def _requests(self) -> int:
         with self._context.store.read() as db:

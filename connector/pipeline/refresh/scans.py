@@ -12,6 +12,7 @@ from lector.adapters.materials.base import Confirmation, Listing
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
 from lector.connector.store.confirmations import save_repeated
+from lector.connector.store.database import Store
 from lector.connector.store.schema.courses import confirmations, courses, origins
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, set_shared_value
 from lector.scoring.topic_choices import TopicChoices
@@ -107,12 +108,13 @@ def expire(db: Connection, course: int) -> None:
     db.execute(update(origins).filter_by(course=course).values(fingerprint=None))
 
 
-def save_problems(db: Connection, problems: Sequence[str], present: Collection[str] | None) -> None:
+def save_problems(store: Store, problems: Sequence[str], present: Collection[str] | None) -> None:
     """Record what kept courses from being found, and forget never-built sources that are not `present`."""
-    set_shared_value(db, SharedValue.SOURCE_PROBLEMS, json.dumps(problems) if problems else None)
-    if present is not None:
-        unbuilt = set(db.scalars(select(origins.c.origin).filter_by(course=None)))
-        db.execute(delete(origins).where(origins.c.origin.in_(unbuilt.difference(present))))
+    with store.write() as db:
+        set_shared_value(db, SharedValue.SOURCE_PROBLEMS, json.dumps(problems) if problems else None)
+        if present is not None:
+            unbuilt = set(db.scalars(select(origins.c.origin).filter_by(course=None)))
+            db.execute(delete(origins).where(origins.c.origin.in_(unbuilt.difference(present))))
 
 
 def save_teacher_choices(db: Connection, course: int, choices: TopicChoices) -> None:

@@ -91,11 +91,11 @@ def test_health_names_what_is_late_or_stuck(sqlite_tool, language):
 
     browser = entered(sqlite_tool)
     assert problems() == []
+    save_problems(sqlite_tool.site.store, ["Moodle is in maintenance"], None)
     with sqlite_tool.site.store.write() as db:
         db.execute(insert(feeds).values(name="kafka", polled_us=1, caught_up_us=system_clock() - DAY))
         db.execute(insert(sinks).values(name="lrs", error="<b>status 503</b>"))
         db.execute(update(origins).values(seen_us=system_clock() - 3 * DAY))
-        save_problems(db, ["Moodle is in maintenance"], None)
     site, source, sink = problems()
     assert "Moodle is in maintenance" in site
     assert "kafka" in source and "<b>status 503</b>" in sink
@@ -157,9 +157,9 @@ def test_a_platform_s_administrator_sees_its_courses_alone_while_they_are_one(to
     site, yesterday = tool.site, system_clock() - DAY
     site.describe(f'id = "{ELSEWHERE}"\ntitle = "Foreign"', course="far")
     site.process(sitting("s1", "foreign.pdf", yesterday, [60], course=ELSEWHERE))
+    save_problems(site.store, ["Foreign root"], None)
     with site.store.write() as db:
         save_error(db, f"{ELSEWHERE}0", "Foreign trouble")
-        save_problems(db, ["Foreign root"], None)
         save_error(db, tool.course(7), "Own trouble")
         db.execute(insert(sinks).values(name="lrs", error="Foreign sink"))
     browser = tool.browser()
