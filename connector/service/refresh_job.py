@@ -56,7 +56,8 @@ class RefreshJob:
         except LectorError as error:
             problems.append(str(error))
         rematch_followed(self._context.store)
-        self._report(sources, problems)
+        if self._context.owns_settings:
+            self._report(sources, problems)
         building_since = None
         try:
             for result in self._refresher.refresh(sources, forced=forced):
@@ -84,8 +85,8 @@ class RefreshJob:
             for warning in warnings:
                 log.warning(warning)
         self._warnings = warnings
-        with self._context.store.write() as db:
-            save_problems(db, problems + warnings, None if problems else [one.origin for one in sources])
+        present = None if problems else [one.origin for one in sources]
+        save_problems(self._context.store, problems + warnings, present)
 
     def _requests(self) -> int:
         with self._context.store.read() as db:

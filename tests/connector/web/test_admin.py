@@ -12,6 +12,8 @@ from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import feeds
 from lector.connector.store.schema.outbox import sinks
+from lector.connector.store.schema.uploads import followed_sources
+from lector.connector.web.app import build_site
 from lector.connector.web.i18n import catalogue
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
@@ -19,6 +21,7 @@ from tests.connector.cli.test_doctor import doctor
 from tests.connector.running import settings_of
 from tests.connector.site import lector, sitting
 from tests.connector.web.test_pages import tree
+from tests.connector.web.visiting import ADDRESS
 from tests.services.moodle import serve_moodle
 from tests.services.platform import CLAIM, ROLES
 
@@ -88,11 +91,11 @@ def test_health_names_what_is_late_or_stuck(sqlite_tool, language):
 
     browser = entered(sqlite_tool)
     assert problems() == []
+    save_problems(sqlite_tool.site.store, ["Moodle is in maintenance"], None)
     with sqlite_tool.site.store.write() as db:
         db.execute(insert(feeds).values(name="kafka", polled_us=1, caught_up_us=system_clock() - DAY))
         db.execute(insert(sinks).values(name="lrs", error="<b>status 503</b>"))
         db.execute(update(origins).values(seen_us=system_clock() - 3 * DAY))
-        save_problems(db, ["Moodle is in maintenance"], None)
     site, source, sink = problems()
     assert "Moodle is in maintenance" in site
     assert "kafka" in source and "<b>status 503</b>" in sink
@@ -154,9 +157,9 @@ def test_a_platform_s_administrator_sees_its_courses_alone_while_they_are_one(to
     site, yesterday = tool.site, system_clock() - DAY
     site.describe(f'id = "{ELSEWHERE}"\ntitle = "Foreign"', course="far")
     site.process(sitting("s1", "foreign.pdf", yesterday, [60], course=ELSEWHERE))
+    save_problems(site.store, ["Foreign root"], None)
     with site.store.write() as db:
         save_error(db, f"{ELSEWHERE}0", "Foreign trouble")
-        save_problems(db, ["Foreign root"], None)
         save_error(db, tool.course(7), "Own trouble")
         db.execute(insert(sinks).values(name="lrs", error="Foreign sink"))
     browser = tool.browser()
@@ -209,3 +212,16 @@ def test_the_page_and_the_doctor_say_why_moodle_s_decks_are_withheld(sqlite_tool
 
 def test_every_cause_has_its_words():
     assert {f"withheld.{cause}" for cause in get_args(WithheldCause)} < catalogue("en").keys()
+
+
+def test_a_deleted_course_is_a_problem_until_the_settings_leave_it_out(sqlite_tool):
+    tool, site = sqlite_tool, sqlite_tool.site
+    with site.store.write() as db:
+        save_error(db, tool.course(4), "Moodle lists no course 4")
+        db.execute(insert(followed_sources).values(origin=tool.course(4), followed=False))
+    for named, place, text in (([4], 0, "Moodle lists no course 4"), ([2], -1, "No longer followed")):
+        site.configure(
+            web={"url": ADDRESS}, moodle={"url": tool.platform.url, "token": "unused", "courses": named}
+        )
+        tool.app = build_site(site.store, site.settings)
+        assert text in list(courses(entered(tool).get("/admin/")).values())[place]
