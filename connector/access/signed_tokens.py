@@ -43,12 +43,21 @@ class Session(SignedToken, frozen=True):
 
 
 class Ticket(SignedToken, frozen=True):
-    """Proves that a student was shown a deck, and since when. A page of another site cannot obtain one."""
+    """Proves that a student was shown a deck, and since when. A page of another site cannot obtain one.
+
+    A restored store gives out numbers anew, so a ticket relies on `holder` and the fields after it.
+    Tickets of the first release lack them.
+    """
 
     salt = "Ticket"
     deck: int
     pages: int
     issued_us: int
+    holder: str = ""
+    deck_key: str = ""
+    material: str = ""
+    label: str = ""
+    text: str = ""
 
 
 _Kind = TypeVar("_Kind", bound=SignedToken)

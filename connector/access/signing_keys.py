@@ -1,4 +1,4 @@
-"""Keeps the secret that signs links and sessions."""
+"""Keeps the secrets that sign links, sessions and reading tickets."""
 
 import secrets
 
@@ -14,6 +14,11 @@ _SIGNING = "signing"
 
 def signing_secret(store: Store) -> str:
     return stored_key(store, _SIGNING, secrets.token_hex)
+
+
+def ticket_secret(store: Store) -> str:
+    """Return the secret of reading tickets. It is never replaced: without a session they grant nothing."""
+    return stored_key(store, "tickets", secrets.token_hex)
 
 
 def revoke_everything(store: Store) -> None:

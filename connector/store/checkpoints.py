@@ -14,6 +14,7 @@ from lector.scoring.reading.events import SECOND
 BACKLOG = 5000
 """A worker with this many records still to read is consuming a backlog."""
 _GONE_AFTER_US = 30 * SECOND
+_NOTED_EVERY_US = 10 * SECOND
 _FORWARD = bulk.excluded(offsets.c.next) > offsets.c.next
 
 
@@ -60,6 +61,16 @@ def save_checkpoint(db: Connection, checkpoint: Checkpoint, newest_us: int | Non
         ),
     }
     db.execute(change.on_conflict_do_update(index_elements=[old.name], set_=merged))
+
+
+def note_activity(db: Connection, source: str, newest_us: int) -> None:
+    """Record, to within a few seconds, that a source without a checkpoint has brought events.
+
+    Its row is seldom written, because every writer of that row waits for the one before to commit.
+    """
+    noted_us = bulk.lookup(db, feeds.c.name, [source], feeds.c.newest_us).get(source)
+    if noted_us is None or newest_us > noted_us + _NOTED_EVERY_US:
+        save_checkpoint(db, Checkpoint(source), newest_us)
 
 
 def stored_offsets(db: Connection) -> dict[tuple[str, int], int]:

@@ -1,5 +1,6 @@
 """Caches courses, matrix versions and deck versions in memory, for as long as they are current."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Self
@@ -55,6 +56,10 @@ class CourseCache:
             yield KnownDeck(deck.id, course, deck.name, (*deck.ids, deck_iri(course.ids[0], deck.key)))
 
     def _history(self, course: int) -> VersionHistory:
+        texts: dict[int, dict[int, str]] = defaultdict(dict)
+        held = select(*editions.c["version", "deck", "text"]).where(editions.c.deck == decks.c.id)
+        for version, deck, text in self._db.execute(held.where(decks.c.course == course)):
+            texts[version][deck] = text
         columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)
         rows = self._db.execute(columns.where(versions.c.course == course).order_by(versions.c.number))
         found = tuple(
@@ -62,9 +67,10 @@ class CourseCache:
                 number,
                 start,
                 read_calendar(calendar),
-                msgspec.json.decode(decks, type=dict[int, DeckCapabilities]),
+                msgspec.json.decode(holdings, type=dict[int, DeckCapabilities]),
+                texts[number],
             )
-            for number, start, calendar, decks in rows
+            for number, start, calendar, holdings in rows
         )
         return VersionHistory(
             found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, delete, select
 
+from lector.connector.store import bulk
 from lector.connector.store.database import insert_into, upsert
 from lector.connector.store.schema.base import counters, facts
 
@@ -32,7 +33,7 @@ class SharedValue(StrEnum):
 
 
 def counter(db: Connection, name: SharedCounter) -> int:
-    return db.scalar(select(counters.c.value).where(counters.c.name == name.value)) or 0
+    return int(bulk.lookup(db, counters.c.name, [name.value], counters.c.value).get(name.value, 0))
 
 
 def advance(db: Connection, name: SharedCounter, by: int = 1) -> int:

@@ -9,6 +9,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from lector.adapters.lti.keys import PlatformKeys
+from lector.adapters.xapi.parser import StatementParser
 from lector.connector.analytics.class_median import ClassMedianCache
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
@@ -26,6 +27,7 @@ class AppContext:
         self.store, self.settings = store, settings
         self.platform_keys = cache(PlatformKeys)
         self.class_medians = ClassMedianCache()
+        self.parser = StatementParser(settings.readers)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def limit_rate(self, per_minute: int, *who: object, cost: int = 1) -> None:

@@ -13,6 +13,7 @@ from lector.connector.access.confirmation import await_confirmation
 from lector.connector.access.sessions import User, user_of
 from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
+from lector.connector.access.tickets import holder_of
 from lector.connector.analytics.freshness import Freshness, MaterialsCheck, freshness, materials_check
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.i18n import Translator, translator_for
@@ -41,6 +42,9 @@ class CurrentUser(User):
     def materials_check(self) -> MaterialsCheck:
         with self.store.read() as db:
             return materials_check(db, self.course)
+
+    def holder(self) -> str:
+        return holder_of(self)
 
     def administers(self) -> bool:
         return administers(self)

@@ -9,7 +9,8 @@ from fastapi import APIRouter, Response
 from lector.adapters.documents.sandbox import page_picture
 from lector.adapters.materials.files import fingerprint
 from lector.connector.access.confirmation import is_unconfirmed
-from lector.connector.access.decks import issue_ticket, open_deck, open_decks
+from lector.connector.access.decks import open_deck, open_decks
+from lector.connector.access.tickets import issue_ticket
 from lector.connector.store import surrogate_ids
 from lector.connector.store.deck_texts import load_text
 from lector.connector.web.context import PageError

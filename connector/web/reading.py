@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from lector.connector.access.decks import check_ticket
-from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Report, record
+from lector.connector.access.tickets import check_ticket
+from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Receipt, Report, record
 from lector.connector.web.context import PageError
 from lector.connector.web.current_user import TheUser
 
@@ -18,9 +18,9 @@ def clock(user: TheUser) -> int:
 
 
 @router.post("/reading")
-def reading(user: TheUser, report: Report) -> dict[str, int]:
+def reading(user: TheUser, report: Report) -> Receipt:
     """Record a report from the reader. It counts even if the deck has been withheld meanwhile."""
     if not (shown := check_ticket(user, report.ticket)):
         raise PageError(410, "not_yours")
     user.context.limit_rate(_ACTIONS_PER_MINUTE, "reading", user.session.learner, cost=len(report.actions))
-    return {"recorded": record(user.store, user.settings, shown, report.actions)}
+    return record(user.store, user.context.parser, shown, report.actions)

@@ -16,6 +16,9 @@ READ: Final = 3
 CLOSE: Final = 4
 OTHER: Final = 5
 
+BY_TEXT: Final = "urn:lector:text:"
+"""Begins a material's `revision` where a digest of the deck's text names it, and not a manifest's label."""
+
 
 class Material(msgspec.Struct, frozen=True, gc=False):
     """A material as a statement names it, before it is matched to a deck."""
@@ -27,6 +30,16 @@ class Material(msgspec.Struct, frozen=True, gc=False):
     """False where the reader has no closing event, so that any other activity ends the page."""
     pages_by_id: bool = False
     """True where pages are identified by database id (a Moodle Book's chapters) and not by number."""
+
+    @property
+    def label(self) -> str:
+        """The label of the deck revision that was read, if it is named by one."""
+        return "" if self.revision.startswith(BY_TEXT) else self.revision
+
+    @property
+    def text(self) -> str:
+        """The digest of the deck revision that was read, if it is named by one."""
+        return "" if self.label else self.revision.removeprefix(BY_TEXT)
 
 
 class Event(msgspec.Struct, frozen=True, gc=False):

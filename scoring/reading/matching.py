@@ -105,15 +105,19 @@ class DeckIndex:
     def _in_versions(
         self, decks: list[KnownDeck], material: Material, time_us: int, named: bool
     ) -> tuple[list[Match], int]:
-        """Keep the deck in a course's earliest matrix version, so a new file succeeds the one it replaced."""
+        """Keep the deck in a course's nearest matrix version, so a new file succeeds the one it replaced.
+
+        A version with the text that the statement names comes before any other.
+        """
         until = NEVER
-        soonest: dict[int, int] = {}
-        matches = []
+        ranked: dict[int, list[tuple[tuple[bool, int], Match]]] = defaultdict(list)
         for deck in decks:
             history = self._history(deck.course.number)
             current, changes = history.in_force(time_us)
             until = min(until, changes)
-            if version := history.first_with_deck(deck.number, material, current):
-                matches.append(Match(deck, version, named))
-                soonest[deck.course.number] = min(version.number, soonest.get(deck.course.number, NEVER))
-        return [m for m in matches if m.version.number == soonest[m.deck.course.number]], until
+            seen = history.nearest_with_text(deck.number, material.text, current) if material.text else None
+            if version := seen or history.first_with_deck(deck.number, material, current):
+                rank = (seen is None, abs(version.number - current.number))
+                ranked[deck.course.number].append((rank, Match(deck, version, named)))
+        best = {course: min(rank for rank, _ in found) for course, found in ranked.items()}
+        return [one for course, found in ranked.items() for rank, one in found if rank == best[course]], until

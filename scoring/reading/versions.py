@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 
 import msgspec
 
@@ -23,7 +24,7 @@ class DeckCapabilities(msgspec.Struct, frozen=True, omit_defaults=True):
     def serves(self, material: Material) -> bool:
         if material.pages_by_id and self.readable and not self.has_page_ids:
             return False
-        return not (material.revision and self.revisions) or material.revision in self.revisions
+        return not (material.label and self.revisions) or material.label in self.revisions
 
 
 class DeckVersion(msgspec.Struct, frozen=True):
@@ -40,7 +41,7 @@ class DeckVersion(msgspec.Struct, frozen=True):
         """Map each page, as this material's reader identifies it, to its slide."""
         if material.pages_by_id:
             return dict(zip(self.page_ids, self.slides, strict=False))
-        return dict(enumerate(self.revisions.get(material.revision, self.slides), 1))
+        return dict(enumerate(self.revisions.get(material.label, self.slides), 1))
 
 
 def unknown_slide(page: int) -> int:
@@ -54,6 +55,8 @@ class MatrixVersion:
     start_us: int
     calendar: Calendar
     decks: Mapping[int, DeckCapabilities]
+    texts: Mapping[int, str] = field(default_factory=dict)
+    """The digest of each deck's text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,11 @@ class VersionHistory:
                     return version
                 unreadable = unreadable or version
         return unreadable
+
+    def nearest_with_text(self, deck: int, text: str, now: MatrixVersion) -> MatrixVersion | None:
+        """Return the last version up to `now` in which the deck had this text, or else the first after it."""
+        in_order = chain(reversed(self.versions[: now.number]), self.versions[now.number :])
+        return next((version for version in in_order if version.texts.get(deck) == text), None)
 
     def counted_as(self, version: MatrixVersion) -> MatrixVersion:
         return self.versions[max(version.number, self.restated) - 1]

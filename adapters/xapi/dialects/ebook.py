@@ -6,9 +6,11 @@ from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Statement
 from lector.adapters.xapi.validation import by_last_segment, context_activities, duration_us, material, page
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, STAY
+from lector.scoring.reading.events import BY_TEXT, CLOSE, MOVE, OPEN, READ, STAY
 
 EXTENSIONS = "https://w3id.org/xapi/ebook/extensions/"
+DECK_TEXT = "urn:lector:extension:deck-text"
+"""Our own extension: the digest of the deck revision that the built-in reader showed."""
 VERBS = {
     "http://activitystrea.ms/schema/1.0/open": OPEN,
     "http://adlnet.gov/expapi/verbs/progressed": MOVE,
@@ -34,7 +36,9 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
     start, end, on = fields.get("startposition"), fields.get("endposition"), fields.get("pagenumber")
     if start is None and end is None and on is None and not _is_about_a_book(statement, operation, fields):
         return None
-    book = material(statement.object.id, context_activities(statement).likely_course)
+    text = (statement.context.extensions or {}).get(DECK_TEXT)
+    revision = BY_TEXT + text if isinstance(text, str) and text else ""
+    book = material(statement.object.id, context_activities(statement).likely_course, revision)
     if operation == MOVE:
         return MOVE, book, _optional(start, "startPosition"), page(end, "endPosition"), None
     if operation == OPEN:

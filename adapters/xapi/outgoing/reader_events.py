@@ -38,6 +38,8 @@ def reading(event: Event, deck_name: str) -> tuple[str, bytes]:
     }
     if event.operation == MOVE:
         content["context"]["extensions"] = {f"{ebook.EXTENSIONS}startPosition": event.left}
+    if text := event.material.text:
+        content["context"].setdefault("extensions", {})[ebook.DECK_TEXT] = text
     if event.operation in (MOVE, CLOSE):
         content["result"] = {"extensions": {f"{ebook.EXTENSIONS}endPosition": event.shown or event.left}}
     return serialise(content)

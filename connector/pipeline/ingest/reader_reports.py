@@ -5,21 +5,22 @@ from typing import Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.materials.course_config import is_iri
 from lector.adapters.xapi.outgoing.reader_events import deck_iri, reading
 from lector.adapters.xapi.parser import StatementParser
-from lector.connector.config.settings import Settings
-from lector.connector.pipeline.ingest.stage import ingest
-from lector.connector.store.checkpoints import Checkpoint
+from lector.connector.pipeline.ingest.stage import store_records
+from lector.connector.store import bulk
+from lector.connector.store.checkpoints import note_activity
 from lector.connector.store.database import Store
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.matrix import StoredDeck, stored_decks
-from lector.connector.store.schema.events import events
+from lector.connector.store.queries.deck_revision import current_revision
+from lector.connector.store.queries.matrix import StoredDeck
+from lector.connector.store.rows import Row
 from lector.connector.store.schema.outbox import statements
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, Event, Material
 
@@ -30,14 +31,17 @@ _OPERATIONS = {"open": OPEN, "turn": MOVE, "close": CLOSE}
 
 
 class ShownDeck(NamedTuple):
-    """The deck that the reader showed to a learner, with its number of pages and the time it was opened."""
+    """The deck revision that the reader showed to a learner, and the time in which they may have read it."""
 
     course: StoredCourse
     learner: str
     learner_number: int
-    deck: int
+    deck_key: str
+    material: Material
+    label: str
     pages: int
     since_us: int
+    until_us: int
 
 
 class ReportedAction(BaseModel):
@@ -54,47 +58,64 @@ class Report(BaseModel):
     actions: list[ReportedAction] = Field(max_length=MOST_ACTIONS)
 
 
-def record(store: Store, settings: Settings, shown: ShownDeck, actions: Sequence[ReportedAction]) -> int:
-    """Store the actions that are possible, and return their number. Storing them again changes nothing."""
+class Receipt(BaseModel):
+    """How many of a report's actions were stored, and the deck's current revision."""
+
+    recorded: int
+    revision: int | None
+
+
+class _QueuedStatement(Row, frozen=True):
+    course: int
+    day: int
+    learner: int
+    uuid: str
+
+
+def record(
+    store: Store, parser: StatementParser, shown: ShownDeck, actions: Sequence[ReportedAction]
+) -> Receipt:
+    """Store the actions that are possible, and queue their statements. Doing it again changes nothing."""
     course, now = shown.course, store.clock()
-    with store.read() as db:
-        decks = stored_decks(db, course.number)
-    deck = decks[shown.deck]
-    material = Material(_deck_id(course.id, deck, decks.values()), course.id)
-    rows: dict[str, OutboxRow] = {}
+    rows: dict[bytes | None, OutboxRow] = {}
     for action in (action for action in actions if _is_possible(action, shown, now)):
-        time_us = action.at * 1000
-        event = Event(shown.learner, time_us, _OPERATIONS[action.kind], material, action.left, action.shown)
-        uuid, body = reading(event, deck.label)
+        time_us, operation = action.at * 1000, _OPERATIONS[action.kind]
+        event = Event(shown.learner, time_us, operation, shown.material, action.left, action.shown)
+        uuid, body = reading(event, shown.label)
         learner_day = (course.number, day_number(course.calendar.day_of(time_us)), shown.learner_number)
-        rows[uuid] = OutboxRow(uuid, body, *learner_day, 0, UNKNOWN, 0, now, time_us, LrsSink.name)
+        rows[UUID(uuid).bytes] = OutboxRow(
+            uuid, body, *learner_day, 0, UNKNOWN, 0, now, time_us, LrsSink.name
+        )
     # The statements go through the parser, so that a copy which comes back from the LRS is the same event.
-    read = StatementParser(settings.readers).read
-    ingest(store, [one for row in rows.values() for one in read(row.body, _SOURCE, now)], Checkpoint(_SOURCE))
+    records = [one for row in rows.values() for one in parser.read(row.body, _SOURCE, now)]
     with store.write() as db:
-        enqueue(db, _not_yet_queued(db, shown, list(rows.values())))
-    return len(rows)
+        events, _ = store_records(db, records)
+        enqueue(db, _not_yet_queued(db, [rows[event.id] for event in events]))
+        revision = current_revision(db, course.number, shown.deck_key)
+        if events:
+            note_activity(db, _SOURCE, max(event.time_us for event in events))
+    return Receipt(recorded=len(events), revision=revision)
 
 
-def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
-    pages = ((action.left, action.kind != "open"), (action.shown, action.kind == "turn"))
-    pages_fit = all(1 <= (page or 0) <= shown.pages if needed else page is None for page, needed in pages)
-    return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= now + _SLACK_US
-
-
-def _deck_id(course: str, deck: StoredDeck, decks: Iterable[StoredDeck]) -> str:
+def material_id(course: str, deck: StoredDeck, decks: Iterable[StoredDeck]) -> str:
     """Return an address that only this deck has, or else our own id for it."""
-    shared = {
-        name for other in decks if other is not deck and other.position is not None for name in other.ids
-    }
+    others = (other for other in decks if other.number != deck.number and other.position is not None)
+    shared = {name for other in others for name in other.ids}
     return next(
         (name for name in deck.ids if is_iri(name) and name not in shared), deck_iri(course, deck.key)
     )
 
 
-def _not_yet_queued(db: Connection, shown: ShownDeck, rows: Sequence[OutboxRow]) -> list[OutboxRow]:
-    """Return the rows whose events ingest kept, unless an earlier copy of the report queued them."""
-    kept = set(db.scalars(select(events.c.id).where(events.c.id.in_([UUID(row.uuid).bytes for row in rows]))))
-    own = select(statements.c.uuid).filter_by(course=shown.course.number, learner=shown.learner_number)
-    queued = set(db.scalars(own.where(statements.c.day.in_({r.day for r in rows}), statements.c.topic == 0)))
-    return [row for row in rows if UUID(row.uuid).bytes in kept and row.uuid not in queued]
+def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
+    pages = ((action.left, action.kind != "open"), (action.shown, action.kind == "turn"))
+    pages_fit = all(1 <= (page or 0) <= shown.pages if needed else page is None for page, needed in pages)
+    return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= min(
+        now + _SLACK_US, shown.until_us
+    )
+
+
+def _not_yet_queued(db: Connection, rows: Sequence[OutboxRow]) -> list[OutboxRow]:
+    """Leave out the rows that an earlier copy of the report queued."""
+    keys = [_QueuedStatement(row.course, row.day, row.learner, row.uuid) for row in rows]
+    queued = {one.uuid for one in bulk.select(db, statements, keys, _QueuedStatement)}
+    return [row for row in rows if row.uuid not in queued]

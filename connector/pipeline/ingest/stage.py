@@ -47,26 +47,33 @@ class _RejectRow(Row, frozen=True):
 
 def ingest(store: Store, records: Sequence[ParsedRecord], checkpoint: Checkpoint) -> IngestCounts:
     """Store a batch and its source's checkpoint durably, in one transaction. Repeating it changes nothing."""
+    with store.write() as db:
+        events, counts = store_records(db, records)
+        save_checkpoint(db, checkpoint, max([event.time_us for event in events], default=None))
+    return counts
+
+
+def store_records(db: Connection, records: Sequence[ParsedRecord]) -> tuple[Sequence[Event], IngestCounts]:
+    """Store a batch in the caller's transaction. Returns the events that were kept, repeats included."""
     arrived = [record for record in records if type(record) is Event]
     rest = [record for record in records if type(record) is not Event]
     views = [record for record in rest if isinstance(record, FileView)]
     arrived += [view.event for view in views]
     voids = {record.target for record in rest if isinstance(record, Void)}
     rejected = [record for record in rest if isinstance(record, Rejected)]
-    with store.write() as db:
-        watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
-        timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
-        events = _store_events(db, timely, [view for view in views if view.time_us >= watermark_us], voids)
-        kept = tombstones.without_erased(db, rejected)
-        _store_rejects(db, kept)
-        if too_old := len(arrived) - len(timely):
-            advance(db, SharedCounter.TOO_OLD, too_old)
-        if any(isinstance(record, MaterialChanged) for record in rest):
-            advance(db, SharedCounter.MATERIALS_CHANGED)
-        save_checkpoint(db, checkpoint, max([event.time_us for event in events], default=None))
+    watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
+    timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
+    events = _store_events(db, timely, [view for view in views if view.time_us >= watermark_us], voids)
+    kept = tombstones.without_erased(db, rejected)
+    _store_rejects(db, kept)
+    if too_old := len(arrived) - len(timely):
+        advance(db, SharedCounter.TOO_OLD, too_old)
+    if any(isinstance(record, MaterialChanged) for record in rest):
+        advance(db, SharedCounter.MATERIALS_CHANGED)
     other = sum([event.operation == OTHER for event in events])
     forgotten = len(timely) - len(events) + len(rejected) - len(kept)
-    return IngestCounts(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
+    counts = IngestCounts(len(events) - other, other, len(voids), len(kept), too_old, forgotten)
+    return events, counts
 
 
 def batches(records: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:

@@ -1,6 +1,6 @@
 """Keeps the rows by which reading finds its course and deck."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import starmap
@@ -16,10 +16,11 @@ from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.dirty_days import FIRST_DAY, mark_dirty
 from lector.connector.store.rosters import save_roster
 from lector.connector.store.rows import LearnerDay
-from lector.connector.store.schema.courses import courses, decks
+from lector.connector.store.schema.courses import courses, decks, editions
 from lector.connector.store.schema.events import materials
 from lector.connector.store.schema.times import readings
 from lector.scoring.calendar import Calendar
+from lector.scoring.reading.events import BY_TEXT
 from lector.scoring.reading.matching import deck_names, is_other_course
 
 
@@ -42,6 +43,18 @@ def match_keys(db: Connection, course: int) -> MatchKeys:
         frozenset((name, deck.id) for deck in rows for name in deck_names(deck.name)),
         frozenset((iri, deck.id) for deck in rows for iri in (*deck.ids, deck_iri(row.iri, deck.key))),
     )
+
+
+def deck_texts(db: Connection, course: int) -> set[tuple[int, str]]:
+    """Return each of a course's decks with the digest of every text that it has had."""
+    held = select(editions.c.deck, editions.c.text).where(editions.c.deck == decks.c.id).distinct()
+    return {(deck, text) for deck, text in db.execute(held.where(decks.c.course == course))}
+
+
+def is_named_by_reading(db: Connection, texts: Iterable[str]) -> bool:
+    """Check whether any reading names one of these texts as the deck revision that was shown."""
+    named = materials.c.revision.in_([BY_TEXT + text for text in texts])
+    return db.scalar(select(materials.c.id).where(named).limit(1)) is not None
 
 
 def deck_numbers(db: Connection, course: int) -> dict[str, int]:

@@ -128,9 +128,12 @@ def _save(
     before = course_rows.match_keys(db, known) if known else course_rows.MatchKeys()
     course = course_rows.save_course(db, known, listing.course)
     course_rows.save_decks(db, course, listing, parsed)
+    had = course_rows.deck_texts(db, course)
     decks_changed = [save_version(db, course, draft, config) for draft in drafts]
     keys = course_rows.match_keys(db, course)
-    if keys != before or any(decks_changed):
+    # After a restore, reading may have come back before the text that it names.
+    new_texts = (text for _, text in course_rows.deck_texts(db, course) - had)
+    if keys != before or any(decks_changed) or course_rows.is_named_by_reading(db, new_texts):
         course_rows.mark_reading(db, course, keys, before)
     elif drafts:
         course_rows.mark_reading(db, course, keys, from_day=drafts[0].step.start_us // DAY)

@@ -74,4 +74,4 @@ def why_unmatched(index: DeckIndex, material: Material, time_us: int) -> tuple[s
         return "read outside the course's first and last day: widen them if it should count", decks
     if material.pages_by_id:
         return "the deck was deleted, or has no chapter ids", decks
-    return f"the deck was deleted{f', or lacks version {material.revision}' * bool(material.revision)}", decks
+    return f"the deck was deleted{f', or lacks version {material.label}' * bool(material.label)}", decks

@@ -6,15 +6,16 @@ import pytest
 from sqlalchemy import text
 
 from lector.adapters.materials.base import DeckFile, ListedCourse, Listing
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.simulated import encode
 from lector.connector.analytics.at_risk import assess
 from lector.connector.config.clock import system_clock
-from lector.connector.pipeline.ingest.reader_reports import ReportedAction, ShownDeck, record
+from lector.connector.pipeline.ingest.reader_reports import ReportedAction, ShownDeck, material_id, record
 from lector.connector.store.queries.courses import all_courses, find_course
 from lector.connector.store.queries.matrix import course_matrix, stored_decks
 from lector.scoring.calendar import Calendar
 from lector.scoring.reading import matching
-from lector.scoring.reading.events import DAY
+from lector.scoring.reading.events import DAY, Material
 from tests.connector.running import Running, settings_of
 from tests.connector.site import HOME, VOIDED, lector, sitting, told
 from tests.connector.streams import send
@@ -201,9 +202,11 @@ def test_decks_of_one_name_are_apart_in_the_reader_the_export_and_the_matrix(sit
             ReportedAction(kind="open", at=start_ms + opened * 1000),
             ReportedAction(kind="close", at=start_ms + closed * 1000, left=1),
         ]
-        record(
-            site.store, site.settings, ShownDeck(course, f"account {HOME} ann", 1, deck.number, 1, 0), actions
+        material = Material(material_id(course.id, deck, matrix.stored), course.id)
+        shown = ShownDeck(
+            course, f"account {HOME} ann", 1, deck.key, material, deck.label, 1, 0, system_clock()
         )
+        record(site.store, StatementParser(site.settings.readers), shown, actions)
     site.derive()
 
     def exported():

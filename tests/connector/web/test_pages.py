@@ -130,7 +130,9 @@ def test_a_report_counts_for_the_session_s_student_once(tool):
     ]
     report = {"ticket": reader.get("data-ticket"), "actions": actions, "learner": "bob"}
     assert bob.post("reading", json=report).status_code == 403
-    assert [alice.post("reading", json=report).json() for _ in range(2)] == [{"recorded": 3}] * 2
+    assert [alice.post("reading", json=report).json() for _ in range(2)] == [
+        {"recorded": 3, "revision": 1}
+    ] * 2
     assert len(tool.site.statements()) == 3
     tool.site.derive()
     seconds = [(key[0], key[2], seconds) for key, seconds in tool.site.slide_times().items()]
