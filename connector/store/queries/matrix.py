@@ -41,11 +41,11 @@ class StoredDeck:
     section: str
     material: str
     """What exports call it: the file's name, with more where another deck of the course has that name."""
+    revision: int
+    """The number of the first matrix version in which the deck had these slides."""
     fingerprint: str
     """Differs whenever its pages may look different, even if their text is the same."""
     markdown: MarkdownTool | None
-    revision: int
-    """The number of the first matrix version in which the deck had these slides."""
     availability: Rule | None = None
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
