@@ -30,7 +30,7 @@ CONVERTED_SUFFIXES = tuple(suffix for suffix, module in _MODULES.items() if modu
 """The formats whose text is read from the PDF that LibreOffice makes."""
 
 # Raise a format's number when its parser gives other slides, and stored decks are parsed again.
-_PARSER_VERSIONS = dict.fromkeys(TEXT_SUFFIXES, 1)
+_PARSER_VERSIONS = dict.fromkeys((*TEXT_SUFFIXES, ".pptx"), 1)
 
 _SlideParser = Callable[..., list[Slide]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"

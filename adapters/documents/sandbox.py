@@ -1,8 +1,6 @@
 """Parses, converts and draws decks in a child process, so that a crash or a hang costs one file."""
 
-import atexit
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,10 +23,6 @@ T = TypeVar("T")
 MAX_DRAWING_SECONDS = 20.0
 _STEP = "Reading decks"
 WORKER = "lector.adapters.documents.worker"
-# Starting a child costs ten pictures, so one stays, and a thread of its own keeps it alive.
-_DRAWING_THREAD = ThreadPoolExecutor(1, "page-pictures")
-_DRAWING_CHILD = ChildProcess(WORKER)
-atexit.register(_DRAWING_CHILD.stop)
 
 
 def read_decks(
@@ -69,21 +63,6 @@ def rendered_deck(
         raise LectorError(f"{path.name} {error}") from error
     finally:
         child.stop()
-
-
-def page_picture(path: Path, page: int, width_px: int) -> bytes:
-    """Draw a PDF's page, counted from 1, as a PNG; narrower than asked if it would exceed `MAX_SIDE_PX`.
-
-    Safe from any thread; pages are drawn one at a time.
-    Raises `UsageError` for a wrong page or width, `LectorError` for a bad file.
-    """
-    check_width(width_px)
-    try:
-        return _DRAWING_THREAD.submit(
-            run_job, _DRAWING_CHILD, "png", bytes, MAX_DRAWING_SECONDS, path, page, width_px
-        ).result()
-    except UnreadableDeck as error:
-        raise LectorError(f"{path.name} {error}") from error
 
 
 def check_width(width_px: int) -> None:

@@ -20,7 +20,7 @@ _JOBS = {
     "render": "rendering:render_deck",
     "convert": "office.deck:convert",
     "hidden pages": "powerpoint.shown:write_hidden_pages",
-    "png": "pdf.pictures:png",
+    "png": "pdf.pictures:write_png",
     "picture": "pdf.pictures:write_webp",
     "text layer": "pdf.text_layer:write_text_layer",
     "overview": "pdf.navigation:write_overview",

@@ -2,10 +2,12 @@
 
 from sqlalchemy import Connection
 
+from lector.adapters.documents.pages.content import DeckChanged
 from lector.connector.access.confirmation import is_unconfirmed
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User
 from lector.connector.store.database import now_us
+from lector.connector.store.deck_files import DeckRevision, newest_revision, recorded_revision
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 
 
@@ -31,3 +33,17 @@ def open_deck(db: Connection, user: User, number: int) -> StoredDeck:
     if not (deck := open_decks(db, user).get(number)):
         raise AccessDenied("no_deck")
     return deck
+
+
+def open_revision(db: Connection, user: User, number: int, revision: int | None) -> DeckRevision:
+    """Return a revision, by default the current one, of a deck that a user may open.
+
+    A student gets a replaced revision only in a sign-in during which they could have opened it.
+    """
+    deck = open_deck(db, user, number)
+    if revision in (None, deck.revision):
+        return newest_revision(db, deck)
+    found = recorded_revision(db, number, revision) if revision and revision <= user.course.version else None
+    if not found or not (user.teaches or user.signed_in_us <= (found.replaced_us or 0)):
+        raise DeckChanged
+    return found

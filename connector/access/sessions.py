@@ -29,6 +29,8 @@ class User:
     learner: str
     granted_decks: frozenset[int] = field(default=frozenset(), kw_only=True)
     """The decks that launches have granted to this sign-in, whatever their rules."""
+    signed_in_us: int = field(default=0, kw_only=True)
+    """When the first of their open sign-ins for these pages in this browser began."""
     group_ids: frozenset[str] | None = field(default=None, kw_only=True)
     """The platform's ids of their groups in this course, or None where these are not known."""
     non_editing: bool = field(default=False, kw_only=True)
@@ -86,6 +88,7 @@ def user_of(store: Store, settings: Settings, session: Session) -> User:
         course,
         learner,
         granted_decks=frozenset(deck for one in opened for deck in one.decks),
+        signed_in_us=min((one.started_us for one in opened), default=store.clock()),
         form_tokens=frozenset(one.form_token for one in opened),
         group_ids=known.group_ids,
         non_editing=non_editing,

@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from sqlalchemy import Connection, update
 
+from lector.adapters.documents import formats
 from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.files import display_name
 from lector.connector.config.settings import Settings
@@ -21,7 +22,8 @@ from lector.connector.store.schema.uploads import retired_files, uploads
 from lector.connector.store.uploads import Upload, save_upload, uploads_at, uploads_folder
 from lector.scoring.errors import LectorError
 
-SUFFIXES = (".pdf", ".pptx", ".md", ".markdown", ".h5p")
+# A .book file is our own copy of a Moodle Book, which nobody has to upload.
+SUFFIXES = tuple(suffix for suffix in formats.SUFFIXES if suffix != ".book")
 MOST_UPLOADS = 500
 _LONGEST_TITLE = 200
 
@@ -112,7 +114,7 @@ def _received(settings: Settings, files: Sequence[SentFile]) -> Iterator[list[_R
                 _Received(stem + suffix, stem, _copied(file.content, Path(temporary), suffix.lower()))
                 for file, (stem, suffix) in zip(files, names, strict=True)
             ]
-            decks = read_decks([one.path for one in received], settings.decks)
+            decks = read_decks([one.path for one in received], settings.decks, cache_dir=settings.cache_dir)
             if causes := [
                 (deck.warning or one.name).replace(one.path.name, one.name, 1)
                 for one, deck in zip(received, decks, strict=True)

@@ -8,7 +8,19 @@ from starlette.types import ASGIApp
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
-from lector.connector.web import admin, lti, picker, reader, reading, registration, sign_in, student
+from lector.connector.web import (
+    admin,
+    deck_downloads,
+    lti,
+    picker,
+    reader,
+    reading,
+    registration,
+    search,
+    sign_in,
+    slides,
+    student,
+)
 from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
@@ -25,6 +37,7 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
     app.mount("/api/v1", build_api(store, settings))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for pages in (
+        slides,
         sign_in,
         lti,
         registration,
@@ -35,6 +48,8 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         downloads,
         student,
         reader,
+        search,
+        deck_downloads,
         reading,
         picker,
         uploads,

@@ -12,6 +12,7 @@ from lector.adapters.lti.keys import PlatformKeys
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.analytics.class_median import ClassMedianCache
 from lector.connector.config.settings import Settings
+from lector.connector.pipeline.slides.pages import DeckPages
 from lector.connector.store.database import Store
 
 
@@ -28,6 +29,7 @@ class AppContext:
         self.platform_keys = cache(PlatformKeys)
         self.class_medians = ClassMedianCache()
         self.parser = StatementParser(settings.readers)
+        self.pages = DeckPages(store, settings)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def limit_rate(self, per_minute: int, *who: object, cost: int = 1) -> None:

@@ -23,6 +23,7 @@ COOKIE = "lector"
 BROWSER_COOKIE = "lector-browser"
 UNPARTITIONED_COOKIE = "lector-browser-shared"
 """Holds the browser's id too. Where third-party cookies are allowed, frames and windows share it."""
+_SLIDE_REQUESTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,17 @@ def browsers_of(request: Request) -> list[str]:
 
 def current_session(request: Request, context: TheApp) -> Session:
     """Return the session for the requested address, in whichever role."""
+    return _session(request, context, for_slides=False)
+
+
+def signed_in_user(request: Request, context: AppContext, *, for_slides: bool = False) -> User:
+    """Check a request's session. Slides have an allowance of their own, since thumbnails are many."""
+    session = _session(request, context, for_slides)
+    await_confirmation(context.store, context.settings, session.course)
+    return user_of(context.store, context.settings, session)
+
+
+def _session(request: Request, context: AppContext, for_slides: bool) -> Session:
     browser = next(iter(browsers_of(request)), "")
     if not (token := request.cookies.get(COOKIE)):
         roles = roles_in_browser(context.store, browser)
@@ -71,15 +83,13 @@ def current_session(request: Request, context: TheApp) -> Session:
     session = check_session(context.store, token, browser)
     if not request.url.path.startswith(session.home):
         raise PageError(403, "not_yours")
-    per_minute = context.settings.web.requests_per_minute
-    context.limit_rate(per_minute, "user", session.learner or session.form_token)
+    per_minute = context.settings.web.requests_per_minute * (_SLIDE_REQUESTS if for_slides else 1)
+    context.limit_rate(per_minute, "slides" if for_slides else "user", session.learner or session.form_token)
     return session
 
 
 def _current_user(request: Request, context: TheApp) -> CurrentUser:
-    session = current_session(request, context)
-    await_confirmation(context.store, context.settings, session.course)
-    user = user_of(context.store, context.settings, session)
+    user = signed_in_user(request, context)
     known = {field.name: getattr(user, field.name) for field in fields(user)}
     translator = translator_for(request, user.session.language)
     return CurrentUser(**known, request=request, context=context, translator=translator)

@@ -5,6 +5,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from lector.adapters.documents.pages.content import DeckChanged
 from lector.adapters.lti.claims import LaunchRefused
 from lector.connector.access.errors import AccessDenied
 from lector.connector.store.database import StoreError
@@ -17,6 +18,7 @@ _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
 _SIGNED_OUT = ("bad_link", "session_over", "left", "replaced", "role_changed", "erased_since")
 _MISSING = ("no_deck", "unknown_course", "teacher_first", "not_followed", "link_gone", "link_unmatched")
 _DENIALS = dict.fromkeys(_SIGNED_OUT, 401) | dict.fromkeys(_MISSING, 404) | {"not_refreshed": 503}
+_RETRY_AFTER_S = {"too_fast": 60, "busy": 2}
 
 log = structlog.get_logger()
 
@@ -32,8 +34,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         log.warning("A launch was refused", problem=shown.detail)
     message = {"reason": shown.reason, "detail": shown.detail}
     response = render(request, translator_for(request), "notice.html", shown.status, **message)
-    if shown.status == 429:
-        response.headers["Retry-After"] = "60"
+    if wait_s := _RETRY_AFTER_S.get(shown.reason):
+        response.headers["Retry-After"] = str(wait_s)
     return response
 
 
@@ -43,6 +45,8 @@ def _page_error(error: Exception) -> PageError:
             return error
         case AccessDenied():
             return PageError(_DENIALS.get(error.reason, 403), error.reason, error.detail)
+        case DeckChanged():
+            return PageError(409, "old_revision")
         case LaunchRefused():
             return PageError(403, "bad_launch", str(error))
         case HTTPException():

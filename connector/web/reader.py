@@ -1,71 +1,98 @@
-"""Serves the list of decks, the built-in reader and its pictures."""
+"""Serves the list of decks and the built-in reader."""
 
-from enum import IntEnum
-from functools import lru_cache
-from pathlib import Path
+from dataclasses import dataclass
 
+import msgspec
 from fastapi import APIRouter, Response
+from starlette.concurrency import run_in_threadpool
 
-from lector.adapters.documents.sandbox import page_picture
-from lector.adapters.materials.files import fingerprint
 from lector.connector.access.confirmation import is_unconfirmed
 from lector.connector.access.decks import open_deck, open_decks
 from lector.connector.access.tickets import issue_ticket
-from lector.connector.store import surrogate_ids
-from lector.connector.store.deck_texts import load_text
-from lector.connector.web.context import PageError
-from lector.connector.web.current_user import TheUser
+from lector.connector.pipeline.slides.downloads import download_counts, downloadable
+from lector.connector.pipeline.slides.pages import ShownRevision, public_slides
+from lector.connector.store.deck_files import newest_revision
+from lector.connector.store.last_slides import last_pages
+from lector.connector.store.queries.matrix import StoredDeck
+from lector.connector.web.current_user import CurrentUser, TheUser
 from lector.scoring.topics.normalize import is_japanese
 
 router = APIRouter(prefix="/{role}/{course:int}")
 
 
-class _Width(IntEnum):
-    THUMBNAIL = 400
-    PHONE = 1000
-    SCREEN = 1800
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    deck: StoredDeck
+    shown: ShownRevision
+    stopped: int | None
+    downloadable: bool
+    ticket: str
 
 
 @router.get("/decks")
 def decks(user: TheUser) -> Response:
     with user.store.read() as db:
-        shown = list(open_decks(db, user).values())
-        covers = {deck.number: load_text(db, deck.text).slides[0].title for deck in shown}
-        unconfirmed = is_unconfirmed(db, user.settings, user.course.number)
-    return user.page("decks.html", decks=shown, covers=covers, unconfirmed=unconfirmed)
+        shown = open_decks(db, user)
+        titles = {
+            number: (slide.title for slide in public_slides(user.store, newest_revision(db, deck)))
+            for number, deck in shown.items()
+        }
+        values = {
+            "covers": {number: next(some, "") for number, some in titles.items()},
+            "unconfirmed": is_unconfirmed(db, user.settings, user.course.number),
+            "stopped": last_pages(db, user.session.learner, user.course.number, shown.values()),
+            "downloadable": downloadable(db, shown.values()),
+            "downloaded": download_counts(db, shown, user.scope(db).students) if user.teaches else {},
+        }
+    return user.page("decks.html", 200, decks=list(shown.values()), **values)
 
 
 @router.get("/decks/{number:int}")
-def reader(user: TheUser, number: int, page: int = 1) -> Response:
-    with user.store.read() as db:
-        deck = open_deck(db, user, number)
-        slides = load_text(db, deck.text).slides
+async def reader(user: TheUser, number: int, page: int | None = None) -> Response:
+    opened = await run_in_threadpool(_open, user, number)
+    deck, slides = opened.deck, opened.shown.slides
+    outline = await user.context.pages.outline(opened.shown)
+    wanted = (opened.stopped or 1) if page is None else page
+    pages = [one for one in range(1, len(slides) + 1) if one not in outline.hidden] or [1]
+    start = next((one for one in pages if one >= wanted), pages[-1])
+    offered = opened.downloadable and outline.kind == "pictures"
+    view = {
+        "deck": number,
+        "title": deck.title,
+        "revision": deck.revision,
+        "kind": outline.kind,
+        "text_only": outline.kind == "text",
+        "start": start,
+        "resumed": page is None and start != pages[0],
+        "download": f"{user.session.home}decks/{number}/download" if offered else None,
+        "ticket": opened.ticket,
+        "now": user.store.clock() // 1000,
+        "pages": [{"title": one.title, "hidden": at in outline.hidden} for at, one in enumerate(slides, 1)],
+        "contents": msgspec.to_builtins(list(outline.contents)),
+    }
     return user.page(
         "reader.html",
         deck=deck,
+        view=view,
         slides=slides,
-        current=min(max(page, 1), len(slides)),
-        pictures=deck.has_pictures,
+        current=start,
+        pictures=outline.kind == "pictures",
         language_of=lambda slide: "ja" if is_japanese(slide.title + slide.body) else "en",
-        ticket="" if user.teaches else issue_ticket(user, deck),
-        now_ms=user.store.clock() // 1000,
+        ticket=opened.ticket,
+        now_ms=view["now"],
     )
 
 
-@router.get("/decks/{number:int}/{page:int}.png")
-def picture(user: TheUser, number: int, page: int, width: _Width = _Width.SCREEN) -> Response:
+@router.get("/decks/{number:int}/revision")
+def revision(user: TheUser, number: int) -> dict[str, int]:
+    with user.store.read() as db:
+        return {"revision": open_deck(db, user, number).revision}
+
+
+def _open(user: CurrentUser, number: int) -> _Opened:
     with user.store.read() as db:
         deck = open_deck(db, user, number)
-    if not deck.has_pictures or not 1 <= page <= len(deck.version.slides):
-        raise PageError(404, "not_found")
-    file_id, _ = fingerprint(deck.path)
-    headers = {"ETag": f'"{surrogate_ids.digest(file_id).hex()}"'}
-    if user.request.headers.get("if-none-match") == headers["ETag"]:
-        return Response(status_code=304, headers=headers)
-    return Response(_drawn(deck.path, file_id, page, width.value), media_type="image/png", headers=headers)
-
-
-@lru_cache(maxsize=128)
-def _drawn(path: Path, _fingerprint: str, page: int, width_px: int) -> bytes:
-    """Draw a page. The result is cached, because a class in a lecture turns to the same page at once."""
-    return page_picture(path, page, width_px)
+        file, allowed = newest_revision(db, deck), bool(downloadable(db, [deck]))
+        stopped = last_pages(db, user.session.learner, user.course.number, [deck]).get(number)
+    shown = user.context.pages.load(user.course.number, file)
+    return _Opened(deck, shown, stopped, allowed, "" if user.teaches else issue_ticket(user, deck))

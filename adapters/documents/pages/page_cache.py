@@ -78,6 +78,11 @@ class PageCache:
         sandbox.check_width(width_px)
         return self._of_page(deck, f"{page:d}.{width_px:d}.webp", priority, "picture", page, int(width_px))
 
+    def png(self, deck: DeckContent, page: int, width_px: int, priority: Priority) -> Future[Path]:
+        """Return the same picture as a PNG file."""
+        sandbox.check_width(width_px)
+        return self._of_page(deck, f"{page:d}.{width_px:d}.png", priority, "png", page, int(width_px))
+
     def text_layer(self, deck: DeckContent, page: int, priority: Priority = Priority.IN_VIEW) -> Future[Path]:
         """Return a page's `TextLayer` as a JSON file."""
         return self._of_page(deck, f"{page:d}.json", priority, "text layer", page)

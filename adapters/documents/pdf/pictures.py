@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 from contextlib import closing
-from io import BytesIO
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -24,11 +23,9 @@ _SHOWN = {
 _NOT_ON_SCREEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW | raw.FPDF_ANNOT_FLAG_INVISIBLE
 
 
-def png(path: Path, page: int, width_px: int) -> bytes:
-    picture = BytesIO()
+def write_png(path: Path, target: Path, page: int, width_px: int) -> None:
     with open_page(path, page) as opened:
-        draw(opened, width_px).save(picture, "PNG")
-    return picture.getvalue()
+        draw(opened, width_px).save(target, "PNG")
 
 
 def write_webp(path: Path, target: Path, page: int, width_px: int) -> None:

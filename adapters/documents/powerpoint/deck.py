@@ -1,4 +1,4 @@
-"""Parses a PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide keeps its page."""
+"""Parses a PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide is a blank page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -91,7 +91,13 @@ def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
     return slides_of([_slide_boxes(slide, width, height) for slide in presentation.slides])
 
 
+def is_hidden(slide: Source) -> bool:
+    return slide.element.get("show") in ("0", "false")
+
+
 def _slide_boxes(slide: Source, width: int, height: int) -> PageBoxes:
+    if is_hidden(slide):
+        return []
     layout = slide.slide_layout
     tree = find(slide.element, "p:cSld/p:spTree")
     found = shapes(tree, layout.element, layout.slide_master.element, Transform())

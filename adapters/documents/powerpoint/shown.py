@@ -6,10 +6,9 @@ from pathlib import Path
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.oxml.slide import CT_Slide
-from pptx.slide import Slide
 
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.powerpoint.deck import open_presentation
+from lector.adapters.documents.powerpoint.deck import is_hidden, open_presentation
 from lector.adapters.documents.powerpoint.text import Element, find, find_all
 
 _NO_BULLET = f"<a:pPr {nsdecls('a')}><a:buNone/></a:pPr>"
@@ -17,14 +16,14 @@ _NO_BULLET = f"<a:pPr {nsdecls('a')}><a:buNone/></a:pPr>"
 
 def write_hidden_pages(path: Path, target: Path, limits: DeckLimits) -> None:
     slides = open_presentation(path, limits).slides
-    target.write_text(json.dumps([page for page, slide in enumerate(slides, 1) if _is_hidden(slide)]))
+    target.write_text(json.dumps([page for page, slide in enumerate(slides, 1) if is_hidden(slide)]))
 
 
 def copy_as_shown(path: Path, target: Path, limits: DeckLimits) -> int:
     """Copy a deck, and return its number of slides. A hidden slide becomes blank, to keep the numbering."""
     presentation = open_presentation(path, limits)
     for slide in presentation.slides:
-        if _is_hidden(slide):
+        if is_hidden(slide):
             slide.element.clear()
             slide.element.extend(CT_Slide.new())
             slide.element.set("showMasterSp", "0")
@@ -32,10 +31,6 @@ def copy_as_shown(path: Path, target: Path, limits: DeckLimits) -> int:
             _use_pictures_of_equations(slide.element)
     presentation.save(str(target))
     return len(presentation.slides)
-
-
-def _is_hidden(slide: Slide) -> bool:
-    return slide.element.get("show") in ("0", "false")
 
 
 def _use_pictures_of_equations(slide: Element) -> None:

@@ -16,13 +16,14 @@ from lector.connector.store import bulk
 from lector.connector.store.checkpoints import note_activity
 from lector.connector.store.database import Store
 from lector.connector.store.days import UNKNOWN, day_number
+from lector.connector.store.last_slides import LastSlide, save_last_slide
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.deck_revision import current_revision
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.outbox import statements
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, Event, Material
+from lector.scoring.reading.events import BY_TEXT, CLOSE, MOVE, OPEN, SECOND, Event, Material
 
 _SOURCE = "reader"
 MOST_ACTIONS = 200
@@ -93,6 +94,7 @@ def record(
         enqueue(db, _not_yet_queued(db, [rows[event.id] for event in events]))
         revision = current_revision(db, course.number, shown.deck_key)
         if events:
+            _note_last_slide(db, shown, events)
             note_activity(db, _SOURCE, max(event.time_us for event in events))
     return Receipt(recorded=len(events), revision=revision)
 
@@ -112,6 +114,13 @@ def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
     return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= min(
         now + _SLACK_US, shown.until_us
     )
+
+
+def _note_last_slide(db: Connection, shown: ShownDeck, events: Sequence[Event]) -> None:
+    if seen := [(event.time_us, page) for event in events if (page := event.shown or event.left)]:
+        (time_us, page), text = max(seen), shown.material.revision.removeprefix(BY_TEXT)
+        deck = (shown.course.number, shown.deck_key, text)
+        save_last_slide(db, LastSlide(shown.learner_number, *deck, page, time_us))
 
 
 def _not_yet_queued(db: Connection, rows: Sequence[OutboxRow]) -> list[OutboxRow]:

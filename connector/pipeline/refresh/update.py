@@ -1,11 +1,16 @@
 """Brings one course up to date. The slow work is done outside any transaction."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
-from lector.adapters.materials.base import Listing
+from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
+from lector.adapters.documents.pages.content import DeckContent, content_of
+from lector.adapters.materials.base import DeckFile, Listing
+from lector.adapters.materials.files import fingerprint
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh import course_rows, scans
 from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
@@ -22,6 +27,7 @@ from lector.connector.pipeline.refresh.snapshot import (
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
+from lector.connector.store.deck_files import recorded_keys, save_files
 from lector.connector.store.schema.courses import courses
 from lector.connector.store.schema.times import slide_times
 from lector.connector.store.shared_state import SharedCounter, advance
@@ -60,10 +66,18 @@ class Updater:
             known, version = (row.id, row.version) if row else (None, 0)
             old = load_snapshot(db, row.id, row.version) if row else None
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
+            recorded = recorded_keys(db, known or 0)
         choices = joined(course.topics, TopicChoices.model_validate((row and row.teacher_choices) or {}))
         config = ModelConfig(self.settings.model, choices, course.language)
         had = old.decks if old else {}
+        stamps = {file.key: _stamp(file.path) for file in listing.decks}
         parsed = parse(listing.decks, had, self.settings.decks, self.settings.cache_dir, self.progress)
+        unrecorded = [
+            file
+            for file in listing.decks
+            if file.key not in recorded or parsed[file.key] != had.get(file.key)
+        ]
+        contents = _contents(unrecorded, stamps, self.settings.decks)
         warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
         left_out = never_converted(listing.decks, parsed, had)
         listing = replace(listing, decks=tuple(file for file in listing.decks if file.key not in left_out))
@@ -80,6 +94,7 @@ class Updater:
         drafts = list(self._drafts(known, old, steps, config))
         with self.store.write(exclusive=True) as db:
             saved = _save(db, known, listing, parsed, drafts, config)
+            save_files(db, saved, contents)
             if previous := scans.save_scan(db, scan, saved, warnings):
                 course_rows.end_before(db, previous, course.calendar.first_day)
                 advance(db, SharedCounter.CACHE_EPOCH)
@@ -115,6 +130,25 @@ class Updater:
                 else weigh(step, numbered, self.model, config)
             )
             weighed = content(step)
+
+
+def _stamp(path: Path) -> str | None:
+    with suppress(OSError):
+        return fingerprint(path)[0]
+    return None
+
+
+def _contents(
+    files: Sequence[DeckFile], stamps: Mapping[str, str | None], limits: DeckLimits
+) -> dict[str, DeckContent]:
+    """Identify files by their content. One that has changed since its stamp waits for the next scan."""
+    found = {}
+    for file in files:
+        with suppress(UnreadableDeck):
+            content = content_of(file.path, limits)
+            if _stamp(file.path) == stamps[file.key]:
+                found[file.key] = content
+    return found
 
 
 def _save(

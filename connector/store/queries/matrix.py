@@ -1,5 +1,6 @@
 """Loads a course's current decks, topics and matrix."""
 
+import shutil
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ import msgspec
 from sqlalchemy import Connection, func, select
 
 from lector.adapters.documents.markdown.tools import MarkdownTool
+from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
 from lector.connector.store.queries.courses import StoredCourse
@@ -53,7 +55,9 @@ class StoredDeck:
     @property
     def has_pictures(self) -> bool:
         """Say whether its pages can be drawn. A store that was moved away from its decks has only text."""
-        return self.path.suffix.lower() == ".pdf" and self.path.is_file()
+        suffix = self.path.suffix.lower()
+        converted = suffix in OFFICE_SUFFIXES and shutil.which("soffice") is not None
+        return (suffix == ".pdf" or converted) and self.path.is_file()
 
     @property
     def uploaded(self) -> bool:

@@ -78,12 +78,12 @@ def test_text_wherever_it_lives(tmp_path, fill):
     assert read(deck, tmp_path)[0] == Slide("Stacks", "Push\nPop")
 
 
-def test_hidden_and_blank_slides_keep_their_pages(tmp_path):
+def test_hidden_and_blank_slides_keep_their_pages_and_give_no_text(tmp_path):
     deck = Presentation()
     add_slide(deck, "Stacks").element.set("show", "0")
     deck.slides.add_slide(deck.slide_layouts[BLANK])
     add_slide(deck, "Binary\vHeaps")
-    assert [slide.title for slide in read(deck, tmp_path)] == ["Stacks", "", "Binary Heaps"]
+    assert [slide.title for slide in read(deck, tmp_path)] == ["", "", "Binary Heaps"]
 
 
 def test_a_title_without_its_placeholder(tmp_path):

@@ -7,11 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lector.adapters.documents import sandbox
 from lector.adapters.documents.formats import read_deck
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.sandbox import page_picture, read_decks
-from lector.scoring.errors import LectorError, UsageError
+from lector.adapters.documents.sandbox import read_decks
 from tests.adapters.documents.files import slide, write_pdf
 
 
@@ -70,29 +68,7 @@ def test_the_child_dies_with_its_parent(stuck):
                 time.sleep(0.02)
 
 
-def test_decks_and_pictures_from_many_threads(good):
-    with ThreadPoolExecutor(8) as pool:
+def test_decks_from_many_threads(good):
+    with ThreadPoolExecutor(2) as pool:
         readings = [pool.submit(read_decks, [good]) for _ in range(2)]
-        drawn = list(pool.map(lambda n: page_picture(good, 1 + n % 2, 320), range(24)))
     assert [reading.result() for reading in readings] == [[read_deck(good)]] * 2
-    assert drawn == [page_picture(good, page, 320) for page in (1, 2)] * 12
-    assert drawn[0] != drawn[1] and int.from_bytes(drawn[0][16:20]) == 320
-
-
-def test_a_hung_picture_holds_up_no_later_one(stuck, good, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(LectorError, match="took over"):
-        patch.setattr(sandbox, "MAX_DRAWING_SECONDS", 0.2)
-        page_picture(stuck, 1, 100)
-    assert page_picture(good, 1, 100).startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(("page", "width"), [(0, 100), (3, 100), (1, 0), (1, 5000)])
-def test_a_wrong_page_or_width(good, page, width):
-    with pytest.raises(UsageError):
-        page_picture(good, page, width)
-
-
-def test_a_picture_of_a_damaged_file(good):
-    good.write_text("<html>")
-    with pytest.raises(LectorError, match=r"good\.pdf is damaged"):
-        page_picture(good, 1, 100)

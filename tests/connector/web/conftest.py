@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.connector.web.activities import campus_of
+from tests.connector.web.reading_room import Room
 from tests.connector.web.visiting import Tool
 from tests.services.platform import Platform
 
@@ -31,3 +34,9 @@ def recorded_platform(shared):
 def campus(sqlite_site, platform):
     with campus_of(sqlite_site, platform) as running:
         yield running
+
+
+@pytest.fixture
+def room(sqlite_site):
+    with closing(Room(sqlite_site)) as opened:
+        yield opened

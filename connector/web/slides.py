@@ -1,0 +1,159 @@
+"""Serves the pictures, text and images of a deck revision's pages."""
+
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from lector.adapters.documents.images import IMAGE_HEADERS
+from lector.adapters.documents.limits import UnreadableDeck
+from lector.adapters.documents.pages.content import DeckChanged
+from lector.adapters.documents.pages.job_queue import Busy, Priority
+from lector.adapters.documents.pages.records import PICTURE_TYPE
+from lector.adapters.documents.rendering import code_stylesheet
+from lector.connector.access.decks import open_revision
+from lector.connector.access.sessions import User
+from lector.connector.pipeline.slides.kept_files import kept_name
+from lector.connector.pipeline.slides.pages import ShownRevision, text_html
+from lector.connector.web.context import AppContext, PageError
+from lector.connector.web.current_user import signed_in_user
+
+_Urgency = Literal["view", "ahead", "thumbnail"]
+_PRIORITIES = {"view": Priority.IN_VIEW, "ahead": Priority.AHEAD, "thumbnail": Priority.THUMBNAIL}
+_DECK = "/{role}/{course:int}/decks/{number:int}"
+_KEPT_IN_BROWSER_S = 3600
+
+router = APIRouter()
+
+
+class _Width(IntEnum):
+    THUMBNAIL = 400
+    PHONE = 1000
+    SCREEN = 1600
+    ZOOMED = 2400
+
+
+class _PngWidth(IntEnum):
+    THUMBNAIL = 400
+    PHONE = 1000
+    SCREEN = 1800
+
+
+@router.get(_DECK + "/{revision:int}/{page:int}.webp")
+async def picture(
+    request: Request,
+    number: int,
+    revision: int,
+    page: int,
+    width: _Width = _Width.SCREEN,
+    priority: _Urgency = "view",
+) -> Response:
+    user, shown = await run_in_threadpool(_open, request, number, revision, page)
+    headers = _caching(user, shown)
+    if not shown.drawn:
+        raise PageError(422, "no_pictures")
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    drawing = _context(request).pages.picture(shown, page, width, _PRIORITIES[priority])
+    return Response(await _read(shown, drawing), media_type=PICTURE_TYPE, headers=headers)
+
+
+@router.get(_DECK + "/{revision:int}/{page:int}.json")
+async def text(
+    request: Request, number: int, revision: int, page: int, priority: _Urgency = "view"
+) -> Response:
+    user, shown = await run_in_threadpool(_open, request, number, revision, page)
+    pages, layer, html = _context(request).pages, None, None
+    if shown.drawn:
+        with explained(shown), suppress(UnreadableDeck, DeckChanged):
+            layer = (await pages.text_layer(shown, page, _PRIORITIES[priority])).read_bytes()
+    else:
+        html = await pages.html(shown, page, f"{user.session.home}decks/{number}/{revision}/images/")
+    body: dict[str, object] = {"html": text_html(shown.slides[page - 1]) if html is None else html}
+    if layer:
+        body["layer"] = msgspec.Raw(layer)
+    # Bare text stands in for a page that may be there the next time.
+    headers = _caching(user, shown) if layer or html else {}
+    return Response(msgspec.json.encode(body), media_type="application/json", headers=headers)
+
+
+@router.get(_DECK + "/{revision:int}/images/{index:int}")
+async def image(request: Request, number: int, revision: int, index: int) -> Response:
+    user, shown = await run_in_threadpool(_open, request, number, revision, 1)
+    if not (found := await _context(request).pages.image(shown, index)):
+        raise PageError(404, "not_found")
+    return Response(found[0], media_type=found[1], headers=_caching(user, shown) | IMAGE_HEADERS)
+
+
+@router.get(_DECK + "/{page:int}.png")
+async def png(request: Request, number: int, page: int, width: _PngWidth = _PngWidth.SCREEN) -> Response:
+    """Serve a page of the current revision, whichever that is."""
+    user, shown = await run_in_threadpool(_open, request, number, None, page)
+    headers = {"ETag": _caching(user, shown)["ETag"]}
+    if not shown.drawn:
+        raise PageError(404, "not_found")
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    priority = Priority.THUMBNAIL if width is _PngWidth.THUMBNAIL else Priority.IN_VIEW
+    drawing = _context(request).pages.png(shown, page, width, priority)
+    return Response(await _read(shown, drawing), media_type="image/png", headers=headers)
+
+
+@router.get("/highlighting.css")
+async def highlighting() -> Response:
+    headers = {"Cache-Control": f"max-age={_KEPT_IN_BROWSER_S}"}
+    return Response(_stylesheet(), media_type="text/css", headers=headers)
+
+
+@contextmanager
+def explained(shown: ShownRevision) -> Iterator[None]:
+    """Turn a failure to draw into the status by which the reader knows what to do."""
+    try:
+        yield
+    except Busy:
+        raise PageError(503, "busy") from None
+    except DeckChanged:
+        if shown.file.replaced_us is not None:
+            raise PageError(409, "old_revision") from None
+        raise PageError(422, "no_pictures") from None
+    except UnreadableDeck:
+        raise PageError(422, "no_pictures") from None
+
+
+async def _read(shown: ShownRevision, making: Awaitable[Path]) -> bytes:
+    with explained(shown):
+        return (await making).read_bytes()
+
+
+def _context(request: Request) -> AppContext:
+    context: AppContext = request.app.state.context
+    return context
+
+
+def _open(request: Request, number: int, revision: int | None, page: int) -> tuple[User, ShownRevision]:
+    """Check the session and the deck in one step, since each change of thread costs as much as a check."""
+    context = _context(request)
+    user = signed_in_user(request, context, for_slides=True)
+    with user.store.read() as db:
+        file = open_revision(db, user, number, revision)
+    shown = context.pages.load(user.course.number, file)
+    if not 1 <= page <= len(shown.slides):
+        raise PageError(404, "not_found")
+    return user, shown
+
+
+def _caching(user: User, shown: ShownRevision) -> dict[str, str]:
+    """A file with new pictures and the same text is the same revision, so a teacher's browser always asks."""
+    lasts = "no-cache" if user.teaches else f"max-age={_KEPT_IN_BROWSER_S}"
+    return {"ETag": f'"{kept_name(shown.file)}"', "Cache-Control": f"private, {lasts}", "Vary": "Cookie"}
+
+
+@cache
+def _stylesheet() -> str:
+    return code_stylesheet("#reader")
