@@ -16,7 +16,7 @@ from lector.connector.access.framing import origins_of_course
 from lector.connector.store.database import Store, StoreError
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "form-action {forms}; base-uri 'none'; frame-ancestors {frames}"
 )
 _MOST_COURSES = 2**63

@@ -15,7 +15,6 @@ from lector.connector.store.deck_files import newest_revision
 from lector.connector.store.last_slides import last_pages
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.web.current_user import CurrentUser, TheUser
-from lector.scoring.topics.normalize import is_japanese
 
 router = APIRouter(prefix="/{role}/{course:int}")
 
@@ -70,17 +69,7 @@ async def reader(user: TheUser, number: int, page: int | None = None) -> Respons
         "pages": [{"title": one.title, "hidden": at in outline.hidden} for at, one in enumerate(slides, 1)],
         "contents": msgspec.to_builtins(list(outline.contents)),
     }
-    return user.page(
-        "reader.html",
-        deck=deck,
-        view=view,
-        slides=slides,
-        current=start,
-        pictures=outline.kind == "pictures",
-        language_of=lambda slide: "ja" if is_japanese(slide.title + slide.body) else "en",
-        ticket=opened.ticket,
-        now_ms=view["now"],
-    )
+    return user.page("reader.html", view=view)
 
 
 @router.get("/decks/{number:int}/revision")

@@ -1,92 +1,136 @@
-// Shows one slide at a time, turned by buttons, keys and swipes.
+// Starts the reader, keeps the number of the page in view, and connects the controls to what they do.
 
-const SWIPE_PX = 50;
+import { stored } from "./outbox.js";
+import { listen } from "./reader/input.js";
+import { message, pages, reader, view } from "./reader/page.js";
+import { closePanel, markPage, openPanel, togglePanel } from "./reader/panel.js";
+import "./reader/search.js";
+import { retry, show } from "./reader/slide.js";
+import { fit, zoomBy } from "./reader/zoom.js";
 
-const reader = document.querySelector("#reader");
-const slides = [...reader.querySelectorAll(".slide")];
-const [previous, next, number, announcer] = ["previous", "next", "page", "announcer"].map((id) =>
-  document.getElementById(id),
-);
-let page = Number(number.value);
+const ZOOM_STEP = 1.25;
+// Safari refuses to change the address as often as a held key turns pages.
+const ADDRESS_MS = 100;
+const NOTICE_SEEN = `lector:notice-seen:${document.body.dataset.home}${document.body.dataset.learner}`;
 
-document.addEventListener("reading-state", ({ detail: { state } }) => {
-  for (const note of document.querySelectorAll("[data-state]")) {
-    note.hidden = !note.dataset.state.split(" ").includes(state);
+const byId = (id) => document.getElementById(id);
+const number = byId("page");
+const focusSlide = () => reader.focus({ preventScroll: true });
+let page;
+let addressing;
+
+/** Go to a page. A hidden one gives way to the next, and a number past the end to the last. */
+function goTo(wanted) {
+  const target = pages.find((one) => one >= wanted) ?? pages.at(-1) ?? 1;
+  number.value = target;
+  if (target === page) return;
+  if (page) {
+    hide(byId("resumed"));
+    hide(byId("first-visit"));
+    byId("announcer").textContent = `${message("slide", { page: target, n: view.pages.length })} ${view.pages[target - 1].title}`;
   }
-});
-
-function announceSlide() {
-  const slide = slides[page - 1];
-  const picture = slide.querySelector("img");
-  const detail = { page, slide, text: slide.querySelector(".text") };
-  const shown = !picture || (picture.complete && picture.naturalWidth);
-  document.dispatchEvent(new CustomEvent(shown ? "slide-shown" : "slide-hidden", { detail }));
+  page = target;
+  byId("previous").setAttribute("aria-disabled", page === pages[0]);
+  byId("next").setAttribute("aria-disabled", page === pages.at(-1));
+  for (const link of byId("menu").querySelectorAll("[hreflang]")) link.search = `?page=${page}&lang=${link.hreflang}`;
+  clearTimeout(addressing);
+  addressing = setTimeout(updateAddress, ADDRESS_MS);
+  markPage(page);
+  show(page);
 }
 
-function turnTo(wanted) {
-  const target = Math.min(Math.max(Math.trunc(wanted) || 1, 1), slides.length);
-  if (target !== page) {
-    page = target;
-    announcer.textContent = slides[page - 1].getAttribute("aria-label");
-  }
-  show();
+const titled = (title) => pages.filter((one) => view.pages[one - 1].title === title);
+
+/** Put the page in the address, and keep beside it what finds the same slide in another revision. */
+function updateAddress() {
+  const { title } = view.pages[page - 1];
+  history.replaceState({ revision: view.revision, title, nth: titled(title).indexOf(page) }, "", `?page=${page}`);
 }
 
-function show() {
-  slides.forEach((slide, index) => (slide.hidden = index !== page - 1));
-  number.value = page;
-  previous.setAttribute("aria-disabled", page === 1);
-  next.setAttribute("aria-disabled", page === slides.length);
-  // The pages around this one are fetched ahead, and so outlast a short loss of network.
-  for (const slide of slides.slice(Math.max(page - 2, 0), page + 2)) {
-    const picture = slide.querySelector("img");
-    if (!picture) continue;
-    picture.loading = "eager";
-    if (slide.classList.contains("undrawn")) picture.srcset = `${picture.srcset}`;
-  }
-  for (const link of document.querySelectorAll("a[hreflang]")) link.search = `?page=${page}&lang=${link.hreflang}`;
-  history.replaceState(null, "", `?page=${page}`);
-  announceSlide();
+function firstPage() {
+  const { revision, title, nth } = history.state ?? {};
+  return (title && revision !== view.revision && titled(title)[nth]) || view.start;
 }
 
-for (const picture of reader.querySelectorAll("img")) {
-  const mark = () => picture.closest(".slide").classList.toggle("undrawn", !picture.naturalWidth);
-  picture.addEventListener("error", mark);
-  picture.addEventListener("load", mark);
-  picture.addEventListener("load", announceSlide);
-  if (picture.complete && picture.loading === "eager") mark();
+/** Return the number in the page field, which a Japanese keyboard may have typed in wide digits. */
+const typed = () => Number.parseInt(number.value.normalize("NFKC"), 10) || page;
+
+function step(direction) {
+  const from = typed();
+  const target = direction < 0 ? pages.findLast((one) => one < from) : pages.find((one) => one > from);
+  goTo(target ?? from);
+  if (document.activeElement === number) focusSlide();
 }
-addEventListener("online", show);
 
-previous.addEventListener("click", () => turnTo(page - 1));
-next.addEventListener("click", () => turnTo(page + 1));
-number.addEventListener("change", () => turnTo(Number(number.value) || page));
-document.querySelector("#as-text")?.addEventListener("change", (event) => {
-  reader.classList.toggle("as-text", event.target.checked);
+function hide(note) {
+  if (note.contains(document.activeElement)) focusSlide();
+  if (note.id === "first-visit") stored((all) => all.setItem(NOTICE_SEEN, "yes"));
+  note.hidden = true;
+}
+
+function openDialog(id) {
+  byId("menu").close();
+  byId(id).showModal();
+}
+
+const actions = {
+  previous: () => step(-1),
+  next: () => step(1),
+  first: () => goTo(1),
+  last: () => goTo(Infinity),
+  type_number(digit) {
+    number.focus();
+    number.value = digit;
+  },
+  zoom_in: () => zoomBy(ZOOM_STEP),
+  zoom_out: () => zoomBy(1 / ZOOM_STEP),
+  fit: () => fit(),
+  fit_page: () => fit("page"),
+  fit_width: () => fit("width"),
+  full_screen: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen?.()),
+  panel: togglePanel,
+  close_panel: closePanel,
+  thumbnails: () => openPanel("thumbnails"),
+  contents: () => openPanel("contents"),
+  search: () => openPanel("search"),
+  menu: () => openDialog("menu"),
+  keys: () => openDialog("keys"),
+  recorded: () => openDialog("recorded"),
+  close: (button) => (button.closest("dialog") ? button.closest("dialog").close() : hide(button.parentElement)),
+  retry,
+  reload() {
+    updateAddress();
+    location.reload();
+  },
+};
+
+listen(actions);
+reader.addEventListener("click", ({ target, detail: clicks }) => {
+  // A click on a dialog itself is one on its backdrop.
+  if (target.matches("dialog")) target.close();
+  const button = target.closest("button[data-action]");
+  actions[button?.dataset.action]?.(button);
+  // After the mouse has used a button, the keys go on working on the slide.
+  if (clicks && button === document.activeElement) focusSlide();
 });
 
-addEventListener("keydown", (event) => {
-  if (event.target === number || event.altKey || event.ctrlKey || event.metaKey) return;
-  const targets = { ArrowLeft: page - 1, PageUp: page - 1, ArrowRight: page + 1, PageDown: page + 1 };
-  const target = { ...targets, Home: 1, End: slides.length }[event.key];
-  if (target === undefined) return;
-  event.preventDefault();
-  turnTo(target);
+number.addEventListener("focus", () => number.select());
+number.addEventListener("blur", () => goTo(typed()));
+number.addEventListener("keydown", ({ key, isComposing }) => {
+  if (key === "Escape") number.value = page;
+  if (["Enter", "Escape"].includes(key) && !isComposing) focusSlide();
 });
 
-let touched = null;
-const stage = reader.querySelector(".stage");
-stage.addEventListener("touchstart", ({ touches }) => (touched = touches.length === 1 ? touches[0] : null), {
-  passive: true,
-});
-stage.addEventListener("touchend", ({ changedTouches: [end] }) => {
-  // On a page that is zoomed in, a swipe pans.
-  if (!touched || visualViewport.scale > 1.05) return;
-  const across = end.clientX - touched.clientX;
-  if (Math.abs(across) > Math.max(SWIPE_PX, 2 * Math.abs(end.clientY - touched.clientY))) {
-    turnTo(page - Math.sign(across));
-  }
+const fullScreen = reader.querySelector("[data-action=full_screen]");
+fullScreen.hidden = !document.fullscreenEnabled;
+document.addEventListener("fullscreenchange", () => fullScreen.setAttribute("aria-pressed", Boolean(document.fullscreenElement)));
+
+document.addEventListener("go-to-page", ({ detail }) => goTo(detail.page));
+document.addEventListener("new-revision", () => (byId("new-revision").hidden = false));
+document.addEventListener("reading-state", ({ detail }) => {
+  for (const note of reader.querySelectorAll(".warning[data-state]")) note.hidden = note.dataset.state !== detail.state;
 });
 
-show();
-reader.focus({ preventScroll: true });
+byId("first-visit").hidden = Boolean(stored((all) => all.getItem(NOTICE_SEEN)));
+goTo(firstPage());
+focusSlide();

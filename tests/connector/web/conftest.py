@@ -1,6 +1,8 @@
+import shutil
 from contextlib import closing
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.connector.web.activities import campus_of
 from tests.connector.web.reading_room import Room
@@ -40,3 +42,11 @@ def campus(sqlite_site, platform):
 def room(sqlite_site):
     with closing(Room(sqlite_site)) as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs Debian's chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser

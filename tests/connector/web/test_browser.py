@@ -64,7 +64,7 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
         page.goto(f"{platform.url}/frame?hint=4711,Learner,2")
         frame = page.frame_locator("iframe")
         open_reader(frame)
-        expect(frame.get_by_text("What is recorded")).to_be_visible()
+        expect(frame.get_by_role("button", name="What is recorded")).to_be_visible()
         expect(frame.locator(".slide:visible img")).not_to_have_js_property("naturalWidth", 0)
         moments = []
         for dwell in (1, 2, 1.5):
