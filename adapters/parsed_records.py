@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lector.scoring.reading.events import OTHER, Event, Material
+from lector.scoring.reading.events import OTHER, STAY, Event, Material
 
 
 class FileView(Event, frozen=True, gc=False, kw_only=True):
@@ -14,6 +14,17 @@ class FileView(Event, frozen=True, gc=False, kw_only=True):
     def event(self) -> Event:
         """The event alone. The file is stored beside it, and has no part in its id."""
         return Event(self.learner, self.time_us, OTHER, id=self.id)
+
+
+class DifficultMarker(Event, frozen=True, gc=False, kw_only=True):
+    """An event in which a learner added (`change` is 1) or deleted (-1) a "difficult" marker on its page."""
+
+    change: int
+
+    @property
+    def event(self) -> Event:
+        """The event alone. The marker is stored beside it, and has no part in its id."""
+        return Event(self.learner, self.time_us, STAY, self.material, self.left, self.shown, id=self.id)
 
 
 @dataclass(frozen=True, slots=True)

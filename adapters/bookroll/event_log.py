@@ -13,7 +13,7 @@ import msgspec
 
 from lector.adapters.csv.datetimes import parse_time
 from lector.adapters.csv.table import read_table
-from lector.adapters.parsed_records import Action, MaterialChanged
+from lector.adapters.parsed_records import Action, DifficultMarker, MaterialChanged
 from lector.adapters.xapi import agents, validation
 from lector.adapters.xapi.agents import display
 from lector.adapters.xapi.settings import ReaderSettings
@@ -23,10 +23,12 @@ from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event, Material
 
 _REQUIRED = ("userid", "contentsid", "operationname", "pageno", "eventtime")
-_OPTIONAL = ("contextid", "version")
+_OPTIONAL = ("contextid", "version", "marker")
 _LAYOUT = (*_REQUIRED[:4], "marker", "memo_length", "devicecode", "eventtime")
 _WORD = re.compile(r"[^\W_]+")
 _CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
+_DIFFICULT = "difficult"
+_MARKER_CHANGES = {"ADD_MARKER": 1, "DELETE_MARKER": -1}
 ROW_MARK = "bookroll_time_zone"
 """The key under which a row carries its zone, and which marks a stored record as a row."""
 
@@ -34,10 +36,13 @@ ROW_MARK = "bookroll_time_zone"
 def rows(
     path: Path, *, time_zone: str, home_page: str, encoding: str
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each line number with all that `read_row` needs. Memo and marker columns are never read."""
+    """Yield each line number with all that `read_row` needs. That includes no text that a learner wrote."""
     setting = {ROW_MARK: time_zone, "home_page": home_page}
     for row in read_table(path, _REQUIRED, _OPTIONAL, encoding=encoding, ids=("userid",)):
-        yield row.line, {"problem": row.problem, **setting} if row.problem else {**row.values, **setting}
+        cells = {"problem": row.problem, **setting} if row.problem else {**row.values, **setting}
+        if cells.pop("marker", "").lower() == _DIFFICULT:
+            cells["marker"] = _DIFFICULT
+        yield row.line, cells
 
 
 def write_log(events: Iterable[Event], file: TextIO, time_zone: str) -> None:
@@ -70,7 +75,18 @@ def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -
     # The id leaves out the zone, so that a file read again under a corrected zone does not count twice.
     on_clock_us = time_us if cell(ROW_MARK) == "UTC" else _time_us(cell("eventtime"), "UTC")
     id = blake2b(msgspec.msgpack.encode((learner, on_clock_us, done)), digest_size=16).digest()
+    if "marker" in row and (change := marker_change(cell("operationname"), cell("marker"))):
+        return DifficultMarker(learner, time_us, *done, id, change=change)
     return Event(learner, time_us, *done, id)
+
+
+def marker_change(operation: str, marker: str) -> int:
+    """Return 1 if an operation adds a "difficult" marker, -1 if it deletes one, and else 0."""
+    return _MARKER_CHANGES.get(_plain_name(operation), 0) if marker.lower() == _DIFFICULT else 0
+
+
+def _plain_name(operation: str) -> str:
+    return "_".join(_WORD.findall(operation.upper()))
 
 
 def _time_us(text: str, zone: str) -> int:
@@ -97,7 +113,7 @@ def action(
     name: str, contents: Material, number: object, settings: ReaderSettings
 ) -> Action | MaterialChanged:
     """Translate an operation that was done on the page `number`. Raises InvalidStatement."""
-    name = "_".join(_WORD.findall(name.upper()))
+    name = _plain_name(name)
     if not name:
         raise InvalidStatement("no operation name")
     if name in _CHANGES:

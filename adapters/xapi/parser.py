@@ -5,7 +5,15 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from lector.adapters.bookroll.event_log import read_row
-from lector.adapters.parsed_records import Action, FileView, MaterialChanged, ParsedRecord, Rejected, Void
+from lector.adapters.parsed_records import (
+    Action,
+    DifficultMarker,
+    FileView,
+    MaterialChanged,
+    ParsedRecord,
+    Rejected,
+    Void,
+)
 from lector.adapters.xapi import validation
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
@@ -14,7 +22,7 @@ from lector.adapters.xapi.outgoing.base import VOIDED
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
 from lector.adapters.xapi.validation import context_activities
-from lector.scoring.reading.events import OTHER, Event
+from lector.scoring.reading.events import OTHER, STAY, Event
 
 Dialect = Callable[[Statement, bytes, ReaderSettings], Action | MaterialChanged | None]
 """Given a statement and its JSON. Returns None if it is not this dialect's, and raises InvalidStatement
@@ -114,6 +122,12 @@ class StatementParser:
         id = validation.uuid_bytes(statement.id)
         if action is None and (file := moodle.viewed_file(statement)):
             return FileView(learner, time_us, OTHER, id=id, file=file)
+        if (
+            operation == STAY
+            and dialect is bookroll.read
+            and (change := bookroll.difficult_marker(statement))
+        ):
+            return DifficultMarker(learner, time_us, STAY, material, left, shown, id=id, change=change)
         return Event(learner, time_us, operation, material, left, shown, duration_us, id)
 
     def _time_us(self, statement: Statement, fallback_us: int | None) -> int:

@@ -11,12 +11,13 @@ from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import event_days
 from lector.connector.store.file_views import finalise_views
 from lector.connector.store.locks import job_lock
+from lector.connector.store.schema.annotations import annotations, markers
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
 from lector.scoring.reading.events import DAY
 
-Purged = tuple[Literal["events", "rejects", "statements"], int]
+Purged = tuple[Literal["events", "rejects", "statements", "annotations"], int]
 _BATCH = 5000
 
 
@@ -37,6 +38,8 @@ def purge(store: Store, settings: Settings) -> Iterator[Purged]:
             yield "rejects", gone
         if locked and periods.statements_days:
             yield from _purge_bodies(store, now - periods.statements_days * DAY)
+        if locked and periods.annotations_days:
+            yield "annotations", _purge_annotations(store, now - periods.annotations_days * DAY)
 
 
 def _advance_watermark(store: Store, settings: Settings, last_day: int) -> int:
@@ -68,8 +71,15 @@ def _purge_events(store: Store, last_final: int) -> Iterator[Purged]:
     for day in days:
         with store.write() as db:
             finalise_views(db, day)
+            db.execute(delete(markers).where(markers.c.time_us < (day + 1) * DAY))
             gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
         yield "events", gone
+
+
+def _purge_annotations(store: Store, before_us: int) -> int:
+    with store.write() as db:
+        times = (annotations.c.changed_us, markers.c.time_us)
+        return sum(db.execute(delete(time.table).where(time < before_us)).rowcount for time in times)
 
 
 def _purge_bodies(store: Store, before_us: int) -> Iterator[Purged]:

@@ -61,6 +61,7 @@ class StatementSettings(SettingsGroup):
     )
     after_close_s: float = Field(5, ge=0, description="Seconds from a closing event until changes go out.")
     longest_wait_s: float = Field(900, ge=0, description="The age at which changes go out in any case.")
+    annotations: bool = Field(False, description="Send a statement when an annotation is added or removed.")
 
 
 class ServiceSettings(SettingsGroup):
@@ -108,6 +109,9 @@ class RetentionSettings(SettingsGroup):
     )
     statements_days: int | None = Field(
         None, ge=1, le=_CENTURY, description="Keep only the id of a sent statement after this many days."
+    )
+    annotations_days: int | None = Field(
+        None, ge=1, le=_CENTURY, description="Delete annotations this many days after their last change."
     )
 
 

@@ -7,9 +7,10 @@
    change and its dirty days. On SQLite it is always exclusive, so the rest concerns PostgreSQL alone.
 3. *Row locks* last until the commit.
    - Ingest waits for rows. It takes the tables in one order (learners, materials, events, dirty,
-     file_views, rejects, counters, offsets, workers, feeds), and sorts each table's rows by their key first.
+     file_views, markers, rejects, counters, offsets, workers, feeds), and sorts each table's rows by key.
    - Derive locks dirty days and then learners, and the statement builder locks learners. Both skip what
      another worker has locked, and never wait. A learner's lock covers all their totals and series.
+   - A change to an annotation waits for its learner's row, while it holds no other.
    - The `change` counter comes last in derive, because all workers wait for it until the commit.
 """
 
@@ -60,6 +61,11 @@ def lock_learners(db: Connection, numbers: Collection[int]) -> set[int]:
     """Lock and return those of these learners that no other worker has locked."""
     query = select(learners.c.id).where(learners.c.id.in_(numbers))
     return set(db.scalars(query.with_for_update(skip_locked=True, key_share=True)))
+
+
+def wait_for_learner(db: Connection, number: int) -> bool:
+    """Lock one identifier's row, waiting if need be. Returns False if its learner was erased."""
+    return bool(db.scalar(select(learners.c.id).filter_by(id=number).with_for_update(key_share=True)))
 
 
 @contextmanager

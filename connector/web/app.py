@@ -10,6 +10,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
 from lector.connector.web import (
     admin,
+    annotations,
     deck_downloads,
     lti,
     picker,
@@ -47,6 +48,7 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         topics,
         downloads,
         student,
+        annotations,
         reader,
         search,
         deck_downloads,

@@ -98,10 +98,15 @@ def _current_user(request: Request, context: TheApp) -> CurrentUser:
 TheUser = Annotated[CurrentUser, Depends(_current_user)]
 
 
-def _form_user(user: TheUser, form_token: Annotated[str, Form()] = "") -> CurrentUser:
+def check_form_token(user: User, form_token: str) -> None:
+    """Refuse a request that did not come from one of our own pages."""
     sent = form_token.encode(errors="replace")
     if not any(secrets.compare_digest(sent, token.encode()) for token in user.form_tokens):
         raise PageError(403, "old_form")
+
+
+def _form_user(user: TheUser, form_token: Annotated[str, Form()] = "") -> CurrentUser:
+    check_form_token(user, form_token)
     return user
 
 

@@ -18,6 +18,7 @@ _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
 _SIGNED_OUT = ("bad_link", "session_over", "left", "replaced", "role_changed", "erased_since")
 _MISSING = ("no_deck", "unknown_course", "teacher_first", "not_followed", "link_gone", "link_unmatched")
 _DENIALS = dict.fromkeys(_SIGNED_OUT, 401) | dict.fromkeys(_MISSING, 404) | {"not_refreshed": 503}
+_DENIALS |= {"too_many_annotations": 409}
 _RETRY_AFTER_S = {"too_fast": 60, "busy": 2}
 
 log = structlog.get_logger()

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
+from lector.connector.analytics.annotations import ListedAnnotation, own_annotations
 from lector.connector.analytics.data_quality import files_outside
 from lector.connector.analytics.scope import canonical_number, own_seconds
 from lector.connector.analytics.topic_slides import placed_topics
@@ -17,10 +18,11 @@ router = APIRouter()
 
 
 @router.get("/student/{course:int}/")
-def mine(user: TheUser, week: int = 0, rows: int = 1) -> Response:
+def mine(user: TheUser, week: int = 0, rows: int = 1, marks: int = 1) -> Response:
     with user.store.read() as db:
         number = canonical_number(db, user.session.learner)
-    return _page(user, number, week, rows)
+        listed = own_annotations(db, user.course, user.session.learner, open_decks(db, user))
+    return _page(user, number, week, rows, annotations=PageSlice(listed, marks, _ROWS))
 
 
 @router.get("/teacher/{course:int}/students/{number:int}")
@@ -28,7 +30,13 @@ def theirs(user: TheUser, number: int, week: int = 0, rows: int = 1) -> Response
     return _page(user, number, week, rows)
 
 
-def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
+def _page(
+    user: CurrentUser,
+    number: int,
+    week: int,
+    rows: int,
+    annotations: PageSlice[ListedAnnotation] | None = None,
+) -> Response:
     with user.store.read() as db:
         student = user.scope(db).students.get(number) if user.teaches else None
         if user.teaches and not student:
@@ -51,4 +59,5 @@ def _page(user: CurrentUser, number: int, week: int, rows: int) -> Response:
         topics_read=sum(topic.number in own for topic in topics),
         longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
         advice=compared.reviewer.advice_in(None if user.teaches else decks, number, top=6),
+        annotations=annotations,
     )

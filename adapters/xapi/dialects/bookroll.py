@@ -1,6 +1,6 @@
 """Parses BookRoll's statements as LEAF stores them. The verbs are unknown, so the operation decides."""
 
-from lector.adapters.bookroll.event_log import action
+from lector.adapters.bookroll.event_log import action, marker_change
 from lector.adapters.parsed_records import Action, MaterialChanged
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import Extensions, Statement
@@ -19,6 +19,12 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
         label(fields.get("version")),
     )
     return action(label(fields["operationname"]), contents, fields.get("pageno"), settings)
+
+
+def difficult_marker(statement: Statement) -> int:
+    """Return 1 if a statement adds a "difficult" marker, -1 if it deletes one, and else 0."""
+    fields = _flattened(statement.object.definition.extensions)
+    return marker_change(label(fields.get("operationname")), label(fields.get("marker")))
 
 
 def _flattened(extensions: Extensions | None) -> Extensions:

@@ -5,13 +5,21 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from lector.adapters.parsed_records import FileView, MaterialChanged, ParsedRecord, Rejected, Void
+from lector.adapters.parsed_records import (
+    DifficultMarker,
+    FileView,
+    MaterialChanged,
+    ParsedRecord,
+    Rejected,
+    Void,
+)
 from lector.connector.store import bulk, surrogate_ids, tombstones
 from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
 from lector.connector.store.database import Store, is_postgres, now_us
 from lector.connector.store.dirty_days import mark_dirty
 from lector.connector.store.events import save_events
 from lector.connector.store.file_views import save_views
+from lector.connector.store.markers import save_markers
 from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.shared_state import SharedCounter, advance, counter
@@ -19,6 +27,8 @@ from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
 
 BATCH = 20_000
 _BATCH_REJECTED_BYTES = 16 * 2**20
+_Detailed = FileView | DifficultMarker
+"""Events with a detail that is stored in a table of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +67,13 @@ def store_records(db: Connection, records: Sequence[ParsedRecord]) -> tuple[Sequ
     """Store a batch in the caller's transaction. Returns the events that were kept, repeats included."""
     arrived = [record for record in records if type(record) is Event]
     rest = [record for record in records if type(record) is not Event]
-    views = [record for record in rest if isinstance(record, FileView)]
-    arrived += [view.event for view in views]
+    detailed = [record for record in rest if isinstance(record, _Detailed)]
+    arrived += [record.event for record in detailed]
     voids = {record.target for record in rest if isinstance(record, Void)}
     rejected = [record for record in rest if isinstance(record, Rejected)]
     watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
     timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
-    events = _store_events(db, timely, [view for view in views if view.time_us >= watermark_us], voids)
+    events = _store_events(db, timely, [one for one in detailed if one.time_us >= watermark_us], voids)
     kept = tombstones.without_erased(db, rejected)
     _store_rejects(db, kept)
     if too_old := len(arrived) - len(timely):
@@ -92,9 +102,10 @@ def batches(records: Iterable[ParsedRecord]) -> Iterator[list[ParsedRecord]]:
 
 
 def _store_events(
-    db: Connection, events: Sequence[Event], views: Sequence[FileView], voids: set[bytes]
+    db: Connection, events: Sequence[Event], detailed: Sequence[_Detailed], voids: set[bytes]
 ) -> Sequence[Event]:
     """Store events and voids, and return the events kept. Events of erased learners are dropped."""
+    views = [one for one in detailed if isinstance(one, FileView)]
     keys = {event.learner for event in events}
     learners = surrogate_ids.learner_numbers(db, keys)
     if len(learners) < len(keys):
@@ -118,6 +129,7 @@ def _store_events(
     closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation == CLOSE}
     mark_dirty(db, save_events(db, rows, voids), closed)
     save_views(db, views, learners, materials)
+    save_markers(db, [one for one in detailed if isinstance(one, DifficultMarker)], learners, materials)
     return events
 
 

@@ -5,6 +5,7 @@ from markupsafe import Markup
 
 from lector.adapters.charts.graph import draw_graph
 from lector.connector.access.decks import open_decks
+from lector.connector.analytics.annotations import stuck_students
 from lector.connector.analytics.at_risk import assess
 from lector.connector.analytics.prerequisites import course_graph
 from lector.connector.analytics.slide_coverage import GLANCE_S, slide_coverage, topic_coverage
@@ -54,6 +55,7 @@ def slides(user: TheUser, deck: int = 0, week: int = 0, group: str = "", rows: i
             return user.page("slides.html", decks=decks)
         scope = user.scope(db, week, group)
         cards, elsewhere_s = slide_coverage(db, scope, chosen)
+        stuck = stuck_students(db, scope, chosen)
     return user.page(
         "slides.html",
         decks=decks,
@@ -63,6 +65,7 @@ def slides(user: TheUser, deck: int = 0, week: int = 0, group: str = "", rows: i
         cards=PageSlice(cards, rows, _CARDS),
         longest_s=max(card.median_s for card in cards),
         elsewhere_s=elsewhere_s,
+        stuck=stuck,
     )
 
 

@@ -2,13 +2,18 @@
 
 import json
 from importlib.resources import files
+from uuid import uuid4
 
 import jsonschema
 import pytest
 from jsonpath_ng import parse
 
+from lector.connector.access import annotations
+from lector.connector.access.sessions import User
+from lector.connector.access.signed_tokens import Session
 from lector.connector.analytics.risk_job import score_courses
 from lector.connector.config.clock import system_clock
+from lector.connector.store.queries.courses import all_courses
 from lector.scoring.reading.events import DAY, SECOND
 from tests.connector.site import EXTENSION, Site, sitting
 
@@ -19,13 +24,25 @@ CONCEPTS = {concept["id"]: concept for concept in PROFILE["concepts"]}
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     folder, start = tmp_path_factory.mktemp("profile"), system_clock() - DAY
-    with Site(folder, str(folder / "lector.db"), risk={"statements": True}) as site:
+    with Site(
+        folder, str(folder / "lector.db"), risk={"statements": True}, statements={"annotations": True}
+    ) as site:
         site.deck("a.md", ["Recursion", "再帰呼び出し"])
         site.describe('[[lectures]]\nstart = "2024-04-08 9:00"\nend = "2024-04-08 10:30"\n')
         site.process(sitting("ann", "a.md", start, [60, 60.5]))
         site.process(sitting("ann", "other.md", start + 10 * SECOND, [1]))
         list(score_courses(site.store, site.settings))
+        annotate_and_remove(site)
         return site.statements()
+
+
+def annotate_and_remove(site):
+    with site.store.read() as db:
+        (course,) = all_courses(db)
+    session = Session(course.number, 1, 0, "student", "en", "token")
+    ann, id = User(site.store, site.settings, session, course, "", granted_decks=frozenset({1})), uuid4()
+    annotations.save(ann, id, annotations.AnnotationInput(deck=1, revision=1, page=2, kind="stuck"))
+    annotations.remove(ann, id)
 
 
 def templates_of(statement):
