@@ -14,6 +14,7 @@ from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.annotations import annotations, markers
 from lector.connector.store.schema.events import dirty, events, feeds, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.schema.reader import downloads, last_slides
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
 from lector.scoring.reading.events import DAY
 
@@ -31,6 +32,7 @@ def purge(store: Store, settings: Settings) -> Iterator[Purged]:
             yield from _purge_events(
                 store, _advance_watermark(store, settings, now // DAY - periods.events_days)
             )
+            _purge_reader(store, now // DAY - periods.events_days)
         if locked and periods.rejects_days:
             with store.write() as db:
                 old = rejects.c.received_us < now - periods.rejects_days * DAY
@@ -80,6 +82,12 @@ def _purge_annotations(store: Store, before_us: int) -> int:
     with store.write() as db:
         times = (annotations.c.changed_us, markers.c.time_us)
         return sum(db.execute(delete(time.table).where(time < before_us)).rowcount for time in times)
+
+
+def _purge_reader(store: Store, before_day: int) -> None:
+    with store.write() as db:
+        db.execute(delete(last_slides).where(last_slides.c.time_us < before_day * DAY))
+        db.execute(delete(downloads).where(downloads.c.utc_day < before_day))
 
 
 def _purge_bodies(store: Store, before_us: int) -> Iterator[Purged]:

@@ -13,6 +13,7 @@ from lector.connector.pipeline.refresh.scans import save_problems
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.pipeline.rematch import rematch_followed
+from lector.connector.pipeline.slides.preparer import Preparer
 from lector.connector.service.context import ServiceContext
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.connector.store.uploads import delete_retired_files
@@ -21,6 +22,7 @@ from lector.scoring.progress import silent
 
 # After building for this long, scan again: a course that is more urgent may have changed meanwhile.
 _BUILDING_S = 300
+_PREPARING_S = 3600.0
 
 log = structlog.get_logger()
 
@@ -31,6 +33,8 @@ class RefreshJob:
         self._sources = CourseSources(context.settings, context.store)
         self.model = ModelProcess(context.settings.cache_dir)
         self._refresher = Refresher(Updater(context.store, context.settings, self.model, silent, live=True))
+        self._preparer = Preparer(context.store, context.settings)
+        self._prepared = -_PREPARING_S
         self._requests_seen: int | None = None
         self._unfinished = False
         self._warnings: list[str] = []
@@ -65,18 +69,26 @@ class RefreshJob:
                     return
                 _log(result)
                 if isinstance(result, CourseUpdate):
+                    self._prepare()
                     building_since = building_since or time.monotonic()
                     if time.monotonic() - building_since > _BUILDING_S:
                         return
         finally:
             self.model.stop()
         self._unfinished = False
+        if time.monotonic() - self._prepared > _PREPARING_S:
+            self._prepare()
         delete_retired_files(self._context.store, self._context.settings)
         if problems:
             raise LectorError(" ".join(problems))
 
     def close(self) -> None:
+        self._preparer.close()
         self._sources.close()
+
+    def _prepare(self) -> None:
+        self._prepared = time.monotonic()
+        self._preparer.start()
 
     def _report(self, sources: list[CourseSource], problems: list[str]) -> None:
         """Keep for `lector status` whatever kept courses from being found."""

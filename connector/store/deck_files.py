@@ -1,6 +1,6 @@
 """Records which file gave each deck revision, and loads a revision for the reader."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -73,9 +73,10 @@ def newest_revision(db: Connection, deck: StoredDeck) -> DeckRevision:
     return recorded_revision(db, deck.number, deck.revision) or unrecorded
 
 
-def newest_revisions(db: Connection) -> list[DeckRevision]:
-    """Return the recorded revision of every deck that any course has now, the newest deck first."""
-    query = _FILES.where(decks.c.position.is_not(None), deck_files.c.replaced_us.is_(None))
+def newest_revisions(db: Connection, courses: Collection[int]) -> list[DeckRevision]:
+    """Return the recorded revision of every deck that these courses have now, the newest deck first."""
+    live = (decks.c.position.is_not(None), deck_files.c.replaced_us.is_(None))
+    query = _FILES.where(decks.c.course.in_(courses), *live)
     return [DeckRevision(*row) for row in db.execute(query.order_by(decks.c.id.desc()))]
 
 

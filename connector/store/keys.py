@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.schema.access import web_keys
@@ -17,3 +17,8 @@ def stored_key(store: Store, name: str, make: Callable[[], str]) -> str:
     with store.write() as db:
         insert_if_absent(db, web_keys, name=name, value=made)
         return str(db.scalar(query))
+
+
+def has_keys(db: Connection) -> bool:
+    """Say whether a link was ever made, or a page served, from this store."""
+    return db.scalar(select(web_keys.c.name).limit(1)) is not None

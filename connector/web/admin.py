@@ -25,7 +25,7 @@ router = APIRouter()
 
 @router.post("/teacher/{course:int}/admin")
 def enter_from_course(user: TheFormUser) -> Response:
-    return sign_in(user.context, start_from_course(user, browsers_of(user.request)))
+    return sign_in(user.request, user.context, start_from_course(user, browsers_of(user.request)))
 
 
 @router.post("/admin/signed-in", status_code=204)

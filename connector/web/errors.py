@@ -12,6 +12,7 @@ from lector.connector.store.database import StoreError
 from lector.connector.web.context import PageError
 from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
+from lector.connector.web.wanted_slide import remember_slide
 from lector.scoring.errors import LectorError
 
 _BY_STATUS = {404: "not_found", 405: "not_found", 413: "too_large"}
@@ -37,6 +38,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     response = render(request, translator_for(request), "notice.html", shown.status, **message)
     if wait_s := _RETRY_AFTER_S.get(shown.reason):
         response.headers["Retry-After"] = str(wait_s)
+    if shown.status == 401:
+        remember_slide(request, response, request.app.state.context)
     return response
 
 

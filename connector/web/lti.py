@@ -62,7 +62,7 @@ def login(request: Request, context: TheApp, fields: _Fields) -> Response:
 def launch(request: Request, context: TheApp, fields: _Fields) -> Response:
     launched = _verified(request, context, fields)
     admission = admit(context.store, context.settings, launched, browsers_of(request))
-    response = sign_in(context, admission.new, admission.page)
+    response = sign_in(request, context, admission.new, admission.page)
     context.set_cookie(response, fields["state"], "", "/lti/launch", 0)
     return response
 

@@ -13,6 +13,7 @@ from lector.connector.pipeline.uploads import UploadRefused
 from lector.connector.web.current_user import CurrentUser, TheUser, require_editor
 from lector.connector.web.middleware import allow_form_to
 from lector.connector.web.upload_form import OWN_LIMIT, TheUpload, upload_limits
+from lector.connector.web.wanted_slide import forget_slide, wanted_slide
 
 _RELOAD_S = 3
 
@@ -40,7 +41,12 @@ def open_activity(user: TheUser, launch: str = "") -> Response:
     """Grant the activity's deck and go to it, or show a page that reloads until the deck is ready."""
     if number := deck_number(user.store, user.course.number, purpose(user, Opening, launch).linked):
         grant_deck(user.store, user.session, number)
-        return RedirectResponse(f"{user.session.home}decks/{number}", 303)
+        address, wanted = f"{user.session.home}decks/{number}", wanted_slide(user.request, user.course.number)
+        if not wanted or wanted.deck != number:
+            return RedirectResponse(address, 303)
+        onward = RedirectResponse(f"{address}?page={wanted.page}", 303)
+        forget_slide(onward, user.context)
+        return onward
     response = user.page("notice.html", 202, reason="preparing")
     response.headers["Refresh"] = str(_RELOAD_S)
     return response

@@ -19,6 +19,7 @@ from lector.connector.web.current_user import (
 )
 from lector.connector.web.i18n import translator_for
 from lector.connector.web.rendering import render
+from lector.connector.web.wanted_slide import forget_slide, wanted_slide
 
 
 async def limit_entries(request: Request, context: TheApp) -> None:
@@ -38,7 +39,8 @@ def front() -> None:
 @router.get("/enter", dependencies=_LIMITED)
 def enter(request: Request, context: TheApp, link: str = "") -> Response:
     granted = check_link(context.store, link)
-    return sign_in(context, start_session(context.store, context.settings, granted, browsers_of(request)))
+    new = start_session(context.store, context.settings, granted, browsers_of(request))
+    return sign_in(request, context, new)
 
 
 @router.post("/{role}/{course:int}/signed-in", status_code=204)
@@ -62,9 +64,13 @@ def leave(
     return response
 
 
-def sign_in(context: AppContext, new: NewSession, page: str = "") -> Response:
+def sign_in(request: Request, context: AppContext, new: NewSession, page: str = "") -> Response:
     """Set a new session's cookies, which end with the browser, and redirect to a page below its home."""
+    wanted = None if page or new.session.role == "admin" else wanted_slide(request, new.session.course)
+    page = f"decks/{wanted.deck}?page={wanted.page}" if wanted else page
     response = RedirectResponse(new.session.home + page, 303)
+    if wanted:
+        forget_slide(response, context)
     context.set_cookie(response, COOKIE, new.token, new.session.home, None)
     context.set_cookie(response, BROWSER_COOKIE, new.browser, "/", None)
     if context.settings.web.secure:

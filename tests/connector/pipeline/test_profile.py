@@ -13,9 +13,11 @@ from lector.connector.access.sessions import User
 from lector.connector.access.signed_tokens import Session
 from lector.connector.analytics.risk_job import score_courses
 from lector.connector.config.clock import system_clock
-from lector.connector.store.queries.courses import all_courses
+from lector.connector.pipeline.slides.downloads import record_download
+from lector.connector.store.queries.courses import all_courses, find_course
+from lector.connector.store.queries.matrix import stored_decks
 from lector.scoring.reading.events import DAY, SECOND
-from tests.connector.site import EXTENSION, Site, sitting
+from tests.connector.site import EXTENSION, HOME, Site, sitting
 
 PROFILE = json.loads(files("lector.adapters").joinpath("xapi/outgoing/profile.jsonld").read_bytes())
 CONCEPTS = {concept["id"]: concept for concept in PROFILE["concepts"]}
@@ -33,6 +35,10 @@ def written(tmp_path_factory):
         site.process(sitting("ann", "other.md", start + 10 * SECOND, [1]))
         list(score_courses(site.store, site.settings))
         annotate_and_remove(site)
+        with site.store.read() as db:
+            course = find_course(db, None)
+            (deck,) = stored_decks(db, course.number).values()
+        record_download(site.store, course, deck, f"account {HOME} ann", 1)
         return site.statements()
 
 
