@@ -1,6 +1,7 @@
 """Keeps the secrets that sign links, sessions and reading tickets."""
 
 import secrets
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection, delete, update
 
@@ -10,6 +11,7 @@ from lector.connector.store.schema.access import web_keys
 from lector.connector.store.schema.people import sign_ins
 
 _SIGNING = "signing"
+_ticket_secrets: WeakKeyDictionary[Store, str] = WeakKeyDictionary()
 
 
 def signing_secret(store: Store) -> str:
@@ -18,7 +20,9 @@ def signing_secret(store: Store) -> str:
 
 def ticket_secret(store: Store) -> str:
     """Return the secret of reading tickets. It is never replaced: without a session they grant nothing."""
-    return stored_key(store, "tickets", secrets.token_hex)
+    if store not in _ticket_secrets:
+        _ticket_secrets[store] = stored_key(store, "tickets", secrets.token_hex)
+    return _ticket_secrets[store]
 
 
 def revoke_everything(store: Store) -> None:

@@ -6,11 +6,12 @@ from datetime import datetime
 from sqlalchemy import Connection, func, select
 
 from lector.connector.store.database import now_us
+from lector.connector.store.identities import identifiers
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.courses import origins
 from lector.connector.store.schema.events import dirty, feeds, materials
-from lector.connector.store.schema.times import readings, slide_times
+from lector.connector.store.schema.times import changes, readings, slide_times
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import SECOND
 
@@ -31,6 +32,23 @@ class Freshness:
 class MaterialsCheck:
     seen: datetime | None
     failed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class OwnProgress:
+    """How much of a learner's reading is counted, and whether some has yet to be."""
+
+    counted_us: int
+    pending: bool
+
+
+def own_progress(db: Connection, course: int, learner: int) -> OwnProgress:
+    """Return how far the reading of the learner with this canonical number is counted."""
+    days = select(changes.c.day).filter_by(course=course, learner=learner)
+    theirs = select(func.sum(slide_times.c.time_us)).filter_by(course=course, learner=learner)
+    counted_us = db.scalar(theirs.where(slide_times.c.day.in_(days)))
+    waiting = select(dirty.c.learner).where(dirty.c.learner.in_({learner, *identifiers(db, [learner])}))
+    return OwnProgress(int(counted_us or 0), db.scalar(waiting.limit(1)) is not None)
 
 
 def freshness(db: Connection, course: StoredCourse) -> Freshness:

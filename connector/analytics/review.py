@@ -13,7 +13,7 @@ from lector.connector.analytics.roster import OwnGroups, people, students_of
 from lector.connector.analytics.topic_slides import Place
 from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.matrix import StoredDeck, course_matrix
+from lector.connector.store.queries.matrix import StoredDeck, course_matrix, topic_phrases
 from lector.connector.store.schema.times import slide_times
 from lector.scoring.matrix import Matrix
 from lector.scoring.review.advice import SMALLEST_CLASS, Advice, advise
@@ -43,6 +43,7 @@ class Reviewer:
         everybody = people(db, course.number)
         reading = ClassReading(db, course.number, everybody)
         self._topics, self._seconds = reading.topics, reading.seconds()
+        self._phrases = topic_phrases(db, course.number)
         self._rows = {student.number: row for row, student in enumerate(everybody)}
         classmates = self._seconds[[self._rows[number] for number in self.students]]
         learners_read = classmates[classmates.any(axis=1)]
@@ -60,13 +61,19 @@ class Reviewer:
         return advise(needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
 
     def advice_in(
-        self, decks: Mapping[int, StoredDeck] | None, learner: int, top: int
+        self, decks: Mapping[int, StoredDeck] | None, own: Mapping[int, float], top: int
     ) -> list[tuple[Advice, list[Place]]]:
-        """Return the advice that draws on these decks (None: those open to all), each with its slides."""
+        """Return the advice that draws on these decks (None: those open to all), each with its slides.
+
+        `own` is a learner's seconds by topic number, which may be newer than what was read of the class.
+        """
+        by_phrase = {
+            self._phrases[topic]: seconds for topic, seconds in own.items() if topic in self._phrases
+        }
         shown = self._open_to_all if decks is None else decks
         return [
             (one, [Place(shown[self.decks[slide.deck].number], slide.page) for slide in one.slides])
-            for one in self.advice(learner, top, shown.keys())
+            for one in advise(self._needs_in(shown.keys()), by_phrase, self._medians)[:top]
         ]
 
     def _needs_in(self, decks: Set[int]) -> list[Need]:

@@ -14,6 +14,10 @@ from lector.connector.store.rows import Row, StatementRow
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 
+# Built once, because every report from the reader queues statements.
+_LAST_NUMBER = select(func.max(statements.c.id))
+_SINKS = select(sinks.c.name)
+
 
 class OutboxRow(StatementRow, frozen=True):
     """A new row of `statements`. `read_us` is the time of the last reading that it counts."""
@@ -53,11 +57,11 @@ def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
         bulk.insert(db, statements, list(starmap(StoredStatement, numbered)))
     else:
         bulk.insert(db, statements, rows)
-        last = db.execute(select(func.max(statements.c.id))).scalar_one()
+        last = db.execute(_LAST_NUMBER).scalar_one()
         numbers = range(last - len(rows) + 1, last + 1)
     due = [
         Delivery(sink, number)
-        for sink in db.scalars(select(sinks.c.name)).all()
+        for sink in db.scalars(_SINKS).all()
         for number, row in zip(numbers, rows, strict=True)
         if row.only_sink in (None, sink)
     ]

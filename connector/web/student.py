@@ -1,10 +1,13 @@
 """Shows one student's topics beside the class median, and what to review, but no score or classmate."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
 from lector.connector.analytics.annotations import ListedAnnotation, own_annotations
 from lector.connector.analytics.data_quality import files_outside
+from lector.connector.analytics.freshness import OwnProgress, own_progress
 from lector.connector.analytics.scope import canonical_number, own_seconds
 from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.web.context import PageError
@@ -25,6 +28,13 @@ def mine(user: TheUser, week: int = 0, rows: int = 1, marks: int = 1) -> Respons
     return _page(user, number, week, rows, annotations=PageSlice(listed, marks, _ROWS))
 
 
+@router.get("/student/{course:int}/counted")
+def counted(user: TheUser) -> OwnProgress:
+    """Tell the student's page whether there are newer figures, or soon will be."""
+    with user.store.read() as db:
+        return own_progress(db, user.course.number, canonical_number(db, user.session.learner))
+
+
 @router.get("/teacher/{course:int}/students/{number:int}")
 def theirs(user: TheUser, number: int, week: int = 0, rows: int = 1) -> Response:
     return _page(user, number, week, rows)
@@ -43,6 +53,8 @@ def _page(
             raise PageError(404, "not_found")
         compared = user.context.class_medians.of(db, user.course, user.own_groups, week)
         own, decks = own_seconds(db, compared.scope, number), open_decks(db, user)
+        in_all = own_seconds(db, replace(compared.scope, week=None), number) if compared.scope.week else own
+        progress = own_progress(db, user.course.number, number)
         topics = placed_topics(db, user.course, decks)
         period = compared.scope.week
         files = files_outside(db, user.course, number, (period.first, period.last) if period else None)
@@ -58,6 +70,7 @@ def _page(
         topics=PageSlice(shown, rows, _ROWS),
         topics_read=sum(topic.number in own for topic in topics),
         longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
-        advice=compared.reviewer.advice_in(None if user.teaches else decks, number, top=6),
+        advice=compared.reviewer.advice_in(None if user.teaches else decks, in_all, top=6),
+        progress=progress,
         annotations=annotations,
     )

@@ -54,6 +54,7 @@ export class Outbox {
   #key = prefix + Math.random();
   #actions = [];
   #timer = null;
+  #underWay = null;
   #ticket;
   #revision;
 
@@ -70,12 +71,19 @@ export class Outbox {
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
+  // Actions that are on their way are not sent again, unless a newer one has to go now.
   async flush() {
     clearTimeout(this.#timer);
     this.#timer = null;
     const batch = this.#actions.slice(0, MOST_ACTIONS);
     if (!batch.length) return;
+    if (this.#underWay?.last !== batch.at(-1)) this.#underWay = { last: batch.at(-1), sent: this.#send(batch) };
+    await this.#underWay.sent;
+  }
+
+  async #send(batch) {
     const { state, revision } = await send(this.#ticket, batch);
+    if (this.#underWay?.last === batch.at(-1)) this.#underWay = null;
     if (SETTLED.includes(state)) this.#actions = this.#actions.filter((action) => !batch.includes(action));
     this.#keep();
     tell(state);

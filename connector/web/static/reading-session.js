@@ -33,9 +33,8 @@ class ReadingSession {
     this.#outbox = new Outbox(ticket, revision);
     this.#clock = new Clock(now, `${document.body.dataset.home}clock`);
     this.#clock.watch((lastSure, known) => {
-      const counted = this.#claim !== null;
       this.#close(lastSure);
-      known.then(() => counted && this.#takeOver());
+      known.then(() => this.#takeOver());
     });
     document.addEventListener("slide-shown", ({ detail }) => this.#slideShown(detail.page));
     document.addEventListener("slide-hidden", () => this.#slideHidden());

@@ -7,9 +7,11 @@ import pytest
 
 from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.refresh.stage import RefreshFailure
+from lector.connector.store.queries.courses import all_courses
+from lector.connector.store.queries.matrix import stored_decks
 from lector.connector.store.queries.unmatched import unmatched_reading
 from lector.scoring.errors import LectorError
-from lector.scoring.reading.events import SECOND
+from lector.scoring.reading.events import BY_TEXT, SECOND
 from tests.adapters.documents.office_files import libreoffice, write_docx  # noqa: F401
 from tests.connector.site import lector, sitting, told
 
@@ -227,3 +229,10 @@ def test_a_manifest_gives_each_event_the_revision_that_it_names(site):
     assert {key[:2] for key in site.topic_times()} == {("ann", "Recursion"), ("bob", "Hashing")}
     assert {(key[0], key[2]) for key in by_page(site)} == {("ann", 2), ("bob", 1)}
     assert waiting(site) == [("8f3a", 10, "the deck was deleted, or lacks version 3")]
+
+    with site.store.read() as db:
+        (deck,) = stored_decks(db, all_courses(db)[0].number).values()
+    site.deck("v3.md", ["Monads", "Hashing"], course="../files")
+    manifest.write_text(manifest.read_text() + "CS1,8f3a,4,v3.md\n")
+    site.process(sitting("di", "8f3a", soon(), [10], revision=BY_TEXT + deck.text, material="8f3a"))
+    assert [key[1] for key in site.topic_times() if key[0] == "di"] == ["Hashing"]

@@ -10,6 +10,7 @@ from sqlalchemy import update
 
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.access.signing_keys import revoke_everything
+from lector.connector.analytics import class_median
 from lector.connector.config.clock import system_clock
 from lector.connector.store.schema.events import learners
 from lector.scoring.reading.events import DAY, SECOND
@@ -134,6 +135,24 @@ def test_only_reading_within_a_ticket_s_life_is_accepted_later(sqlite_tool):
     assert alice.post("reading", json=report(opened_ago(8), week_s - 6)).json()["recorded"] == 2
     assert alice.post("reading", json=report(opened_ago(38))).status_code == 410
     assert seconds(tool.site) == {("alice", "a.md", 2): 4}
+
+
+def test_advice_shows_new_reading_although_the_class_is_cached(sqlite_tool, monkeypatch):
+    tool = sqlite_tool
+    monkeypatch.setattr(class_median, "_LARGE_CLASS", 1)
+    tool.read(**{f"s{number}": [600, 600, 600] for number in range(12)})
+    alice = tool.launched("alice,Learner,2")
+
+    def advice_on(topic):
+        (item,) = fromstring(alice.get("").text).xpath(f"//ul[@class='advice']/li[h3='{topic}']")
+        return item.text_content()
+
+    assert " 0 s" in advice_on("Closures")
+    alice.post("reading", json=report(opened(alice)))
+    assert alice.get("counted").json() == {"counted_us": 0, "pending": True}
+    tool.site.derive()
+    assert alice.get("counted").json() == {"counted_us": 9 * SECOND, "pending": False}
+    assert " 4 s" in advice_on("Closures")
 
 
 def test_copies_of_a_report_that_arrive_together_are_queued_once(tool):
