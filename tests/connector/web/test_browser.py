@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.connector.running import Running, settings_of
 from tests.connector.site import told
@@ -14,14 +14,6 @@ from tests.services.platform import CLAIM, DEEP_LINKING, verified
 from tests.services.server import LOOPBACK, free_port, self_signed
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs Debian's chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser
 
 
 @contextmanager

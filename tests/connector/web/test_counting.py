@@ -13,7 +13,7 @@ from lector.connector.config.clock import system_clock
 from lector.connector.store.schema.events import dirty
 from lector.scoring.reading.events import DAY
 from tests.connector.site import lector, sitting
-from tests.connector.web.test_browser import chromium, serving, verbs  # noqa: F401
+from tests.connector.web.test_browser import serving, verbs
 
 TITLES = ["Recursion", "Closures", "Monads"]
 # The page notes when its slides came and went, so that a slow machine changes no expectation.
@@ -64,7 +64,7 @@ class Student:
 
 
 @pytest.fixture
-def student(sqlite_site, platform, chromium):  # noqa: F811
+def student(sqlite_site, platform, chromium):
     sqlite_site.deck("a.md", TITLES)
     with serving(sqlite_site, platform) as service, chromium.new_context(ignore_https_errors=True) as context:
         errors = []
@@ -201,7 +201,8 @@ def test_turns_after_a_revocation_arrive_with_the_same_student_s_next_launch(stu
     student.site.deck("b.md", list("ABCDE"))
     student.service.wait_for(lambda: len(student.service.logged("New matrix")) > 1)
     page, start = student.open("b.md", student.page)
-    wait_until_fetched(page, "/reading", "/5.json")
+    wait_until_fetched(page, "/5.json")
+    student.service.wait_for(student.site.statements)
     lector("link", "--revoke-all", "--db", student.site.database)
     moments = [start, *(turn(page, number, after_s=1) for number in (2, 3, 4, 5))]
     expect(page.get_by_text("Your session has ended").first).to_be_visible()

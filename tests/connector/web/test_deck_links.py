@@ -121,7 +121,7 @@ def test_two_uploads_of_one_name_are_read_as_two_decks(campus):
     links = campus.upload(slides("slides.md", "Agents"), slides("slides.md", "Logic"))
     for link, seconds in zip(links, (8, 4), strict=True):
         page = campus.launch("4,Learner,2", **link)
-        ticket = re.search(r'data-ticket="([^"]+)"', page.text)[1]
+        ticket = re.search(r'"ticket": "([^"]+)"', page.text)[1]
         start = campus.site.store.clock() // 1000 - 2500 * seconds
         actions = [{"kind": "open", "at": start}, {"kind": "close", "at": start + 1000 * seconds, "left": 1}]
         home = str(page.url).partition("decks")[0]

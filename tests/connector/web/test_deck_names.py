@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -56,8 +57,9 @@ def test_no_page_shows_the_file_name_and_a_shared_title_gets_its_section(tool):
 def test_the_reader_s_statements_name_the_deck_as_the_pages_do(tool):
     student = tool.launched("s1,Learner,2")
     reader = tree(student.get("decks/1")).get_element_by_id("reader")
-    action = {"kind": "open", "at": int(reader.get("data-now"))}
-    student.post("reading", json={"ticket": reader.get("data-ticket"), "actions": [action]})
+    view = json.loads(reader.get("data-view"))
+    action = {"kind": "open", "at": view["now"]}
+    student.post("reading", json={"ticket": view["ticket"], "actions": [action]})
     assert tool.site.statements()[-1]["object"]["definition"]["name"] == {"und": "Week 9 / Slides"}
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 import string
 
@@ -120,7 +121,8 @@ def test_markup_and_formulas_stay_text(sqlite_tool):
 def test_a_report_counts_for_the_session_s_student_once(tool):
     alice, bob = tool.launched("alice,Learner,2"), tool.launched("bob,Learner,2")
     reader = tree(alice.get(re.search(r"decks/\d+", alice.get("decks").text)[0])).get_element_by_id("reader")
-    now = int(reader.get("data-now"))
+    view = json.loads(reader.get("data-view"))
+    now = view["now"]
     actions = [
         {"kind": "open", "at": now - 9000},
         {"kind": "turn", "at": now - 5000, "left": 1, "shown": 2},
@@ -128,7 +130,7 @@ def test_a_report_counts_for_the_session_s_student_once(tool):
         {"kind": "close", "at": now + 1, "left": 99},
         {"kind": "open", "at": now - 3_600_000},
     ]
-    report = {"ticket": reader.get("data-ticket"), "actions": actions, "learner": "bob"}
+    report = {"ticket": view["ticket"], "actions": actions, "learner": "bob"}
     assert bob.post("reading", json=report).status_code == 403
     assert [alice.post("reading", json=report).json() for _ in range(2)] == [
         {"recorded": 3, "revision": 1}
