@@ -22,6 +22,8 @@ from lector.connector.store.queries.matrix import stored_decks
 
 LONGEST_NOTE, LONGEST_QUOTE, LONGEST_CONTEXT = 2000, 1000, 32
 MOST_IN_DECK = 500
+LIMITS = {"note": LONGEST_NOTE, "quote": LONGEST_QUOTE, "context": LONGEST_CONTEXT, "in_deck": MOST_IN_DECK}
+"""What the reader tells a student before it sends anything."""
 _ONE_PER_SLIDE = ("bookmark", "stuck")
 
 Number = Annotated[int, Field(ge=1, lt=2**31)]

@@ -13,6 +13,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from lector.connector.access import annotations
 from lector.connector.web.i18n import LANGUAGE_COOKIE, LANGUAGES, Translator
 
 _YEAR_S = 365 * 86_400
@@ -26,6 +27,7 @@ _TEMPLATES = Environment(
 )
 # Jinja's own `groupby` sorts, and would lose the course page's order.
 _TEMPLATES.globals["by_section"] = partial(groupby, key=attrgetter("section"))
+_TEMPLATES.globals["annotation_limits"] = annotations.LIMITS
 
 
 def render(
