@@ -1,5 +1,7 @@
 """Decides which decks a user may see."""
 
+from collections.abc import Callable
+
 from sqlalchemy import Connection
 
 from lector.adapters.documents.pages.content import DeckChanged
@@ -7,8 +9,11 @@ from lector.connector.access.confirmation import is_unconfirmed
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User
 from lector.connector.store.database import now_us
-from lector.connector.store.deck_files import DeckRevision, newest_revision, recorded_revision
-from lector.connector.store.queries.matrix import StoredDeck, stored_decks
+from lector.connector.store.deck_files import DeckRevision, deck_access, newest_revision, recorded_revision
+from lector.connector.store.queries.matrix import StoredDeck, is_open, stored_decks
+from lector.scoring.availability import Rule
+
+_MOST_DECKS = 2**63
 
 
 def open_decks(db: Connection, user: User) -> dict[int, StoredDeck]:
@@ -16,16 +21,13 @@ def open_decks(db: Connection, user: User) -> dict[int, StoredDeck]:
 
     A student gets the decks that their launches granted whatever the rules: the launch is the proof.
     """
-    confirmed, time_us = not is_unconfirmed(db, user.settings, user.course.number), now_us(db)
-
-    def may_open(deck: StoredDeck) -> bool:
-        admitted = confirmed and deck.admits(time_us, user.group_ids)
-        return user.teaches or admitted or deck.number in user.granted_decks
-
+    may_open = _judge(db, user)
     return {
         number: deck
         for number, deck in stored_decks(db, user.course.number).items()
-        if deck.position is not None and deck.version.slides and may_open(deck)
+        if deck.position is not None
+        and deck.version.slides
+        and may_open(number, deck.withheld, deck.availability)
     }
 
 
@@ -40,10 +42,25 @@ def open_revision(db: Connection, user: User, number: int, revision: int | None)
 
     A student gets a replaced revision only in a sign-in during which they could have opened it.
     """
-    deck = open_deck(db, user, number)
-    if revision in (None, deck.revision):
-        return newest_revision(db, deck)
-    found = recorded_revision(db, number, revision) if revision and revision <= user.course.version else None
-    if not found or not (user.teaches or user.signed_in_us <= (found.replaced_us or 0)):
+    access = deck_access(db, user.course.number, number) if number < _MOST_DECKS else None
+    if not access or not _judge(db, user)(number, *access):
+        raise AccessDenied("no_deck")
+    if revision and revision <= user.course.version and (found := recorded_revision(db, number, revision)):
+        if found.replaced_us is None or user.teaches or user.signed_in_us <= found.replaced_us:
+            return found
         raise DeckChanged
-    return found
+    deck = open_deck(db, user, number)
+    if revision not in (None, deck.revision):
+        raise DeckChanged
+    return newest_revision(db, deck)
+
+
+def _judge(db: Connection, user: User) -> Callable[[int, bool, Rule | None], bool]:
+    """Return what says whether this user may open a deck with some number, withholding and rule."""
+    confirmed, time_us = not is_unconfirmed(db, user.settings, user.course.number), now_us(db)
+
+    def may_open(number: int, withheld: bool, rule: Rule | None) -> bool:
+        admitted = confirmed and is_open(withheld, rule, time_us, user.group_ids)
+        return user.teaches or admitted or number in user.granted_decks
+
+    return may_open

@@ -1,6 +1,7 @@
 """Signs and verifies expiring tokens. They name people by the store's numbers, so none holds an identity."""
 
 import hashlib
+from functools import lru_cache
 from typing import ClassVar, Literal, TypeVar
 
 import msgspec
@@ -75,10 +76,16 @@ def sign(secret: str, granted: SignedToken) -> str:
 def verified(secret: str, kind: type[_Kind], token: str, now_us: int) -> _Kind | None:
     """Return a token's content, or None if it is forged, expired or of another kind."""
     try:
-        granted = msgspec.convert(_signer(secret, kind).loads(token), kind)
+        granted = msgspec.convert(_content(secret, kind, token), kind)
     except (BadData, msgspec.ValidationError, UnicodeError):
         return None
     return granted if now_us < granted.expires_s * SECOND else None
+
+
+@lru_cache(maxsize=4096)
+def _content(secret: str, kind: type[SignedToken], token: str) -> object:
+    """Check a signature. Only good ones are remembered, and each with its secret."""
+    return _signer(secret, kind).loads(token)
 
 
 def _signer(secret: str, kind: type[SignedToken]) -> URLSafeSerializer:

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from lector.adapters.materials.base import Confirmation
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.schema.courses import confirmations, origins
+
+_STATE = PreparedQuery(
+    select(confirmations.c.confirmed_us, confirmations.c.wanted_us).filter_by(course=bindparam("course"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +22,7 @@ class ConfirmedCourse:
 
 def confirmed_course(db: Connection, course: int) -> ConfirmedCourse | None:
     """Return None for a course whose source cannot hide decks."""
-    query = select(confirmations.c.confirmed_us, confirmations.c.wanted_us).filter_by(course=course)
-    row = db.execute(query).first()
+    row = _STATE.first(db, course=course)
     return ConfirmedCourse(*row) if row else None
 
 

@@ -55,6 +55,7 @@ class Store:
 
     def __init__(self, location: str, clock: Clock = system_clock) -> None:
         self.url, self.clock = _url(location), clock
+        self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self.engine = _sqlite(self.url) if self.path else _postgres(self.url)
         # SQLite's own wait for the write lock polls, which would starve one of our threads.
         self._writer = threading.Lock() if self.path else nullcontext()
@@ -68,16 +69,12 @@ class Store:
     def __str__(self) -> str:
         return str(self.path or self.url.set(drivername="postgresql", query={}).render_as_string())
 
-    @property
-    def path(self) -> Path | None:
-        return Path(self.url.database or "") if self.url.drivername == "sqlite" else None
-
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Open a consistent view for reading, which blocks no writer."""
         with self.connect() as db:
             if self.path:
-                db.exec_driver_sql("BEGIN")
+                db.connection.cursor().execute("BEGIN")  # The pool rolls it back.
             else:
                 db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
                 db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")

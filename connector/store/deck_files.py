@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
 from sqlalchemy import Connection, bindparam, select, update
 
 from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.adapters.documents.pages.content import DeckContent
 from lector.connector.store.database import Store, now_us, upsert
 from lector.connector.store.deck_texts import load_text
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.courses import decks, editions
 from lector.connector.store.schema.reader import deck_files
+from lector.scoring.availability import Rule
 from lector.scoring.slides import Slide
 
 _FILES = (
@@ -21,7 +24,14 @@ _FILES = (
     .join(decks, decks.c.id == deck_files.c.deck)
     .join(editions, (editions.c.deck == deck_files.c.deck) & (editions.c.version == deck_files.c.revision))
 )
-_ONE_FILE = _FILES.where(deck_files.c.deck == bindparam("deck"), deck_files.c.revision == bindparam("number"))
+_ONE_FILE = PreparedQuery(
+    _FILES.where(deck_files.c.deck == bindparam("deck"), deck_files.c.revision == bindparam("number"))
+)
+_ACCESS = PreparedQuery(
+    select(decks.c.withheld, decks.c.availability)
+    .filter_by(id=bindparam("deck"), course=bindparam("course"))
+    .where(decks.c.position.is_not(None))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +72,15 @@ def recorded_keys(db: Connection, course: int) -> set[str]:
     return set(db.scalars(query.where(decks.c.course == course, *same)))
 
 
+def deck_access(db: Connection, course: int, deck: int) -> tuple[bool, Rule | None] | None:
+    """Return whether a deck is withheld, and its rule; or None if the course does not have it now."""
+    if not (row := _ACCESS.first(db, deck=deck, course=course)):
+        return None
+    return row.withheld, msgspec.convert(row.availability, Rule) if row.availability else None
+
+
 def recorded_revision(db: Connection, deck: int, revision: int) -> DeckRevision | None:
-    row = db.execute(_ONE_FILE, {"deck": deck, "number": revision}).first()
+    row = _ONE_FILE.first(db, deck=deck, number=revision)
     return DeckRevision(*row) if row else None
 
 

@@ -4,21 +4,25 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection, select
 
+from lector.connector.store import bulk
 from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.schema.access import web_keys
 
 
 def stored_key(store: Store, name: str, make: Callable[[], str]) -> str:
-    query = select(web_keys.c.value).filter_by(name=name)
     with store.read() as db:
-        if key := db.scalar(query):
-            return str(key)
+        if key := _find(db, name).get(name):
+            return key
     made = make()
     with store.write() as db:
         insert_if_absent(db, web_keys, name=name, value=made)
-        return str(db.scalar(query))
+        return _find(db, name)[name]
 
 
 def has_keys(db: Connection) -> bool:
     """Say whether a link was ever made, or a page served, from this store."""
     return db.scalar(select(web_keys.c.name).limit(1)) is not None
+
+
+def _find(db: Connection, name: str) -> dict[str, str]:
+    return bulk.lookup(db, web_keys.c.name, [name], web_keys.c.value)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from msgspec import Struct, convert, structs
-from sqlalchemy import Connection, Table, delete, insert, select
+from sqlalchemy import Connection, Table, bindparam, delete, insert, select
 
 from lector.connector.store import bulk
 from lector.connector.store.database import upsert
 from lector.connector.store.dirty_days import days_of, mark_dirty
 from lector.connector.store.identities import courses_taught, identifiers
 from lector.connector.store.persons import same_person
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.people import departures, launch_details, rosters
@@ -87,15 +88,22 @@ class Participant:
 _Person = TypeVar("_Person")
 _Row = TypeVar("_Row", Member, LaunchDetails, Departure)
 _TABLES: dict[type, Table] = {Member: members, LaunchDetails: launch_details, Departure: departures}
+_OWN_ROW = {
+    kind: PreparedQuery(select(table).filter_by(course=bindparam("course"), learner=bindparam("learner")))
+    for kind, table in _TABLES.items()
+}
+_ROSTER = PreparedQuery(select(rosters).filter_by(course=bindparam("course")))
 
 
 def rows_of(
     db: Connection, kind: type[_Row], course: int, numbers: Collection[int] | None = None
 ) -> list[_Row]:
     table = _TABLES[kind]
-    query = select(table).filter_by(course=course).order_by(table.c.learner)
-    rows = db.execute(query if numbers is None else query.where(table.c.learner.in_(numbers)))
-    return [convert(row, kind, from_attributes=True) for row in rows]
+    if numbers is None:
+        rows = list(db.execute(select(table).filter_by(course=course).order_by(table.c.learner)))
+    else:
+        rows = [row for one in sorted(numbers) for row in _OWN_ROW[kind].rows(db, course=course, learner=one)]
+    return [convert(row._asdict(), kind) for row in rows]
 
 
 def replace_rows(db: Connection, kind: type[_Row], course: int, rows: Collection[_Row]) -> None:
@@ -135,7 +143,7 @@ def by_person(
 
 
 def roster_kind(db: Connection, course: int) -> RosterKind:
-    row = db.execute(select(rosters).filter_by(course=course)).first()
+    row = _ROSTER.first(db, course=course)
     return RosterKind(row.from_platform, row.separate_groups) if row else RosterKind()
 
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete
 
 from lector.connector.store import bulk
 from lector.connector.store.database import insert_into, upsert
@@ -45,7 +45,7 @@ def advance(db: Connection, name: SharedCounter, by: int = 1) -> int:
 
 
 def shared_value(db: Connection, name: SharedValue) -> str | None:
-    return db.scalars(select(facts.c.value).where(facts.c.name == name.value)).first()
+    return bulk.lookup(db, facts.c.name, [name.value], facts.c.value).get(name.value)
 
 
 def set_shared_value(db: Connection, name: SharedValue, value: str | None) -> None:

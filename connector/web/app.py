@@ -38,7 +38,9 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
     app.mount("/api/v1", build_api(store, settings))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for pages in (
+        # Routers are tried in this order, so those of a page turn come first.
         slides,
+        reading,
         sign_in,
         lti,
         registration,
@@ -52,7 +54,6 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         reader,
         search,
         deck_downloads,
-        reading,
         picker,
         uploads,
     ):

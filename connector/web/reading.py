@@ -1,11 +1,13 @@
 """Receives the built-in reader's reports, and tells it the time."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 
 from lector.connector.access.tickets import check_ticket
 from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Receipt, Report, record
-from lector.connector.web.context import PageError
-from lector.connector.web.current_user import TheUser
+from lector.connector.web.context import AppContext, PageError, TheApp
+from lector.connector.web.current_user import TheUser, signed_in_user
 
 _ACTIONS_PER_MINUTE = 10 * MOST_ACTIONS
 
@@ -18,9 +20,19 @@ def clock(user: TheUser) -> int:
 
 
 @router.post("/reading")
-def reading(user: TheUser, report: Report) -> Receipt:
+async def reading(request: Request, context: TheApp) -> Receipt:
     """Record a report from the reader. It counts even if the deck has been withheld meanwhile."""
+    return await run_in_threadpool(_record, request, context, await request.body())
+
+
+def _record(request: Request, context: AppContext, body: bytes) -> Receipt:
+    """Do all that blocks in one go, since each change of thread is a good part of a report's cost."""
+    user = signed_in_user(request, context)
+    try:
+        report = Report.model_validate_json(body)
+    except ValidationError:
+        raise PageError(400, "bad_request") from None
     if not (shown := check_ticket(user, report.ticket)):
         raise PageError(410, "not_yours")
-    user.context.limit_rate(_ACTIONS_PER_MINUTE, "reading", user.session.learner, cost=len(report.actions))
-    return record(user.store, user.context.parser, shown, report.actions)
+    context.limit_rate(_ACTIONS_PER_MINUTE, "reading", user.session.learner, cost=len(report.actions))
+    return record(user.store, context.parser, shown, report.actions)

@@ -1,11 +1,13 @@
-"""Serves the pictures, text and images of a deck revision's pages."""
+"""Serves the pictures, text and images of a deck revision's pages.
 
-from collections.abc import Awaitable, Iterator
+These routes read their own parameters and use no dependency, which would cost more than all their other work.
+"""
+
+from collections.abc import Awaitable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from enum import IntEnum
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TypeVar
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -24,7 +26,9 @@ from lector.connector.pipeline.slides.pages import ShownRevision, text_html
 from lector.connector.web.context import AppContext, PageError
 from lector.connector.web.current_user import signed_in_user
 
-_Urgency = Literal["view", "ahead", "thumbnail"]
+T = TypeVar("T")
+_WIDTHS = {str(px): px for px in (1600, 400, 1000, 2400)}
+_PNG_WIDTHS = {str(px): px for px in (1800, 400, 1000)}
 _PRIORITIES = {"view": Priority.IN_VIEW, "ahead": Priority.AHEAD, "thumbnail": Priority.THUMBNAIL}
 _DECK = "/{role}/{course:int}/decks/{number:int}"
 _KEPT_IN_BROWSER_S = 3600
@@ -32,49 +36,29 @@ _KEPT_IN_BROWSER_S = 3600
 router = APIRouter()
 
 
-class _Width(IntEnum):
-    THUMBNAIL = 400
-    PHONE = 1000
-    SCREEN = 1600
-    ZOOMED = 2400
-
-
-class _PngWidth(IntEnum):
-    THUMBNAIL = 400
-    PHONE = 1000
-    SCREEN = 1800
-
-
 @router.get(_DECK + "/{revision:int}/{page:int}.webp")
-async def picture(
-    request: Request,
-    number: int,
-    revision: int,
-    page: int,
-    width: _Width = _Width.SCREEN,
-    priority: _Urgency = "view",
-) -> Response:
-    user, shown = await run_in_threadpool(_open, request, number, revision, page)
+async def picture(request: Request) -> Response:
+    width_px, priority = _choice(request, "width", _WIDTHS), _choice(request, "priority", _PRIORITIES)
+    user, shown, page = await run_in_threadpool(_open, request)
     headers = _caching(user, shown)
     if not shown.drawn:
         raise PageError(422, "no_pictures")
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    drawing = _context(request).pages.picture(shown, page, width, _PRIORITIES[priority])
+    drawing = _context(request).pages.picture(shown, page, width_px, priority)
     return Response(await _read(shown, drawing), media_type=PICTURE_TYPE, headers=headers)
 
 
 @router.get(_DECK + "/{revision:int}/{page:int}.json")
-async def text(
-    request: Request, number: int, revision: int, page: int, priority: _Urgency = "view"
-) -> Response:
-    user, shown = await run_in_threadpool(_open, request, number, revision, page)
-    pages, layer, html = _context(request).pages, None, None
+async def text(request: Request) -> Response:
+    priority = _choice(request, "priority", _PRIORITIES)
+    user, shown, page = await run_in_threadpool(_open, request)
+    pages, file, layer, html = _context(request).pages, shown.file, None, None
     if shown.drawn:
         with explained(shown), suppress(UnreadableDeck, DeckChanged):
-            layer = (await pages.text_layer(shown, page, _PRIORITIES[priority])).read_bytes()
+            layer = (await pages.text_layer(shown, page, priority)).read_bytes()
     else:
-        html = await pages.html(shown, page, f"{user.session.home}decks/{number}/{revision}/images/")
+        html = await pages.html(shown, page, f"{user.session.home}decks/{file.deck}/{file.revision}/images/")
     body: dict[str, object] = {"html": text_html(shown.slides[page - 1]) if html is None else html}
     if layer:
         body["layer"] = msgspec.Raw(layer)
@@ -84,24 +68,24 @@ async def text(
 
 
 @router.get(_DECK + "/{revision:int}/images/{index:int}")
-async def image(request: Request, number: int, revision: int, index: int) -> Response:
-    user, shown = await run_in_threadpool(_open, request, number, revision, 1)
+async def image(request: Request, index: int) -> Response:
+    user, shown, _ = await run_in_threadpool(_open, request)
     if not (found := await _context(request).pages.image(shown, index)):
         raise PageError(404, "not_found")
     return Response(found[0], media_type=found[1], headers=_caching(user, shown) | IMAGE_HEADERS)
 
 
 @router.get(_DECK + "/{page:int}.png")
-async def png(request: Request, number: int, page: int, width: _PngWidth = _PngWidth.SCREEN) -> Response:
+async def png(request: Request) -> Response:
     """Serve a page of the current revision, whichever that is."""
-    user, shown = await run_in_threadpool(_open, request, number, None, page)
-    headers = {"ETag": _caching(user, shown)["ETag"]}
+    user, shown, page = await run_in_threadpool(_open, request)
+    width_px, headers = _choice(request, "width", _PNG_WIDTHS), {"ETag": _caching(user, shown)["ETag"]}
     if not shown.drawn:
         raise PageError(404, "not_found")
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    priority = Priority.THUMBNAIL if width is _PngWidth.THUMBNAIL else Priority.IN_VIEW
-    drawing = _context(request).pages.png(shown, page, width, priority)
+    priority = Priority.THUMBNAIL if width_px == min(_PNG_WIDTHS.values()) else Priority.IN_VIEW
+    drawing = _context(request).pages.png(shown, page, width_px, priority)
     return Response(await _read(shown, drawing), media_type="image/png", headers=headers)
 
 
@@ -136,16 +120,23 @@ def _context(request: Request) -> AppContext:
     return context
 
 
-def _open(request: Request, number: int, revision: int | None, page: int) -> tuple[User, ShownRevision]:
-    """Check the session and the deck in one step, since each change of thread costs as much as a check."""
-    context = _context(request)
-    user = signed_in_user(request, context, for_slides=True)
+def _choice(request: Request, name: str, allowed: Mapping[str, T]) -> T:
+    """Read a parameter, whose default is the first one allowed."""
+    if (value := request.query_params.get(name, next(iter(allowed)))) not in allowed:
+        raise PageError(400, "bad_request")
+    return allowed[value]
+
+
+def _open(request: Request) -> tuple[User, ShownRevision, int]:
+    """Check the session and the deck that the address names, and return its revision and page."""
+    context, address = _context(request), request.path_params
+    user, page = signed_in_user(request, context, for_slides=True), address.get("page", 1)
     with user.store.read() as db:
-        file = open_revision(db, user, number, revision)
+        file = open_revision(db, user, address["number"], address.get("revision"))
     shown = context.pages.load(user.course.number, file)
     if not 1 <= page <= len(shown.slides):
         raise PageError(404, "not_found")
-    return user, shown
+    return user, shown, page
 
 
 def _caching(user: User, shown: ShownRevision) -> dict[str, str]:

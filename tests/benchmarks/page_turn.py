@@ -127,9 +127,8 @@ def main():
     for name in readers:
         parts = {part: median(one[name][part] for one in rounds) for part in rounds[0][name]}
         totals[name] = sum(parts.values())
-        print(
-            f"{name}: {totals[name]:.1f} ms ({', '.join(f'{part} {ms:.1f}' for part, ms in parts.items())})"
-        )
+        each = ", ".join(f"{part} {ms:.1f}" for part, ms in parts.items())
+        print(f"{name}: {totals[name]:.1f} ms ({each})")
     share = totals["now"] / totals["release"]
     return verdict("A page turn", f"{share:.2f} of the release's CPU time", "under a third", share < 1 / 3)
 

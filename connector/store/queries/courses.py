@@ -1,16 +1,20 @@
 """Lists and finds the courses in the store."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, true
+from sqlalchemy import ColumnElement, Connection, bindparam, select, true
 
 from lector.adapters.materials.files import course_id
 from lector.connector.store.course_cache import read_calendar
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.schema.courses import courses
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError, UsageError
 
 _LISTED = 20
+_COURSES = select(*courses.c["id", "iri", "title", "language", "ids", "calendar", "version"])
+_BY_NUMBER = PreparedQuery(_COURSES.filter_by(id=bindparam("number")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,16 +31,11 @@ class StoredCourse:
 
 
 def all_courses(db: Connection, where: ColumnElement[bool] = true()) -> list[StoredCourse]:
-    return [
-        StoredCourse(
-            row.id, row.iri, row.title, row.language, tuple(row.ids), read_calendar(row.calendar), row.version
-        )
-        for row in db.execute(select(courses).where(where).order_by(courses.c.iri))
-    ]
+    return [_course(row) for row in db.execute(_COURSES.where(where).order_by(courses.c.iri))]
 
 
 def course_by_number(db: Connection, number: int) -> StoredCourse | None:
-    return next(iter(all_courses(db, courses.c.id == number)), None)
+    return _course(row) if (row := _BY_NUMBER.first(db, number=number)) else None
 
 
 def find_course(db: Connection, name: str | None) -> StoredCourse:
@@ -55,6 +54,11 @@ def find_course(db: Connection, name: str | None) -> StoredCourse:
 def chosen_courses(db: Connection, name: str | None) -> list[StoredCourse]:
     """Return the named course, or all courses if no name is given."""
     return all_courses(db) if name is None else [find_course(db, name)]
+
+
+def _course(row: Any) -> StoredCourse:
+    calendar = read_calendar(row.calendar)
+    return StoredCourse(row.id, row.iri, row.title, row.language, tuple(row.ids), calendar, row.version)
 
 
 def _named(known: list[StoredCourse], name: str) -> list[StoredCourse]:

@@ -65,7 +65,7 @@ class StoredDeck:
 
     def admits(self, time_us: int, group_ids: Set[str] | None = None) -> bool:
         """Say whether a student in these groups may open it then. Without groups: whether every one may."""
-        return not self.withheld and (not self.availability or admits(self.availability, time_us, group_ids))
+        return is_open(self.withheld, self.availability, time_us, group_ids)
 
     def page_of(self, slide: int) -> int | None:
         """Return a slide's page, or None if it was removed. A page beyond the deck stays as reported."""
@@ -80,6 +80,10 @@ class CourseMatrix:
     decks: tuple[Deck, ...]
     matrix: Matrix
     topic_numbers: tuple[int, ...]
+
+
+def is_open(withheld: bool, rule: Rule | None, time_us: int, group_ids: Set[str] | None) -> bool:
+    return not withheld and (not rule or admits(rule, time_us, group_ids))
 
 
 def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:

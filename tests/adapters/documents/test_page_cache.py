@@ -112,6 +112,14 @@ def test_wrong_requests(cache, pdf):
         cache.content(pdf.with_name("gone.pdf"))
 
 
+def test_a_picture_that_takes_too_long_holds_up_no_later_one(cache, pdf, monkeypatch):
+    deck = cache.content(pdf)
+    with monkeypatch.context() as patch, pytest.raises(UnreadableDeck, match="took over"):
+        patch.setattr(sandbox, "MAX_DRAWING_SECONDS", 1e-6)
+        cache.picture(deck, 1, 4000).result()
+    assert cache.png(deck, 1, 100, Priority.IN_VIEW).result().read_bytes().startswith(b"\x89PNG")
+
+
 def test_a_failure_is_remembered_briefly(cache, pdf, jobs, now):
     pdf.write_text("<html>")
     for now[0], tries in [(0, 1), (FAILURE_KEPT_S - 1, 1), (FAILURE_KEPT_S + 1, 2)]:

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 
-import httpx2
+import httpx
 import pytest
 from anyio.to_thread import current_default_thread_limiter
 from sqlalchemy import delete
@@ -155,9 +155,9 @@ def test_a_burst_draws_a_page_once_and_holds_no_thread(room, monkeypatch):
             return run_job(child, job, *args)
 
         monkeypatch.setattr(sandbox, "run_job", held)
-        transport = httpx2.ASGITransport(ann.app)
-        async with httpx2.AsyncClient(
-            transport=transport, base_url=ann.base_url, cookies=ann.cookies
+        transport = httpx.ASGITransport(ann.app)
+        async with httpx.AsyncClient(
+            transport=transport, base_url=str(ann.base_url), cookies=ann.cookies.jar
         ) as client:
             waiting = asyncio.gather(*(client.get("decks/1/1/2.webp") for _ in range(300)))
             while len(asked) < 300 and not waiting.done():
