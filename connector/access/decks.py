@@ -9,7 +9,13 @@ from lector.connector.access.confirmation import is_unconfirmed
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User
 from lector.connector.store.database import now_us
-from lector.connector.store.deck_files import DeckRevision, deck_access, newest_revision, recorded_revision
+from lector.connector.store.deck_files import (
+    DeckRevision,
+    deck_access,
+    newest_revision,
+    recorded_revision,
+    renamed_revisions,
+)
 from lector.connector.store.queries.matrix import StoredDeck, is_open, stored_decks
 from lector.scoring.availability import Rule
 
@@ -42,17 +48,43 @@ def open_revision(db: Connection, user: User, number: int, revision: int | None)
 
     A student gets a replaced revision only in a sign-in during which they could have opened it.
     """
-    access = deck_access(db, user.course.number, number) if number < _MOST_DECKS else None
-    if not access or not _judge(db, user)(number, *access):
+    if number >= _MOST_DECKS:
         raise AccessDenied("no_deck")
-    if revision and revision <= user.course.version and (found := recorded_revision(db, number, revision)):
-        if found.replaced_us is None or user.teaches or user.signed_in_us <= found.replaced_us:
+    known = revision if revision and revision <= user.course.version else 0
+    if not _may_open(db, user, number):
+        if renamed := _renamed(db, user, number, known):
+            return renamed
+        raise AccessDenied("no_deck")
+    if found := recorded_revision(db, number, known):
+        if _was_current(user, found):
             return found
         raise DeckChanged
     deck = open_deck(db, user, number)
     if revision not in (None, deck.revision):
         raise DeckChanged
     return newest_revision(db, deck)
+
+
+def renamed_deck(db: Connection, user: User, number: int) -> tuple[StoredDeck, int] | None:
+    """Return a deleted deck, and the number of one that has its file and that this user may open."""
+    deck = stored_decks(db, user.course.number).get(number)
+    renamed = _renamed(db, user, number, deck.revision) if deck else None
+    return (deck, renamed.deck) if deck and renamed else None
+
+
+def _renamed(db: Connection, user: User, number: int, revision: int) -> DeckRevision | None:
+    """A folder knows a deck only by its name, so a renamed file is a deleted deck and a new one."""
+    twins = renamed_revisions(db, user.course.number, number, revision)
+    return next((one for one in twins if _may_open(db, user, one.deck) and _was_current(user, one)), None)
+
+
+def _was_current(user: User, revision: DeckRevision) -> bool:
+    return revision.replaced_us is None or user.teaches or user.signed_in_us <= revision.replaced_us
+
+
+def _may_open(db: Connection, user: User, number: int) -> bool:
+    access = deck_access(db, user.course.number, number)
+    return access is not None and _judge(db, user)(number, *access)
 
 
 def _judge(db: Connection, user: User) -> Callable[[int, bool, Rule | None], bool]:

@@ -84,6 +84,18 @@ def recorded_revision(db: Connection, deck: int, revision: int) -> DeckRevision 
     return DeckRevision(*row) if row else None
 
 
+def renamed_revisions(db: Connection, course: int, deck: int, revision: int) -> list[DeckRevision]:
+    """Return the revisions of a course's present decks that have this file of a deleted deck."""
+    deleted = (decks.c.id == deck, decks.c.course == course, decks.c.position.is_(None))
+    digest = db.scalar(
+        _FILES.with_only_columns(deck_files.c.digest).where(*deleted, deck_files.c.revision == revision)
+    )
+    twins = _FILES.where(
+        decks.c.course == course, decks.c.position.is_not(None), deck_files.c.digest == digest
+    )
+    return [DeckRevision(*row) for row in db.execute(twins.order_by(decks.c.id.desc()))]
+
+
 def newest_revision(db: Connection, deck: StoredDeck) -> DeckRevision:
     file = (deck.path.suffix.lower(), deck.fingerprint, None, str(deck.path), deck.markdown, deck.text)
     unrecorded = DeckRevision(deck.number, deck.revision, "", *file)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import msgspec
 from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from lector.connector.access.confirmation import is_unconfirmed
-from lector.connector.access.decks import open_deck, open_decks
+from lector.connector.access.decks import open_deck, open_decks, renamed_deck
 from lector.connector.access.tickets import issue_ticket
 from lector.connector.pipeline.slides.downloads import download_counts, downloadable
 from lector.connector.pipeline.slides.pages import ShownRevision, public_slides
@@ -36,12 +37,13 @@ def decks(user: TheUser) -> Response:
             number: (slide.title for slide in public_slides(user.store, newest_revision(db, deck)))
             for number, deck in shown.items()
         }
+        visible = user.scope(db).students if user.own_groups else None
         values = {
             "covers": {number: next(some, "") for number, some in titles.items()},
             "unconfirmed": is_unconfirmed(db, user.settings, user.course.number),
             "stopped": last_pages(db, user.session.learner, user.course.number, shown.values()),
             "downloadable": downloadable(db, shown.values()),
-            "downloaded": download_counts(db, shown, user.scope(db).students) if user.teaches else {},
+            "downloaded": download_counts(db, shown, visible) if user.teaches else {},
         }
     return user.page("decks.html", 200, decks=list(shown.values()), **values)
 
@@ -49,6 +51,8 @@ def decks(user: TheUser) -> Response:
 @router.get("/decks/{number:int}")
 async def reader(user: TheUser, number: int, page: int | None = None) -> Response:
     opened = await run_in_threadpool(_open, user, number)
+    if isinstance(opened, int):
+        return RedirectResponse(f"{user.session.home}decks/{opened}{f'?page={page}' * bool(page)}", 303)
     deck, slides = opened.deck, opened.shown.slides
     outline = await user.context.pages.outline(opened.shown)
     wanted = (opened.stopped or 1) if page is None else page
@@ -75,11 +79,15 @@ async def reader(user: TheUser, number: int, page: int | None = None) -> Respons
 @router.get("/decks/{number:int}/revision")
 def revision(user: TheUser, number: int) -> dict[str, int]:
     with user.store.read() as db:
-        return {"revision": open_deck(db, user, number).revision}
+        renamed = renamed_deck(db, user, number)
+        return {"revision": (renamed[0] if renamed else open_deck(db, user, number)).revision}
 
 
-def _open(user: CurrentUser, number: int) -> _Opened:
+def _open(user: CurrentUser, number: int) -> _Opened | int:
+    """Open a deck, or return the number that it has had since it was renamed."""
     with user.store.read() as db:
+        if renamed := renamed_deck(db, user, number):
+            return renamed[1]
         deck = open_deck(db, user, number)
         file, allowed = newest_revision(db, deck), bool(downloadable(db, [deck]))
         stopped = last_pages(db, user.session.learner, user.course.number, [deck]).get(number)

@@ -49,8 +49,8 @@ def record_download(store: Store, course: StoredCourse, deck: StoredDeck, learne
         enqueue(db, [OutboxRow(*statement, *learner_day, 0, UNKNOWN, 0, now, now, LrsSink.name)])
 
 
-def download_counts(db: Connection, decks: Collection[int], students: Container[int]) -> Counter[int]:
-    """Count, by deck, the students who have downloaded it, of those with these canonical numbers."""
+def download_counts(db: Connection, decks: Collection[int], students: Container[int] | None) -> Counter[int]:
+    """Count, by deck, the students who have downloaded it: all, or those with these canonical numbers."""
     query = select(downloads.c.deck, func.coalesce(learners.c.canonical, learners.c.id)).distinct()
     query = query.join(learners, learners.c.id == downloads.c.learner).where(downloads.c.deck.in_(decks))
-    return Counter(deck for deck, learner in db.execute(query) if learner in students)
+    return Counter(deck for deck, learner in db.execute(query) if students is None or learner in students)

@@ -93,7 +93,10 @@ def test_a_replaced_revision_is_kept_for_two_days(room):
 def test_no_answer_of_an_h5p_task_is_shown_found_or_a_topic(room):
     tasks = [
         ("H5P.AdvancedText 1.1", {"text": "<h2>Sorting</h2>"}),
-        ("H5P.Blanks 1.14", {"questions": ["<p>Quicksort takes *quadratic* time</p>"]}),
+        (
+            "H5P.Blanks 1.14",
+            {"text": "Fill in the gap", "questions": ["<p>Quicksort takes *quadratic* time</p>"]},
+        ),
         ("H5P.DragText 1.10", {"textField": "Bubble sort is *quadratic:answers* too"}),
     ]
     elements = [
@@ -109,7 +112,7 @@ def test_no_answer_of_an_h5p_task_is_shown_found_or_a_topic(room):
     ann, teacher = room.enter(), room.enter(None)
     view = view_of(ann)
     shown = all_that_is_shown(ann, view) + teacher.get("topics").text.lower()
-    assert view["kind"] == "html" and "quicksort takes" in shown
+    assert view["kind"] == "html" and "fill in the gap" in shown
     assert "quadratic" not in shown and "answers" not in shown
     allowed = teacher.post("decks/1/download", data={"form_token": form_token(teacher), "allowed": "true"})
     assert (allowed.status_code, ann.get("decks/1/download").status_code) == (422, 403)

@@ -6,9 +6,10 @@ import shutil
 import httpx
 import pytest
 from anyio.to_thread import current_default_thread_limiter
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from lector.adapters.documents import sandbox
+from lector.connector.store.schema.courses import decks
 from lector.connector.store.schema.reader import deck_files
 from tests.adapters.documents.office_files import red_png
 from tests.connector.web.reading_room import picture_of, slide_of, view_of, words_of
@@ -110,6 +111,22 @@ def test_a_file_that_changed_before_it_was_kept_is_never_drawn(room):
     }
     room.site.refresh()
     assert slide_of(ann, view, 1, ".webp").status_code == 409
+
+
+def test_a_renamed_deck_stays_open_until_it_is_withheld(room):
+    path = room.pdf("a.pdf", TITLES)
+    room.site.refresh()
+    ann = room.enter()
+    old = view_of(ann)
+    path.rename(room.folder / "b.pdf")
+    assert words_of(slide_of(ann, old, 2)).startswith("Stacks")
+    room.site.refresh()
+    assert words_of(slide_of(ann, old, 3)).startswith("Heaps")
+    assert ann.get("decks/1/revision").json() == {"revision": old["revision"]}
+    assert (view_of(ann, page=3)["title"], view_of(ann, page=3)["start"]) == ("b.pdf", 3)
+    with room.site.store.write() as db:
+        db.execute(update(decks).filter_by(name="b.pdf").values(withheld=True))
+    assert [ann.get(f"decks/1{path}").status_code for path in ("", "/1/3.json", "/revision")] == [404] * 3
 
 
 def test_a_deleted_deck_is_closed_in_every_revision(room):
