@@ -103,7 +103,7 @@ def rows_of(
         rows = list(db.execute(select(table).filter_by(course=course).order_by(table.c.learner)))
     else:
         rows = [row for one in sorted(numbers) for row in _OWN_ROW[kind].rows(db, course=course, learner=one)]
-    return [convert(row._asdict(), kind) for row in rows]
+    return [convert(row, kind, from_attributes=True) for row in rows]
 
 
 def replace_rows(db: Connection, kind: type[_Row], course: int, rows: Collection[_Row]) -> None:

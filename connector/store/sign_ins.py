@@ -66,4 +66,4 @@ def end(db: Connection, ending: Collection[SignIn], reason: Ending) -> None:
 
 def _select(db: Connection, column: str, values: Iterable[int | str]) -> list[SignIn]:
     rows = (row for value in set(values) for row in _BY[column].rows(db, now=now_us(db), value=value))
-    return [convert(row._asdict(), SignIn) for row in rows]
+    return [convert(row, SignIn, from_attributes=True) for row in rows]

@@ -27,7 +27,7 @@ from tests.connector.running import write_settings
 from tests.services.server import wait_for
 
 HERE, RELEASE = Path(__file__).parents[2], "68f4e60"
-PAGES, ROUNDS, TURNS = 20, 7, 100
+PAGES, ROUNDS, TURNS = 10, 5, 100
 
 
 @contextmanager
@@ -94,13 +94,16 @@ class Reader:
     def round(self):
         """Milliseconds for one request of each kind."""
         fetches = {name: lambda at=at: self.fetch(at) for name, at in self.addresses.items()}
-        spent = {}
-        for name, ask in {"report": self.report, **fetches}.items():
-            before = self.cpu_ms()
-            for _ in range(TURNS):
-                ask()
-            spent[name] = (self.cpu_ms() - before) / TURNS
-        return spent
+        return {name: self.cost_ms(ask) for name, ask in {"report": self.report, **fetches}.items()}
+
+    def constant(self):
+        self.client.get(self.client.base_url.join("/highlighting.css")).raise_for_status()
+
+    def cost_ms(self, ask):
+        before = self.cpu_ms()
+        for _ in range(TURNS):
+            ask()
+        return (self.cpu_ms() - before) / TURNS
 
     def cpu_ms(self):
         """User and system time of all the server's threads."""
@@ -123,6 +126,8 @@ def main():
         readers = {name: stack.enter_context(served(path, folder / name)) for name, path in checkouts.items()}
         # The first round fills the caches.
         rounds = [{name: reader.round() for name, reader in readers.items()} for _ in range(1 + ROUNDS)][1:]
+        least_ms = readers["now"].cost_ms(readers["now"].constant)
+    print(f"A request that checks nothing and gives a constant: {least_ms:.1f} ms")
     totals = {}
     for name in readers:
         parts = {part: median(one[name][part] for one in rounds) for part in rounds[0][name]}

@@ -10,9 +10,9 @@ def test_a_prepared_query_gives_what_sqlalchemy_gives(site):
     site.refresh()
     query = select(decks).filter_by(course=bindparam("course"))
     with site.store.read() as db:
-        expected = db.execute(query, {"course": 1}).one()._asdict()
+        expected = db.execute(query, {"course": 1}).one()
         row = PreparedQuery(query).first(db, course=1)
-        assert row._asdict() == expected and row.withheld is False
+        assert tuple(row) == tuple(expected) and row.withheld is False
         assert PreparedQuery(query).first(db, course=2) is None
 
 
