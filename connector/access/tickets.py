@@ -35,7 +35,7 @@ def check_ticket(user: User, token: str) -> ShownDeck | None:
     secret, time_us = ticket_secret(user.store), user.store.clock() - _DELIVERY_US
     if not (ticket := verified(secret, Ticket, token, time_us)):
         first_release = verified(signing_secret(user.store), Ticket, token, time_us)
-        return first_release and _by_numbers(user, first_release)
+        return _by_numbers(user, first_release) if first_release else None
     if ticket.holder != _holder(secret, user):
         raise AccessDenied("not_yours")
     material = Material(ticket.material, user.course.id, BY_TEXT + ticket.text)

@@ -35,6 +35,12 @@ def open_reader(view):
     expect(view.locator("#reader")).to_be_focused()
 
 
+def wait_until_fetched(page, *paths):
+    fetched = "(path) => performance.getEntries().some(({ name }) => name.includes(path))"
+    for path in paths:
+        page.wait_for_function(fetched, arg=path)
+
+
 def page_seconds(site):
     return {key[2]: seconds for key, seconds in site.slide_times().items()}
 
@@ -58,6 +64,7 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
         open_reader(frame)
         expect(frame.get_by_role("button", name="What is recorded")).to_be_visible()
         expect(frame.locator(".slide:visible img")).not_to_have_js_property("naturalWidth", 0)
+        wait_until_fetched(page.frames[-1], "/2.webp", "/3.webp", "/3.json")
         moments = []
         for dwell in (1, 2, 1.5):
             time.sleep(dwell)
@@ -72,7 +79,8 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
             [moments[1] - moments[0], moments[2] - moments[1]], abs=0.7
         )
         assert asked
-        assert [url for url in asked if not url.startswith((platform.url, platform.tool))] == []
+        ours = (platform.url, platform.tool)
+        assert [url for url in asked if not url.removeprefix("blob:").startswith(ours)] == []
 
         teacher = context.new_page()
         teacher.goto(f"{platform.url}/window?hint=9,Instructor,2")
@@ -103,6 +111,7 @@ def test_a_phone_swipes_through_a_loss_of_network_with_no_kafka_and_no_lrs(sqlit
         page.goto(f"{platform.url}/window?hint=7,Learner,2")
         open_reader(page)
         assert page.evaluate("() => document.documentElement.scrollWidth") == 375
+        wait_until_fetched(page, "/2.webp", "/2.json")
         context.set_offline(True)
         y = page.locator(".stage").bounding_box()["y"] + 50
         touch = context.new_cdp_session(page)
@@ -111,7 +120,7 @@ def test_a_phone_swipes_through_a_loss_of_network_with_no_kafka_and_no_lrs(sqlit
             touch.send("Input.dispatchTouchEvent", event)
         expect(page.locator("#page")).to_have_value("2")
         assert "heading" in page.locator(".slide:visible").aria_snapshot()
-        expect(page.get_by_text("There is no connection")).to_be_visible()
+        expect(page.get_by_text("Your reading is kept in this browser")).to_be_visible()
         # A browser without a screen never hides a tab, so the page is told that it is hidden.
         page.evaluate("""() => {
             Object.defineProperty(document, "visibilityState", { value: "hidden" });

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 import pytest
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from lector.connector.config.clock import system_clock
 from lector.connector.store.schema.events import dirty
 from lector.scoring.reading.events import DAY
 from tests.connector.site import lector, sitting
-from tests.connector.web.test_browser import serving, verbs
+from tests.connector.web.test_browser import serving, verbs, wait_until_fetched
 
 TITLES = ["Recursion", "Closures", "Monads"]
 # The page notes when its slides came and went, so that a slow machine changes no expectation.
@@ -22,6 +21,12 @@ NOTE_TIMES = """
     window.hiddenAt = [];
     document.addEventListener("slide-shown", ({ detail }) => (shown[detail.page] ??= Date.now() / 1000));
     document.addEventListener("slide-hidden", () => hiddenAt.push(Date.now() / 1000));
+    new BroadcastChannel("lector:reading").onmessage = ({ data }) => {
+        if (data.claim === null) window.handedBack ??= Date.now() / 1000;
+    };
+    addEventListener("pagehide", () => {
+        if (Object.keys(shown).length) localStorage.leftAt = Date.now() / 1000;
+    });
 """
 
 
@@ -90,18 +95,17 @@ def leave(page, after_s=1.5):
     return page.evaluate("() => (dispatchEvent(new Event('pagehide')), Date.now() / 1000)")
 
 
-def wait_until_fetched(page, *paths):
-    fetched = "(path) => performance.getEntries().some(({ name }) => name.includes(path))"
-    for path in paths:
-        page.wait_for_function(fetched, arg=path)
-
-
 def sign_out(page):
     with page.expect_navigation():
         return page.evaluate("""() => {
             document.querySelector("form[action$=leave] button").click();
             return Date.now() / 1000;
         }""")
+
+
+def left_at(page):
+    """When a reader in this browser was last left."""
+    return float(page.evaluate("() => localStorage.leftAt"))
 
 
 def kept(page):
@@ -126,14 +130,17 @@ def test_the_first_window_goes_on_counting_when_a_second_is_closed(student, othe
     second, taken = student.open(other)
     turned = turn(second, 2)
     second.wait_for_timeout(1500)
-    closed = time.time()
+    page.evaluate("() => delete window.handedBack")
     second.goto("about:blank")
-    end = leave(page, after_s=3)
-    expected = {("a.md", 1): taken - start + end - closed, (other, 2): closed - turned}
+    resumed = page.wait_for_function("() => window.handedBack").json_value()
+    page.wait_for_timeout(3000)
+    closed = left_at(page)
+    end = leave(page, after_s=0)
+    expected = {("a.md", 1): taken - start + end - resumed, (other, 2): closed - turned}
     expected[other, 1] = expected.get((other, 1), 0) + turned - taken
     seconds = student.seconds(3)
     assert seconds == about(expected)
-    assert sum(seconds.values()) == about(end - start)
+    assert sum(seconds.values()) == about(end - start - (resumed - closed))
 
 
 def test_of_two_windows_side_by_side_the_one_last_used_counts(student):
@@ -142,12 +149,13 @@ def test_of_two_windows_side_by_side_the_one_last_used_counts(student):
     right, taken = student.open("graphs.pdf")
     turned = turn(left, 2, after_s=2)
     back = leave(left)
+    resumed = right.wait_for_function("() => window.handedBack").json_value()
     end = leave(right)
     assert student.seconds(4) == about(
         {
             ("a.md", 1): taken - start,
             ("a.md", 2): back - turned,
-            ("graphs.pdf", 1): turned - taken + end - back,
+            ("graphs.pdf", 1): turned - taken + end - resumed,
         }
     )
 
@@ -242,10 +250,9 @@ def test_back_from_an_advised_slide_shows_the_new_figures(student):
     advice.get_by_role("link").first.click()
     first = page.wait_for_function("() => shown[2]").json_value()
     page.wait_for_timeout(3000)
-    end = time.time()
     page.go_back()
     student.seconds(1)
     (spent,) = (seconds for key, seconds in student.site.slide_times().items() if key[0] == "7")
-    assert spent == about(end - first)
+    assert spent == about(left_at(page) - first)
     expect(advice).to_contain_text(re.compile(rf"\b{round(spent)} s"))
     expect(page.locator(".tiles dd").first).to_have_text(f"{round(spent)} s")
