@@ -4,7 +4,7 @@ import { stored } from "./outbox.js";
 import { listen } from "./reader/input.js";
 import { message, pages, reader, view } from "./reader/page.js";
 import { closePanel, markPage, openPanel, togglePanel } from "./reader/panel.js";
-import "./reader/search.js";
+import { continueSearch } from "./reader/search.js";
 import { retry, show } from "./reader/slide.js";
 import { fit, zoomBy } from "./reader/zoom.js";
 
@@ -132,5 +132,6 @@ document.addEventListener("reading-state", ({ detail }) => {
 });
 
 byId("first-visit").hidden = Boolean(stored((all) => all.getItem(NOTICE_SEEN)));
+continueSearch();
 goTo(firstPage());
 focusSlide();

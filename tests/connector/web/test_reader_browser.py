@@ -86,13 +86,13 @@ def box(page, selector=".slide"):
     return page.locator(selector).bounding_box()
 
 
-def touch(page, *steps):
+def touch(page, *steps, **more):
     """Each step lists the fingers' positions."""
     session = page.context.new_cdp_session(page)
     for at, fingers in enumerate((*steps, [])):
         kind = "touchStart" if at == 0 else "touchMove" if fingers else "touchEnd"
         points = [{"x": x, "y": y} for x, y in fingers]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, **more})
 
 
 def test_the_slide_fills_a_frame_of_moodles_size(reading):
@@ -218,6 +218,29 @@ def test_a_pinch_zooms_and_a_swipe_then_pans(reading):
         assert page.locator("#page").input_value() == "1"
 
 
+def test_a_double_tap_zooms_in_and_out(reading):
+    with reading("many", viewport=UPRIGHT, **PHONE) as page:
+        shown(page, 1)
+        for width in ("937px", "375px"):
+            now = time.time()
+            for moment in (now, now + 0.1):
+                touch(page, [(200, 330)], timestamp=moment)
+            expect(page.locator(".slide")).to_have_css("width", width)
+
+
+def test_the_wheel_turns_and_the_text_can_take_the_pictures_place(reading):
+    with reading("many") as page:
+        shown(page, 1)
+        page.locator(".slide").hover()
+        page.mouse.wheel(0, 100)
+        shown(page, 2)
+        button(page, "Menu").click()
+        page.get_by_label("Show as text").check()
+        press(page, "Escape")
+        expect(page.get_by_text("All about Small B.")).to_be_in_viewport(ratio=1)
+        expect(page.locator(".slide img")).to_have_count(0)
+
+
 @pytest.mark.parametrize(
     ("status", "words"), [(503, "because the server is busy"), (500, "because it could not be loaded")]
 )
@@ -323,7 +346,7 @@ def test_thumbnails_contents_search_and_the_menu_by_keyboard_alone(reading):
         shown(page, 4)
         press(page, "Escape", "?")
         expect(page.get_by_role("dialog", name="Keys")).to_be_visible()
-        press(page, "ArrowRight", "Escape", "/")
+        press(page, "ArrowRight", "Escape", "Control+f")
         page.keyboard.type("Dijkstra")
         press(page, "ArrowLeft", "Home")
         expect(page.locator("#search mark").first).to_have_text("Dijkstra")
@@ -331,6 +354,10 @@ def test_thumbnails_contents_search_and_the_menu_by_keyboard_alone(reading):
         press(page, "Tab", "Enter")
         expect(page.get_by_role("heading", level=1)).to_contain_text("graphs")
         expect(page.locator(".slide")).to_contain_text("Dijkstra")
+        expect(page.locator("#search mark").first).to_have_text("Dijkstra")
+        marked = """() => [...CSS.highlights.get("found") ?? []].map(
+            (range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
+        assert set(page.evaluate(marked)) == {"Dijkstra"}
         button(page, "Menu").press("Enter")
         page.get_by_role("link", name="日本語").press("Enter")
         expect(page.locator(".slide")).to_contain_text("Dijkstra")

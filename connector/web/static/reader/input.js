@@ -1,10 +1,13 @@
 // Turns keys, swipes, pinches and the mouse wheel into the reader's actions.
 
 import { reader, stage } from "./page.js";
-import { zoomBy } from "./zoom.js";
+import { fit, zoomBy } from "./zoom.js";
 
 const LINE_PX = 60;
 const SWIPE_PX = 50;
+const TAP_PX = 20;
+const DOUBLE_TAP_MS = 300;
+const DOUBLE_TAP_ZOOM = 2.5;
 // A touchpad goes on sending wheel events after the fingers have left it. They are one gesture.
 const GESTURE_GAP_MS = 120;
 const KEYS = { Home: "first", End: "last", Escape: "close_panel" };
@@ -51,8 +54,10 @@ function listenToKeys(actions, turn) {
   }
 
   addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
-    const action = actionFor(event);
+    if (event.defaultPrevented || event.isComposing || event.altKey) return;
+    // The browser's own search sees one slide only. It is still there, at a second press.
+    const finds = event.key === "f" && !event.target.closest("#search, dialog");
+    const action = event.ctrlKey || event.metaKey ? finds && actions.search : actionFor(event);
     if (!action) return;
     event.preventDefault();
     action();
@@ -61,7 +66,7 @@ function listenToKeys(actions, turn) {
 
 function listenToTouch(turn) {
   const spread = ([a, b]) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-  let [swipe, pinched] = [null, 0];
+  let [swipe, pinched, tappedAt] = [null, 0, -Infinity];
 
   stage.addEventListener("touchstart", ({ touches, target }) => {
     const [{ clientX: x, clientY: y }] = touches;
@@ -79,11 +84,20 @@ function listenToTouch(turn) {
     pinched = spread([a, b]);
   }, { passive: false });
 
-  stage.addEventListener("touchend", ({ changedTouches: [end] }) => {
+  stage.addEventListener("touchend", (event) => {
+    const [end] = event.changedTouches;
     if (!swipe || visualViewport.scale > 1.05 || !getSelection().isCollapsed) return;
     const across = swipe.x - end.clientX;
     const isSwipe = Math.abs(across) > Math.max(SWIPE_PX, 2 * Math.abs(end.clientY - swipe.y));
     if (isSwipe && !swipe.pans.includes(Math.sign(across))) turn(across);
+
+    const isTap = Math.hypot(across, end.clientY - swipe.y) < TAP_PX && event.target.closest(".drawn");
+    const isSecond = isTap && event.timeStamp - tappedAt < DOUBLE_TAP_MS;
+    tappedAt = isTap && !isSecond ? event.timeStamp : -Infinity;
+    if (!isSecond) return;
+    event.preventDefault();
+    if (swipe.pans.length) fit("page");
+    else zoomBy(DOUBLE_TAP_ZOOM, swipe);
   });
 }
 

@@ -82,7 +82,7 @@ function explain(reason) {
 
 /** Replace the slide on the stage. Without one, show the sign of loading. */
 function place(slide, aspect) {
-  if ([stage, missing].some((part) => part.contains(document.activeElement))) reader.focus({ preventScroll: true });
+  if (document.activeElement?.closest(".slide, #missing")) reader.focus({ preventScroll: true });
   missing.hidden = true;
   loading.hidden = Boolean(slide);
   stage.setAttribute("aria-busy", !slide);
