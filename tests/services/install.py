@@ -22,6 +22,8 @@ CACHE = Path(
 KAFKA_VERSION = "4.1.0"
 RALPH_VERSION = "5.1.0"
 LEARNING_LOCKER_VERSION = "7.8.0"
+AXE_VERSION = "4.14.1"
+PUPPETEER_VERSION = "24.43.1"
 
 POM = f"""<project>
   <modelVersion>4.0.0</modelVersion>
@@ -108,12 +110,22 @@ def _ralph(folder):
     _run(folder, *uv, "pip", "install", "--compile-bytecode", "--python", "env/bin/python", ralph, "requests")
 
 
-def _learning_locker(folder):
-    npm = program("npm", "Node")
+def _npm_install(folder, *packages):
     (folder / "package.json").write_text('{"private": true}')
+    _run(folder, program("npm", "Node"), "install", "--ignore-scripts", "--no-audit", "--no-fund", *packages)
+
+
+def _learning_locker(folder):
     server = f"@learninglocker/xapi-statements@{LEARNING_LOCKER_VERSION}"
-    quietly = ["--ignore-scripts", "--no-audit", "--no-fund"]
-    _run(folder, npm, "install", *quietly, server, "@learninglocker/xapi-validation@4")
+    _npm_install(folder, server, "@learninglocker/xapi-validation@4")
+
+
+def _axe(folder):
+    _npm_install(folder, f"axe-core@{AXE_VERSION}")
+
+
+def _puppeteer(folder):
+    _npm_install(folder, f"puppeteer-core@{PUPPETEER_VERSION}")
 
 
 # name: version, what installing it takes, how
@@ -123,6 +135,8 @@ SERVERS = {
     "deploy-tools": ("any", "micromamba and apt-get", _deploy_tools),
     "ralph": (RALPH_VERSION, "uv", _ralph),
     "learning-locker": (LEARNING_LOCKER_VERSION, "Node and npm", _learning_locker),
+    "axe": (AXE_VERSION, "Node and npm", _axe),
+    "puppeteer": (PUPPETEER_VERSION, "Node and npm", _puppeteer),
 }
 
 
