@@ -395,3 +395,16 @@ def test_a_hidden_slide_is_skipped(sqlite_site, chromium):
         assert page.locator("#thumbnails a").evaluate_all("all => all.map(a => a.dataset.page)") == list(
             "134"
         )
+
+
+def test_the_menu_offers_the_pdf_once_the_teacher_allows_it(served, reading, chromium):
+    with reading("graphs") as page, served.signed_in(chromium, None, viewport=UPRIGHT) as teacher:
+        expect(page.get_by_text("Download the PDF")).to_have_count(0)
+        teacher.goto(f"{teacher.home}decks")
+        with teacher.expect_navigation():
+            teacher.get_by_role("button", name=re.compile("Allow download.*graphs")).click()
+        page.reload()
+        button(page, "Menu").click()
+        with page.expect_download() as started:
+            page.get_by_text("Download the PDF").click()
+        assert started.value.path().read_bytes().startswith(b"%PDF")
