@@ -1,6 +1,6 @@
 // Lists the deck's annotations in the panel: in full for the slide in view, and as links for the others.
 
-import { element, turnOnClick } from "../reader/page.js";
+import { element, pages, turnOnClick } from "../reader/page.js";
 import { byId, message, panel } from "./page.js";
 
 const EXCERPT = 80;
@@ -35,7 +35,7 @@ export function drawLists(all, page, missing, actions) {
   if (drawn === (drawn = JSON.stringify([all, page, [...missing]]))) return;
   const focused = panel.contains(document.activeElement) && document.activeElement;
   const here = all.filter((one) => one.page === page);
-  const elsewhere = all.filter((one) => one.page !== page).sort((a, b) => a.page - b.page);
+  const elsewhere = all.filter((one) => one.page !== page && pages.includes(one.page)).sort((a, b) => a.page - b.page);
   byId("annotations-here").replaceChildren(...here.map((one) => entry(one, missing.has(one.id), actions)));
   byId("annotations-elsewhere").replaceChildren(...elsewhere.map(link));
   byId("annotation-none").hidden = here.length > 0;
