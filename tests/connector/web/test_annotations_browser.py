@@ -7,6 +7,7 @@ from sqlalchemy import select
 from lector.connector.store.schema.annotations import annotations
 from tests.adapters.documents.files import slide, write_pdf
 from tests.connector.web.served import Served
+from tests.connector.web.test_accessibility import audit, axe  # noqa: F401
 from tests.services.server import wait_for
 
 expect.set_options(timeout=30_000)
@@ -43,7 +44,7 @@ def marked(page):
     return "".join(page.locator("mark.highlighted").all_text_contents())
 
 
-def test_annotations_survive_an_outage_a_reload_and_a_revision(served, chromium):
+def test_annotations_survive_an_outage_a_reload_and_a_revision(served, chromium, audit):  # noqa: F811
     with served.signed_in(chromium) as page:
         page.goto(f"{page.home}decks/1")
         item = page.locator(".slide li").first
@@ -63,6 +64,7 @@ def test_annotations_survive_an_outage_a_reload_and_a_revision(served, chromium)
         expect(page.get_by_label("Note on slide 1")).to_have_value(NOTE)
         button(page, "Save").click()
         expect(page.get_by_text("could not be saved yet").first).to_be_visible()
+        audit(page)
 
         served.site.deck("a.md", []).write_text(f"# Welcome\n\n---\n\n{STACKS}\n\nMore.\n\n---\n\n# Queues")
         served.site.refresh()
@@ -73,6 +75,7 @@ def test_annotations_survive_an_outage_a_reload_and_a_revision(served, chromium)
 
         page.goto(page.home)
         expect(page.locator("#annotations .written")).to_have_text(NOTE)
+        audit(page)
         page.locator("#annotations a").first.click()
         expect(page.locator("#page")).to_have_value("2")
         expect(page.locator("mark.highlighted")).to_have_count(3)
@@ -85,9 +88,10 @@ def test_annotations_survive_an_outage_a_reload_and_a_revision(served, chromium)
         assert marked(page) == ""
         button(page, "Undo").press("Enter")
         saved(served, first[1], ("note", f"{NOTE}!"), first[0])
+    assert audit.faults == []
 
 
-def test_a_line_of_a_picture_is_highlighted_on_a_phone_and_grows_with_it(served, chromium):
+def test_a_line_of_a_picture_is_highlighted_on_a_phone_and_grows_with_it(served, chromium, audit):  # noqa: F811
     phone = {"has_touch": True, "is_mobile": True, "viewport": {"width": 375, "height": 667}}
     with served.signed_in(chromium, locale="ja", **phone) as page:
         page.goto(f"{page.home}decks/2")
@@ -97,8 +101,10 @@ def test_a_line_of_a_picture_is_highlighted_on_a_phone_and_grows_with_it(served,
         page.locator("#annotation-picker select").select_option(index=1)
         button(page, "この行をハイライト").tap()
         saved(served, ("bookmark", ""), ("highlight", "A heap keeps its least key on top."))
+        audit(page)
         mark, picture = page.locator("mark.highlighted").first, page.locator(".slide img")
         before = [one.bounding_box()["width"] for one in (mark, picture)]
         page.locator("[data-action=zoom_in]").tap()
         after = [one.bounding_box()["width"] for one in (mark, picture)]
         assert after[0] / before[0] == pytest.approx(after[1] / before[1], rel=0.02) != 1
+    assert audit.faults == []
