@@ -50,3 +50,9 @@ def chromium():
         pytest.skip("needs Debian's chromium")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
+
+
+@pytest.fixture
+def room_on_each_database(site):
+    with closing(Room(site)) as opened:
+        yield opened

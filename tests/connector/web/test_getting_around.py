@@ -55,7 +55,8 @@ def test_search_gives_fifty_slides_at_most(room):
     assert len(found(ann, "queue")) == 50 and "the first 50 of 500 slides" in ann.get("search?q=queue").text
 
 
-def test_another_device_continues_at_the_same_slide_in_a_new_revision(room):
+def test_another_device_continues_at_the_same_slide_in_a_new_revision(room_on_each_database):
+    room = room_on_each_database
     room.pdf("a.pdf", TITLES)
     room.site.refresh()
     laptop, phone = room.enter(), room.enter()
@@ -80,7 +81,8 @@ def test_an_address_leads_to_its_slide_through_a_sign_in(room):
     assert str(browser.get(room.link("ann")).url).endswith("/student/1/")
 
 
-def test_a_download_needs_the_teacher_and_is_recorded_without_reading_time(room):
+def test_a_download_needs_the_teacher_and_is_recorded_without_reading_time(room_on_each_database):
+    room = room_on_each_database
     room.pdf("講義 1.pdf", TITLES)
     room.site.refresh()
     ann, teacher = room.enter(), room.enter(None)

@@ -11,8 +11,8 @@ from lector.adapters.documents import sandbox
 from lector.connector.pipeline.slides.preparer import Preparer
 from lector.connector.store.schema.reader import deck_files
 from lector.scoring.reading.events import DAY
-from tests.adapters.documents.office_files import libreoffice, write_lecture  # noqa: F401
-from tests.connector.web.reading_room import form_token, picture_of, slide_of, view_of
+from tests.adapters.documents.office_files import libreoffice, write_docx, write_lecture  # noqa: F401
+from tests.connector.web.reading_room import form_token, picture_of, slide_of, view_of, words_of
 
 
 def all_that_is_shown(browser, view):
@@ -72,6 +72,16 @@ def test_a_pptx_is_converted_ahead_and_its_download_has_nothing_hidden(room, mon
     assert "All about stacks" in shown and "answers" not in shown.lower() and "whisper" not in shown.lower()
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("libreoffice")
+def test_a_word_file_is_drawn(room):
+    write_docx(room.folder / "a.docx", ["Queues", "Stacks"])
+    room.site.refresh()
+    ann = room.enter()
+    view = view_of(ann)
+    assert view["kind"] == "pictures" and "Stacks" in words_of(slide_of(ann, view, 2))
+
+
 def test_a_replaced_revision_is_kept_for_two_days(room):
     room.pdf("a.pdf", ["Queues"])
     room.site.refresh()
@@ -117,3 +127,12 @@ def test_no_answer_of_an_h5p_task_is_shown_found_or_a_topic(room):
     allowed = teacher.post("decks/1/download", data={"form_token": form_token(teacher), "allowed": "true"})
     assert (allowed.status_code, ann.get("decks/1/download").status_code) == (422, 403)
     assert "This deck has no PDF to download." in teacher.get("decks").text
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("libreoffice")
+def test_a_word_file_can_be_uploaded(campus, tmp_path):
+    write_docx(tmp_path / "a.docx", ["Queues"])
+    reply = campus.submit(campus.picker(), ("file", ("a.docx", (tmp_path / "a.docx").read_bytes())))
+    assert reply.status_code == 200
+    assert [path.suffix for path in (campus.site.settings.data_dir / "uploads").iterdir()] == [".docx"]

@@ -113,7 +113,8 @@ def test_a_file_that_changed_before_it_was_kept_is_never_drawn(room):
     assert slide_of(ann, view, 1, ".webp").status_code == 409
 
 
-def test_a_renamed_deck_stays_open_until_it_is_withheld(room):
+def test_a_renamed_deck_stays_open_until_it_is_withheld(room_on_each_database):
+    room = room_on_each_database
     path = room.pdf("a.pdf", TITLES)
     room.site.refresh()
     ann = room.enter()
