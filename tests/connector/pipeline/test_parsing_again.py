@@ -34,7 +34,9 @@ def as_released(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(formats, "_PARSER_VERSIONS", {})
         patch.setattr(
-            snapshot, "read_decks", lambda paths, *rest: read(paths, *rest[:2], dict.fromkeys(paths, "plain"))
+            snapshot,
+            "read_decks",
+            lambda paths, *rest, **_: read(paths, *rest[:2], dict.fromkeys(paths, "plain")),
         )
         yield patch
 
