@@ -123,16 +123,15 @@ def test_a_loading_slide_has_a_sign_and_is_not_shown(reading):
 
 
 def test_the_page_in_view_comes_first_and_flicking_asks_for_none_of_those_passed(reading):
-    with reading("many") as page:
+    with reading("many", lambda page: page.clock.install()) as page:
         with page.expect_response("**/6.json*"):
             shown(page, 1)
         assert [(n, why) for n, _, why in page.pictures] == [("1", "view"), ("2", "ahead"), ("3", "ahead")]
-        page.evaluate("""async () => {
-            for (let turns = 0; turns < 38; turns++) {
-                document.querySelector("#next").click();
-                await new Promise(setTimeout);
-            }
-        }""")
+        page.clock.pause_at(page.evaluate("() => Date.now()") / 1000 + 60)
+        for _ in range(38):
+            press(page, "ArrowRight")
+            page.clock.run_for(100)
+        page.clock.resume()
         shown(page, 39)
         assert [n for n, _, why in page.pictures if why == "view"] == ["1", "39"]
         assert {n for n, _, _ in page.pictures} <= {"1", "2", "3", "37", "38", "39"}
