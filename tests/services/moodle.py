@@ -4,7 +4,8 @@
         settings = MoodleSettings(url=moodle.url, token=moodle.token, courses=(2,))
 
 The recordings give a file's size and SHA-1 only, so files are small PDFs made here, or those given to
-`put_file`. `replay_wire` switches to the richer course in moodle-wire. `unrestricted` and `add_module` make replies that were written from Moodle's source, not recorded.
+`put_file`. `replay_wire` switches to the richer course in moodle-wire. `unrestricted` and `add_module`
+make replies that were written from Moodle's source, not recorded.
 """
 
 import hashlib
