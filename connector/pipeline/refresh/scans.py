@@ -109,12 +109,14 @@ def expire(db: Connection, course: int) -> None:
 
 
 def save_problems(store: Store, problems: Sequence[str], present: Collection[str] | None) -> None:
-    """Record what kept courses from being found, and forget never-built sources that are not `present`."""
+    """Record what kept courses from being found, and forget the failures of sources not `present`."""
     with store.write() as db:
         set_shared_value(db, SharedValue.SOURCE_PROBLEMS, json.dumps(problems) if problems else None)
         if present is not None:
-            unbuilt = set(db.scalars(select(origins.c.origin).filter_by(course=None)))
-            db.execute(delete(origins).where(origins.c.origin.in_(unbuilt.difference(present))))
+            failed = select(origins.c.origin).where(origins.c.course.is_(None) | origins.c.error.is_not(None))
+            gone = origins.c.origin.in_(set(db.scalars(failed)).difference(present))
+            db.execute(delete(origins).where(gone).filter_by(course=None))
+            db.execute(update(origins).where(gone).values(error=None))
 
 
 def save_teacher_choices(db: Connection, course: int, choices: TopicChoices) -> None:

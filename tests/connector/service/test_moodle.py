@@ -174,6 +174,15 @@ def test_status_names_a_deleted_course_until_it_is_taken_out(start, sqlite_site,
     assert "course 4" not in status(start(sqlite_site, courses=[2, 5]))
 
 
+def test_a_course_deleted_after_it_was_built_stops_failing_once_it_is_taken_out(start, sqlite_site, moodle):
+    moodle.copies = [5]
+    start(sqlite_site, courses=[2, 5])
+    moodle.copies = []
+    assert "lists no course 5" in status(start(sqlite_site, courses=[2, 5]))
+    service = start(sqlite_site, courses=[2])
+    assert "failed" not in status(service) and service.course(5).version == 1
+
+
 def test_status_shows_why_a_site_or_root_cannot_be_listed(service, moodle):
     moodle.fail("*", "error.invalid_token")
     service.site.courses.rmdir()
