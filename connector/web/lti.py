@@ -47,6 +47,8 @@ def keys(context: TheApp) -> dict[str, Any]:
 @router.api_route("/lti/login", methods=["GET", "POST"])
 def login(request: Request, context: TheApp, fields: _Fields) -> Response:
     store, settings = context.store, context.settings
+    # An unknown platform gets only a refusal, which must be readable in its frame.
+    allow_frame_in(request, [fields.get("iss", ""), request.headers.get("referer", "")])
     with store.read() as db:
         platform = platform_of_login(all_platforms(db, settings), fields)
     allow_frame_in(request, origins_of_platform(store, platform))

@@ -122,6 +122,19 @@ def test_of_two_uses_at_once_only_one_reaches_its_platform(site, moodle, schools
     assert [one.issuer for one in here.platforms()] == [moodle.url]
 
 
+def test_an_unknown_platform_may_frame_its_refusal_and_nothing_else(sqlite_site, moodle):
+    here, school = Installation(sqlite_site), "https://school.example.org"
+    here.register(moodle)
+
+    def login(issuer):
+        fields, sent_from = {"iss": issuer, "login_hint": "4"}, {"referer": f"{school}/courses/1"}
+        return here.browser().post("/lti/login", data=fields, headers=sent_from, follow_redirects=False)
+
+    refused = login("https://lms.example.org")
+    assert "not registered" in refused.text and framed_by(refused) == {"https://lms.example.org", school}
+    assert framed_by(login(moodle.url)) == {moodle.url}
+
+
 def test_registering_again_updates_the_platform_and_adds_its_deployment(site, moodle):
     here = Installation(site)
     here.register(moodle)
