@@ -44,6 +44,10 @@ def save_roster(db: Connection, course: int, listing: Listing) -> None:
     launched = {whose[row.learner]: row for row in sorted(launches, key=lambda row: row.launched_us)}
     left = {whose[row.learner]: row for row in departures if whose[row.learner] not in listed}
     endings: dict[str | None, Ending] = {}
+    if listed and len(was_listed) >= _FEWEST_RENAMED and listed.keys().isdisjoint(was_listed):
+        # The roster now names people by other identifiers, so being absent from it means nothing.
+        was_listed = {}
+        launched = {who: replace(row, listed=row.listed and None) for who, row in launched.items()}
     for person in _dropped(listed, was_listed, launched, listing.roster_us):
         before = Participant(was_listed.get(person), launched.pop(person, None))
         number = next(row.learner for row in (before.member, before.launch) if row)
@@ -84,10 +88,7 @@ def _dropped(
     launched: Mapping[str, LaunchDetails],
     roster_us: int | None,
 ) -> set[str]:
-    """Return those who have left. A roster that names people by other identifiers drops nobody."""
-    renamed = bool(listed) and len(was_listed) >= _FEWEST_RENAMED and listed.keys().isdisjoint(was_listed)
-    if renamed:
-        return set()
+    """Return those who have left."""
     expected = set(was_listed)
     if roster_us is not None:
         # The platform's own roster should list whoever launched before it was fetched.

@@ -135,6 +135,9 @@ def test_every_recorded_statement_is_read(shared):
             assert event.material.id == "http://www.example.org/mod/book/view.php?id=1"
             assert "/course/view.php?id=" in event.material.course
             assert (event.material.closes, event.material.pages_by_id) == (False, True)
+        elif "mod_page" in file.name:
+            assert (event.operation, event.shown, event.material.closes) == (MOVE, 1, False)
+            assert "/mod/page/view.php?id=" in event.material.id
         else:
             assert event.operation == OTHER
             assert name == ("moodle-file-view" if "mod_resource" in file.name else "other")

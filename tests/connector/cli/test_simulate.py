@@ -61,7 +61,7 @@ def test_recorded_statements_are_rejected_for_nothing_but_a_missing_time(course,
     )
     rejected = list(csv.DictReader(io.StringIO(lector("export", "rejected", "--db", "a.db"))))
     # The later log store's test suite leaves out the time stamp that real statements carry.
-    assert len(rejected) == 2
+    assert len(rejected) == 3  # Two chapters of a Book, and a Page.
     assert all("v5" in row["source"] and "neither timestamp" in row["reason"] for row in rejected)
 
 

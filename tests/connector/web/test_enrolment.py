@@ -111,8 +111,9 @@ def test_a_roster_that_cannot_be_fetched_ends_nobody(sqlite_tool):
 
 def test_a_roster_with_other_identifiers_ends_nobody(sqlite_tool):
     tina, fred = opened(sqlite_tool), launch(sqlite_tool, "fred,Learner,2")
-    enrol(sqlite_tool, [f"u-{name}" for name in CLASS], teachers=["u-tina"])
-    assert (tina.students() >= set(CLASS), fred.get().status_code) == (True, 200)
+    for names in (CLASS, without("alice")):
+        enrol(sqlite_tool, [f"u-{name}" for name in names], teachers=["u-tina"])
+        assert (tina.students() >= set(CLASS), fred.get().status_code) == (True, 200)
 
 
 def test_a_roster_file_ends_those_whom_it_drops_but_not_those_whom_it_never_had(sqlite_tool):
