@@ -25,6 +25,7 @@ from unittest.mock import patch
 
 import itsdangerous
 from kafka import KafkaProducer, TopicPartition
+from lxml import html
 
 from lector.connector import library
 from tests.release import inputs, observe
@@ -94,8 +95,8 @@ def write_store(site, kafka, lrs):
             "student": _enter(site, server, "--learner", "s04"),
         }
         reader = server.request("GET", "/student/1/decks/1", session=access["student"]["session"]).text
-        access["ticket"] = re.search('data-ticket="(.+?)"', reader)[1]
-        access["ticket_ms"] = int(re.search('data-now="(.+?)"', reader)[1])
+        view = json.loads(html.fromstring(reader).get_element_by_id("reader").get("data-view"))
+        access["ticket"], access["ticket_ms"] = view["ticket"], view["now"]
         server.request("GET", "/lti/keys").raise_for_status()
         _choose_topics(site, server, access["teacher"])
     site.lector(*PROCESS)
