@@ -31,6 +31,7 @@ def await_confirmation(store: Store, settings: Settings, course: int) -> None:
         recent = time_us - state.confirmed_us <= period_us + _LATE_S * SECOND
         if recent or not (asks or time_us - state.wanted_us < _LONGEST_WAIT_S * SECOND):
             return
+        store.end_shared_read()
         time.sleep(_POLL_S)
 
 

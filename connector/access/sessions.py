@@ -76,7 +76,7 @@ def user_of(store: Store, settings: Settings, session: Session) -> User:
             raise AccessDenied("session_over")
         learner = surrogate_ids.learner_keys(db, [session.learner]).get(session.learner, "")
         opened, known = open_sign_ins(db, session), participant(db, course.number, session.learner)
-        separate_groups = roster_kind(db, course.number).separate_groups
+        separate_groups = session.role == "teacher" and roster_kind(db, course.number).separate_groups
     if known.has_left:
         raise AccessDenied("unenrolled")
     role = _role(session, known)

@@ -94,8 +94,8 @@ def select_by(
 
 def lookup(db: Connection, column: Column[Any], values: Iterable[object], wanted: _Sql) -> dict[Any, Any]:
     """Map each of these values that a unique column holds to its row's value in the column `wanted`."""
-    names = (column.name, wanted.name)
-    return dict(_select(db, column.table, _terms([column.name]), list(zip(values)), names))
+    terms, names = ((column.name, "="),), (column.name, wanted.name)
+    return dict(_select(db, column.table, terms, list(zip(values)), names))
 
 
 def delete(db: Connection, table: Table, by: Collection[Struct]) -> None:
@@ -142,16 +142,26 @@ def _select(
     extra: str = "",
     lock: bool = False,
 ) -> list[Any]:
-    listed = ", ".join(f'{table.name}."{name}"' for name in names)
-    if keys and is_postgres(db):
-        sql = _probes(db, table, terms, listed, extra + " FOR UPDATE" * lock)
+    if not keys:
+        return []
+    if is_postgres(db):
+        sql = _probes(db, table, terms, _qualified(table, names), extra + " FOR UPDATE" * lock)
         return list(db.exec_driver_sql(sql, _arrays(keys)).fetchall())
     cursor, rows = db.connection.cursor(), list[Any]()
-    sql = f"SELECT {listed} FROM {table.name} WHERE {_condition(table, terms, '?')}{extra}"
+    sql = _sqlite_select(table, tuple(terms), tuple(names)) + extra
     for key in keys:
         cursor.execute(sql, key)
         rows += cursor.fetchall()
     return rows
+
+
+@lru_cache(maxsize=256)
+def _sqlite_select(table: Table, terms: tuple[tuple[str, str], ...], names: tuple[str, ...]) -> str:
+    return f"SELECT {_qualified(table, names)} FROM {table.name} WHERE {_condition(table, terms, '?')}"
+
+
+def _qualified(table: Table, names: Iterable[str]) -> str:
+    return ", ".join(f'{table.name}."{name}"' for name in names)
 
 
 def _probes(db: Connection, table: Table, terms: Sequence[tuple[str, str]], what: str, tail: str = "") -> str:

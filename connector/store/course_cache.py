@@ -18,6 +18,7 @@ from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, Matri
 _ABSENT = DeckVersion((), {})
 
 
+@lru_cache(maxsize=1000)
 def read_calendar(stored: bytes) -> Calendar:
     return msgspec.json.decode(stored, type=Calendar)
 

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,6 +50,13 @@ def insert_if_absent(db: Connection, table: Table, **values: object) -> bool:
     return db.execute(change.returning(*table.primary_key)).first() is not None
 
 
+class _SharedRead(threading.local):
+    """A thread's state within `Store.sharing_reads`."""
+
+    stack: ExitStack | None = None
+    db: Connection | None = None
+
+
 class Store:
     """A SQLite file or a PostgreSQL database. Threads may share it."""
 
@@ -59,6 +66,7 @@ class Store:
         self.engine = _sqlite(self.url) if self.path else _postgres(self.url)
         # SQLite's own wait for the write lock polls, which would starve one of our threads.
         self._writer = threading.Lock() if self.path else nullcontext()
+        self._shared = _SharedRead()
 
     def __enter__(self) -> Self:
         return self
@@ -69,9 +77,36 @@ class Store:
     def __str__(self) -> str:
         return str(self.path or self.url.set(drivername="postgresql", query={}).render_as_string())
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self) -> AbstractContextManager[Connection]:
         """Open a consistent view for reading, which blocks no writer."""
+        if not (stack := self._shared.stack):
+            return self._read()
+        self._shared.db = self._shared.db or stack.enter_context(self._read())
+        return nullcontext(self._shared.db)
+
+    @contextmanager
+    def sharing_reads(self) -> Iterator[None]:
+        """Let this thread's reads in the block share one transaction, which costs more than most queries.
+
+        A write ends that transaction, so that later reads see it. Do not write within a read here.
+        """
+        if self._shared.stack:
+            yield
+            return
+        with ExitStack() as self._shared.stack:
+            try:
+                yield
+            finally:
+                self._shared.stack = self._shared.db = None
+
+    def end_shared_read(self) -> None:
+        """Give back this thread's shared connection, if any. Its next read sees the store as it is then."""
+        if self._shared.stack:
+            self._shared.db = None
+            self._shared.stack.close()
+
+    @contextmanager
+    def _read(self) -> Iterator[Connection]:
         with self.connect() as db:
             if self.path:
                 db.connection.cursor().execute("BEGIN")  # The pool rolls it back.
@@ -86,6 +121,7 @@ class Store:
 
         With `exclusive`, no other writer runs meanwhile. `locks` explains when that is needed.
         """
+        self.end_shared_read()
         with self._writer, self.connect() as db:
             lock_store(db, exclusive=exclusive)
             yield db

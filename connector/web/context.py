@@ -4,9 +4,6 @@ from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 
 from lector.adapters.lti.keys import PlatformKeys
 from lector.adapters.xapi.parser import StatementParser
@@ -14,6 +11,7 @@ from lector.connector.analytics.class_median import ClassMedianCache
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.slides.pages import DeckPages
 from lector.connector.store.database import Store
+from lector.connector.web.rate_limiter import RateLimiter
 
 
 class PageError(Exception):
@@ -30,11 +28,11 @@ class AppContext:
         self.class_medians = ClassMedianCache()
         self.parser = StatementParser(settings.readers)
         self.pages = DeckPages(store, settings)
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._limiter = RateLimiter()
 
     def limit_rate(self, per_minute: int, *who: object, cost: int = 1) -> None:
         """Refuse the request if its sender has used up this minute's allowance in this process."""
-        if not self._limiter.hit(RateLimitItemPerMinute(per_minute), *map(str, who), cost=cost):
+        if self._limiter.count(who, cost) > per_minute:
             raise PageError(429, "too_fast")
 
     def set_cookie(self, response: Response, name: str, value: str, path: str, age_s: int | None) -> None:
@@ -45,9 +43,13 @@ class AppContext:
         response.headers.append("Set-Cookie", f"{name}={value}; Path={path}; HttpOnly; {framed}{lasts}")
 
 
-async def _context(request: Request) -> AppContext:
+def context_of(request: Request) -> AppContext:
     context: AppContext = request.app.state.context
     return context
+
+
+async def _context(request: Request) -> AppContext:
+    return context_of(request)
 
 
 TheApp = Annotated[AppContext, Depends(_context)]

@@ -68,9 +68,10 @@ def current_session(request: Request, context: TheApp) -> Session:
 
 def signed_in_user(request: Request, context: AppContext, *, for_slides: bool = False) -> User:
     """Check a request's session. Slides have an allowance of their own, since thumbnails are many."""
-    session = _session(request, context, for_slides)
-    await_confirmation(context.store, context.settings, session.course)
-    return user_of(context.store, context.settings, session)
+    with context.store.sharing_reads():
+        session = _session(request, context, for_slides)
+        await_confirmation(context.store, context.settings, session.course)
+        return user_of(context.store, context.settings, session)
 
 
 def _session(request: Request, context: AppContext, for_slides: bool) -> Session:

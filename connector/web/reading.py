@@ -1,12 +1,12 @@
 """Receives the built-in reader's reports, and tells it the time."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from lector.connector.access.tickets import check_ticket
 from lector.connector.pipeline.ingest.reader_reports import MOST_ACTIONS, Receipt, Report, record
-from lector.connector.web.context import AppContext, PageError, TheApp
+from lector.connector.web.context import AppContext, PageError, context_of
 from lector.connector.web.current_user import TheUser, signed_in_user
 
 _ACTIONS_PER_MINUTE = 10 * MOST_ACTIONS
@@ -20,9 +20,10 @@ def clock(user: TheUser) -> int:
 
 
 @router.post("/reading")
-async def reading(request: Request, context: TheApp) -> Receipt:
+async def reading(request: Request) -> Response:
     """Record a report from the reader. It counts even if the deck has been withheld meanwhile."""
-    return await run_in_threadpool(_record, request, context, await request.body())
+    receipt = await run_in_threadpool(_record, request, context_of(request), await request.body())
+    return Response(receipt.model_dump_json(), media_type="application/json")
 
 
 def _record(request: Request, context: AppContext, body: bytes) -> Receipt:

@@ -23,7 +23,7 @@ from lector.connector.access.decks import open_revision
 from lector.connector.access.sessions import User
 from lector.connector.pipeline.slides.kept_files import kept_name
 from lector.connector.pipeline.slides.pages import ShownRevision, text_html
-from lector.connector.web.context import AppContext, PageError
+from lector.connector.web.context import PageError, context_of
 from lector.connector.web.current_user import signed_in_user
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ async def picture(request: Request) -> Response:
         raise PageError(422, "no_pictures")
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    drawing = _context(request).pages.picture(shown, page, width_px, priority)
+    drawing = context_of(request).pages.picture(shown, page, width_px, priority)
     return Response(await _read(shown, drawing), media_type=PICTURE_TYPE, headers=headers)
 
 
@@ -53,7 +53,7 @@ async def picture(request: Request) -> Response:
 async def text(request: Request) -> Response:
     priority = _choice(request, "priority", _PRIORITIES)
     user, shown, page = await run_in_threadpool(_open, request)
-    pages, file, layer, html = _context(request).pages, shown.file, None, None
+    pages, file, layer, html = context_of(request).pages, shown.file, None, None
     if shown.drawn:
         with explained(shown), suppress(UnreadableDeck, DeckChanged):
             layer = (await pages.text_layer(shown, page, priority)).read_bytes()
@@ -70,7 +70,7 @@ async def text(request: Request) -> Response:
 @router.get(_DECK + "/{revision:int}/images/{index:int}")
 async def image(request: Request, index: int) -> Response:
     user, shown, _ = await run_in_threadpool(_open, request)
-    if not (found := await _context(request).pages.image(shown, index)):
+    if not (found := await context_of(request).pages.image(shown, index)):
         raise PageError(404, "not_found")
     return Response(found[0], media_type=found[1], headers=_caching(user, shown) | IMAGE_HEADERS)
 
@@ -85,7 +85,7 @@ async def png(request: Request) -> Response:
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
     priority = Priority.THUMBNAIL if width_px == min(_PNG_WIDTHS.values()) else Priority.IN_VIEW
-    drawing = _context(request).pages.png(shown, page, width_px, priority)
+    drawing = context_of(request).pages.png(shown, page, width_px, priority)
     return Response(await _read(shown, drawing), media_type="image/png", headers=headers)
 
 
@@ -115,11 +115,6 @@ async def _read(shown: ShownRevision, making: Awaitable[Path]) -> bytes:
         return (await making).read_bytes()
 
 
-def _context(request: Request) -> AppContext:
-    context: AppContext = request.app.state.context
-    return context
-
-
 def _choice(request: Request, name: str, allowed: Mapping[str, T]) -> T:
     """Read a parameter, whose default is the first one allowed."""
     if (value := request.query_params.get(name, next(iter(allowed)))) not in allowed:
@@ -129,10 +124,11 @@ def _choice(request: Request, name: str, allowed: Mapping[str, T]) -> T:
 
 def _open(request: Request) -> tuple[User, ShownRevision, int]:
     """Check the session and the deck that the address names, and return its revision and page."""
-    context, address = _context(request), request.path_params
-    user, page = signed_in_user(request, context, for_slides=True), address.get("page", 1)
-    with user.store.read() as db:
-        file = open_revision(db, user, address["number"], address.get("revision"))
+    context, address = context_of(request), request.path_params
+    with context.store.sharing_reads():
+        user, page = signed_in_user(request, context, for_slides=True), address.get("page", 1)
+        with user.store.read() as db:
+            file = open_revision(db, user, address["number"], address.get("revision"))
     shown = context.pages.load(user.course.number, file)
     if not 1 <= page <= len(shown.slides):
         raise PageError(404, "not_found")
