@@ -23,7 +23,7 @@ from lector.connector.access.decks import open_revision
 from lector.connector.access.sessions import User
 from lector.connector.pipeline.slides.kept_files import kept_name
 from lector.connector.pipeline.slides.pages import ShownRevision, text_html
-from lector.connector.web.context import PageError, context_of
+from lector.connector.web.context import AppContext, PageError, context_of
 from lector.connector.web.current_user import signed_in_user
 
 T = TypeVar("T")
@@ -32,6 +32,7 @@ _PNG_WIDTHS = {str(px): px for px in (1800, 400, 1000)}
 _PRIORITIES = {"view": Priority.IN_VIEW, "ahead": Priority.AHEAD, "thumbnail": Priority.THUMBNAIL}
 _DECK = "/{role}/{course:int}/decks/{number:int}"
 _KEPT_IN_BROWSER_S = 3600
+_RUN_PAGES, _RUN_BYTES = 16, 256 * 1024
 
 router = APIRouter()
 
@@ -53,18 +54,24 @@ async def picture(request: Request) -> Response:
 async def text(request: Request) -> Response:
     priority = _choice(request, "priority", _PRIORITIES)
     user, shown, page = await run_in_threadpool(_open, request)
-    pages, file, layer, html = context_of(request).pages, shown.file, None, None
-    if shown.drawn:
-        with explained(shown), suppress(UnreadableDeck, DeckChanged):
-            layer = (await pages.text_layer(shown, page, priority)).read_bytes()
-    else:
-        html = await pages.html(shown, page, f"{user.session.home}decks/{file.deck}/{file.revision}/images/")
-    body: dict[str, object] = {"html": text_html(shown.slides[page - 1]) if html is None else html}
-    if layer:
-        body["layer"] = msgspec.Raw(layer)
-    # Bare text stands in for a page that may be there the next time.
-    headers = _caching(user, shown) if layer or html else {}
-    return Response(msgspec.json.encode(body), media_type="application/json", headers=headers)
+    body, whole = await _text(context_of(request), user, shown, page, priority)
+    return Response(body, media_type="application/json", headers=_caching(user, shown) if whole else {})
+
+
+@router.get(_DECK + "/{revision:int}/{page:int}-{last:int}.json")
+async def texts(request: Request) -> Response:
+    """Serve the text of a run of pages, by page. The run ends early once it is large."""
+    first, last = request.path_params["page"], request.path_params["last"]
+    if not first <= last < first + _RUN_PAGES:
+        raise PageError(400, "bad_request")
+    user, shown, _ = await run_in_threadpool(_open, request)
+    found, size, headers = dict[int, msgspec.Raw](), 0, _caching(user, shown)
+    for page in range(first, min(last, len(shown.slides)) + 1):
+        body, whole = await _text(context_of(request), user, shown, page, Priority.AHEAD)
+        found[page], size, headers = msgspec.Raw(body), size + len(body), headers if whole else {}
+        if size >= _RUN_BYTES:
+            break
+    return Response(msgspec.json.encode(found), media_type="application/json", headers=headers)
 
 
 @router.get(_DECK + "/{revision:int}/images/{index:int}")
@@ -108,6 +115,22 @@ def explained(shown: ShownRevision) -> Iterator[None]:
         raise PageError(422, "no_pictures") from None
     except UnreadableDeck:
         raise PageError(422, "no_pictures") from None
+
+
+async def _text(
+    context: AppContext, user: User, shown: ShownRevision, page: int, priority: Priority
+) -> tuple[bytes, bool]:
+    """Return a page's JSON, and whether it is whole. Bare text stands in for a page that may come later."""
+    pages, file, layer, html = context.pages, shown.file, None, None
+    if shown.drawn:
+        with explained(shown), suppress(UnreadableDeck, DeckChanged):
+            layer = (await pages.text_layer(shown, page, priority)).read_bytes()
+    else:
+        html = await pages.html(shown, page, f"{user.session.home}decks/{file.deck}/{file.revision}/images/")
+    body: dict[str, object] = {"html": text_html(shown.slides[page - 1]) if html is None else html}
+    if layer:
+        body["layer"] = msgspec.Raw(layer)
+    return msgspec.json.encode(body), bool(layer or html)
 
 
 async def _read(shown: ShownRevision, making: Awaitable[Path]) -> bytes:

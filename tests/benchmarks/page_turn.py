@@ -28,6 +28,7 @@ from tests.services.server import wait_for
 
 HERE, RELEASE = Path(__file__).parents[2], "68f4e60"
 PAGES, ROUNDS, TURNS = 10, 5, 100
+RUN_PAGES = 16
 
 
 @contextmanager
@@ -76,10 +77,20 @@ class Reader:
         if view := re.search("data-view='([^']*)'", page):
             view = json.loads(html.unescape(view[1]))
             self.ticket, at = view["ticket"], f"decks/1/{view['revision']}/"
-            self.addresses = {"picture": at + "{}.webp?width=1600&priority=ahead", "text": at + "{}.json"}
+            self.picture, self.pages = at + "{}.webp?width=1600&priority=ahead", len(view["pages"])
+            self.texts = list(self.text_addresses(at))
         else:
             self.ticket = re.search('data-ticket="([^"]*)"', page)[1]
-            self.addresses = {"picture": "decks/1/{}.png?width=1800"}
+            self.picture, self.texts = "decks/1/{}.png?width=1800", []
+
+    def text_addresses(self, at):
+        """What reading the whole deck asks for: the first page, each run, and the pages that runs lack."""
+        yield f"{at}1.json?priority=view"
+        for first in range(1, self.pages + 1, RUN_PAGES):
+            yield (run := f"{at}{first}-{first + RUN_PAGES - 1}.json")
+            given = len(self.client.get(run).raise_for_status().json())
+            for page in range(first + given, min(first + RUN_PAGES, self.pages + 1)):
+                yield f"{at}{page}.json?priority=ahead"
 
     def report(self):
         action = {"kind": "turn", "at": time.time_ns() // 10**6, "left": self.page}
@@ -87,14 +98,20 @@ class Reader:
         reply = self.client.post("reading", json={"ticket": self.ticket, "actions": [action]})
         assert reply.raise_for_status().json()["recorded"] == 1
 
-    def fetch(self, address):
+    def fetch_picture(self):
         self.page = self.page % PAGES + 1
-        self.client.get(address.format(self.page)).raise_for_status()
+        self.client.get(self.picture.format(self.page)).raise_for_status()
+
+    def fetch_texts(self):
+        for address in self.texts:
+            self.client.get(address).raise_for_status()
 
     def round(self):
-        """Milliseconds for one request of each kind."""
-        fetches = {name: lambda at=at: self.fetch(at) for name, at in self.addresses.items()}
-        return {name: self.cost_ms(ask) for name, ask in {"report": self.report, **fetches}.items()}
+        """Milliseconds for each part of one turn. The whole deck's text is shared among its turns."""
+        costs = {"report": self.cost_ms(self.report), "picture": self.cost_ms(self.fetch_picture)}
+        if self.texts:
+            costs["text"] = self.cost_ms(self.fetch_texts) / (self.pages - 1)
+        return costs
 
     def constant(self):
         self.client.get(self.client.base_url.join("/highlighting.css")).raise_for_status()

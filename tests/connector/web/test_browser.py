@@ -64,7 +64,7 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
         open_reader(frame)
         expect(frame.get_by_role("button", name="What is recorded")).to_be_visible()
         expect(frame.locator(".slide:visible img")).not_to_have_js_property("naturalWidth", 0)
-        wait_until_fetched(page.frames[-1], "/2.webp", "/3.webp", "/3.json")
+        wait_until_fetched(page.frames[-1], "/2.webp", "/3.webp", "/1-16.json")
         moments = []
         for dwell in (1, 2, 1.5):
             time.sleep(dwell)
@@ -111,7 +111,7 @@ def test_a_phone_swipes_through_a_loss_of_network_with_no_kafka_and_no_lrs(sqlit
         page.goto(f"{platform.url}/window?hint=7,Learner,2")
         open_reader(page)
         assert page.evaluate("() => document.documentElement.scrollWidth") == 375
-        wait_until_fetched(page, "/2.webp", "/2.json")
+        wait_until_fetched(page, "/2.webp", "/1-16.json")
         context.set_offline(True)
         y = page.locator(".stage").bounding_box()["y"] + 50
         touch = context.new_cdp_session(page)

@@ -168,7 +168,7 @@ def test_a_slide_that_is_loading_or_has_failed_gives_nobody_time(student):
     )
     page.route(re.compile(r"/4\.webp"), lambda route: route.abort())
     _, first = student.open("graphs.pdf", page)
-    wait_until_fetched(page, "/2.webp", "/2.json")
+    wait_until_fetched(page, "/2.webp", "/1-16.json")
     second = turn(page, 2)
 
     def turn_away():
@@ -209,7 +209,7 @@ def test_turns_after_a_revocation_arrive_with_the_same_student_s_next_launch(stu
     student.site.deck("b.md", list("ABCDE"))
     student.service.wait_for(lambda: len(student.service.logged("New matrix")) > 1)
     page, start = student.open("b.md", student.page)
-    wait_until_fetched(page, "/5.json")
+    wait_until_fetched(page, "/1-16.json")
     student.service.wait_for(student.site.statements)
     lector("link", "--revoke-all", "--db", student.site.database)
     moments = [start, *(turn(page, number, after_s=1) for number in (2, 3, 4, 5))]

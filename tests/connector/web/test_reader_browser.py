@@ -124,7 +124,7 @@ def test_a_loading_slide_has_a_sign_and_is_not_shown(reading):
 
 def test_the_page_in_view_comes_first_and_flicking_asks_for_none_of_those_passed(reading):
     with reading("many", lambda page: page.clock.install()) as page:
-        with page.expect_response("**/6.json*"):
+        with page.expect_response("**/3.webp*"):
             shown(page, 1)
         assert [(n, why) for n, _, why in page.pictures] == [("1", "view"), ("2", "ahead"), ("3", "ahead")]
         page.clock.pause_at(page.evaluate("() => Date.now()") / 1000 + 60)
@@ -181,7 +181,7 @@ def test_markdown_keeps_its_code_formulas_and_tables(reading):
 
 def test_a_phone_without_a_network_is_told_that_the_picture_is_missing(reading):
     with reading("many", viewport=UPRIGHT, **PHONE) as page:
-        with page.expect_response("**/6.json*"):
+        with page.expect_response("**/3.webp*"):
             shown(page, 1)
         assert (box(page)["width"], page.evaluate("() => document.documentElement.scrollWidth")) == (375, 375)
         page.context.set_offline(True)

@@ -35,12 +35,27 @@ def test_a_pdf_gives_pictures_with_their_text_and_contents(room):
     wrong = {
         "1/4.webp": 404,
         "1/0.json": 404,
+        "1/4-5.json": 404,
+        "1/1-17.json": 400,
+        "1/2-1.json": 400,
         "1/1.webp?width=7": 400,
         "2/1.webp": 409,
         f"{2**70}/1.json": 409,
     }
     assert {path: ann.get(f"decks/1/{path}").status_code for path in wrong} == wrong
     assert room.browser().get("/student/1/decks/1/1/3.webp?width=400").status_code == 401
+
+
+def test_a_run_gives_each_page_s_text_until_it_is_large(room, monkeypatch):
+    room.pdf("a.pdf", TITLES)
+    room.site.refresh()
+    ann = room.enter()
+    view = view_of(ann)
+    each = {str(page): slide_of(ann, view, page).json() for page in (2, 3)}
+    assert slide_of(ann, view, "2-17").json() == each
+    assert room.browser().get("/student/1/decks/1/1/1-16.json").status_code == 401
+    monkeypatch.setattr("lector.connector.web.slides._RUN_BYTES", 10)
+    assert slide_of(ann, view, "2-17").json() == {"2": each["2"]}
 
 
 def test_markdown_gives_safe_html_with_its_own_images_and_no_notes(room):

@@ -5,9 +5,11 @@ import { dispatch, element, home, view } from "./page.js";
 const WIDTHS_PX = [1000, 1600, 2400];
 const THUMBNAIL_PX = 400;
 const PICTURES_KEPT = 24;
+const RUN_PAGES = 16;
 const REASONS = { 401: "signed_out", 403: "signed_out", 404: "gone", 409: "gone", 422: "text_only", 429: "busy", 503: "busy" };
 
 const texts = new Map();
+const runs = new Map();
 const pictures = new Map();
 
 /** `reason` is "offline", "failed" or one of REASONS. */
@@ -43,9 +45,22 @@ export const keptText = (page) => texts.get(page);
 /** Return the sharpest picture of a page that is in memory. */
 export const keptPicture = (page) => pictures.get(page)?.image;
 
+/** Text that is wanted ahead comes in runs of pages. The page in view waits for no other. */
 export async function loadText(page, priority, signal) {
+  if (!texts.has(page) && priority === "ahead") await loadRun(page - ((page - 1) % RUN_PAGES));
   if (!texts.has(page)) texts.set(page, await get(`${page}.json`, { priority }, signal, (reply) => reply.json()));
   return texts.get(page);
+}
+
+/** Fetch a run once. A turn does not cancel it, and a large one lacks its last pages. */
+async function loadRun(first) {
+  if (!runs.has(first)) runs.set(first, get(`${first}-${first + RUN_PAGES - 1}.json`, {}, null, (reply) => reply.json()));
+  try {
+    for (const [page, text] of Object.entries(await runs.get(first))) texts.set(Number(page), text);
+  } catch (error) {
+    runs.delete(first);
+    throw error;
+  }
 }
 
 /** Return a picture that is sharp when shown this many CSS pixels wide, or the sharpest that there is. */
