@@ -115,7 +115,9 @@ def _insert(db: Connection, table: Table, names: Sequence[str], rows: _Tuples, c
     if is_postgres(db):
         sql = f"{head} SELECT * FROM {_unnest(db, table, names)}{conflict}"
         return db.exec_driver_sql(sql, _arrays(rows), execution_options={"preserve_rowcount": True}).rowcount
-    return db.exec_driver_sql(f"{head} VALUES ({', '.join('?' * len(names))}){conflict}", rows).rowcount
+    cursor = db.connection.cursor()
+    cursor.executemany(f"{head} VALUES ({', '.join('?' * len(names))}){conflict}", rows)
+    return cursor.rowcount
 
 
 def _on_conflict(

@@ -10,13 +10,13 @@ from sqlalchemy import Connection, func, insert, literal, select
 from lector.adapters.sinks.base import OutgoingStatement
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres, now_us, upsert
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.rows import Row, StatementRow
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 
-# Built once, because every report from the reader queues statements.
-_LAST_NUMBER = select(func.max(statements.c.id))
-_SINKS = select(sinks.c.name)
+_LAST_NUMBER = PreparedQuery(select(func.max(statements.c.id).label("number")))
+_SINKS = PreparedQuery(select(sinks.c.name))
 
 
 class OutboxRow(StatementRow, frozen=True):
@@ -57,11 +57,11 @@ def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
         bulk.insert(db, statements, list(starmap(StoredStatement, numbered)))
     else:
         bulk.insert(db, statements, rows)
-        last = db.execute(_LAST_NUMBER).scalar_one()
+        last = _LAST_NUMBER.first(db).number
         numbers = range(last - len(rows) + 1, last + 1)
     due = [
         Delivery(sink, number)
-        for sink in db.scalars(_SINKS).all()
+        for (sink,) in _SINKS.rows(db)
         for number, row in zip(numbers, rows, strict=True)
         if row.only_sink in (None, sink)
     ]
