@@ -144,7 +144,9 @@ def test_a_visit_to_an_idle_course_waits_for_moodles_word(service, moodle, monke
     supervisor = Supervisor()
     supervisor.start(ConfirmTask(supervisor, service.confirmer))
     try:
-        confirmation.await_confirmation(service.store, service.site.settings, service.course().number)
+        number = service.course().number
+        with service.store.sharing_reads():
+            confirmation.await_confirmation(service.store, service.site.settings, number)
         assert set(service.decks()) == {"1", "5"}
     finally:
         supervisor.stopping.set()
