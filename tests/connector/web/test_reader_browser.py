@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from tests.adapters.documents.files import slide, write_pdf
 from tests.adapters.documents.office_files import libreoffice, write_lecture  # noqa: F401
+from tests.adapters.documents.test_h5p import element
+from tests.adapters.documents.test_h5p import write as write_h5p
 from tests.connector.site import Site
 from tests.connector.web.served import Served, add_sample
 
@@ -40,6 +42,9 @@ def served(tmp_path_factory):
         )
         write_pdf(course / "links.pdf", [slide("Heaps"), slide("Tries")], page_entries=f"/Annots [{links}]")
         (course / "text.md").write_text(f"{LONG}\n\n---\n\n{LONG}\n\n---\n\n{CODE}")
+        tasks = [element(0, text="<h2>Sorting</h2>"), element(0, "H5P.Blanks 1.14", text="Fill in the gap")]
+        package = write_h5p(course, {"presentation": {"slides": [{"elements": [one]} for one in tasks]}})
+        package.rename(course / "with-tasks.h5p")
         with Served(site) as running:
             yield running
 
@@ -407,3 +412,13 @@ def test_the_menu_offers_the_pdf_once_the_teacher_allows_it(served, reading, chr
         with page.expect_download() as started:
             page.get_by_text("Download the PDF").click()
         assert started.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_slide_with_a_task_says_that_it_cannot_be_answered(reading):
+    with reading("Sorting") as page:
+        shown(page, 1)
+        expect(page.locator(".slide")).to_have_text("Sorting")
+        page.keyboard.press("ArrowRight")
+        shown(page, 2)
+        expect(page.locator(".slide .text")).to_have_text("Fill in the gap")
+        expect(page.locator(".slide")).to_contain_text("You cannot answer it here.")

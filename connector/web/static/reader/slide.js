@@ -107,7 +107,8 @@ function typeset(html, title) {
   else if (!text.textContent.trim() && !text.querySelector("img")) {
     text.append(element("p", { className: "quiet" }, message("no_text")));
   }
-  return { slide: element("section", { className: "slide typeset" }, text), text };
+  const aboutTasks = text.querySelector(".task") ? element("p", { className: "quiet" }, message("task")) : "";
+  return { slide: element("section", { className: "slide typeset" }, text, aboutTasks), text };
 }
 
 /** Parse a slide's HTML, which the server has sanitised. */
