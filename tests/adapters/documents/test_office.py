@@ -112,7 +112,7 @@ def wait_until(condition):
 def test_slides_keep_their_numbers_and_show_nothing_private(tmp_path, cache):
     path = write_lecture(tmp_path / "--version 授業.PPTX")
     deck = cache.content(path)
-    assert [slide.title for slide in read_deck(path).slides] == ["Queues", "Answers", "Stacks", "木構造"]
+    assert [slide.title for slide in read_deck(path).slides] == ["Queues", "", "Stacks", "木構造"]
     shown = ["Queues • All about queues", "", "Stacks • All about stacks", "木構造 • All about 木構造"]
     for pdf in (cache.prepare(deck).result(), cache.download(deck).result()):
         assert ["".join(page.split()) for page in texts(pdf)] == ["".join(page.split()) for page in shown]

@@ -73,7 +73,7 @@ def test_advice_names_only_decks_that_the_student_may_open(service):
     def advised(decks):
         numbered = decks and {deck.number: deck for deck in decks}
         with service.store.read() as db:
-            advice = Reviewer(db, service.course(), after=5).advice_in(numbered, 1, 10)
+            advice = Reviewer(db, service.course(), after=5).advice_in(numbered, {}, 10)
         return {place.deck.key for _, places in advice for place in places}
 
     every = service.decks("teacher")
