@@ -3,13 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.connector.web.test_browser import chromium, serving  # noqa: F401
+from tests.connector.web.test_browser import serving
 
 TINA, ALICE, BOB = "tina,Instructor,2", "alice,Learner,2", "bob,Learner,2"
 
 
 @pytest.fixture
-def profile(sqlite_site, platform, chromium):  # noqa: F811
+def profile(sqlite_site, platform, chromium):
     with serving(sqlite_site, platform), chromium.new_context(ignore_https_errors=True) as context:
         yield context
 
