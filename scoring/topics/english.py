@@ -72,7 +72,7 @@ def _in_context(word: str, part: str, before: tuple[str, str], after: tuple[str,
 @lru_cache(maxsize=1 << 16)
 def _part_of_speech(word: str) -> str:
     lower = word.lower()
-    if not word[0].isalnum():
+    if not word[:1].isalnum():
         return ""
     if lower in _GRAMMAR or lower in _AUXILIARIES:
         return "GRAMMAR" if lower in _GRAMMAR else "AUX"

@@ -1,6 +1,7 @@
 """What every method promises of its matrix, and the baselines' arithmetic."""
 
 import math
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,9 @@ from tests.scoring.topics.small import STRUCTURES, deck, matrix_of, phrases, wei
 
 PIECES = ["heap", "Binary heap", "of", "the", "Example", "Agenda", "(", ")", "BH", "乱数", "の", "x =", "7"]
 PIECES += ["\n", "\n", "𝑑𝑡", "\ud800", "\0", "’s", "-", "🙂", "\u0301"]
-PAGES = st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join) | st.text(max_size=12)
+PIECES += ["pre-'s", "x-’s", "a-", ".", "_", "・", "ー", "ﾞ", "ß", "İ", "Ⅱ", "²", "細胞", "B", "die", "\u2028"]
+# Pieces also meet without a space, and beside any character at all, since that is where words break.
+PAGES = st.lists(st.sampled_from([*PIECES, *" " * 20]) | st.characters(), max_size=16).map("".join)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -29,6 +32,13 @@ def test_any_text_gives_weights_that_share_out_a_slide_or_none(method, decks, pe
         shares = [share for _, share in row]
         assert len(dict(row)) == len(row) <= per_slide
         assert sum(shares) == approx(1) and shares == sorted(shares, reverse=True) and shares[-1] > 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_character_breaks_a_word(method):
+    pieces = [*PIECES, *map(chr, random.Random(1).sample(range(0x30000), 60))]
+    pages = ["".join(random.Random(seed).choices(pieces, k=12)) for seed in range(120)]
+    assert len(matrix_of([deck(*pages)], method).weights[0]) == len(pages)
 
 
 @pytest.mark.parametrize("method", METHODS)
