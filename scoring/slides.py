@@ -10,6 +10,20 @@ class Slide:
     title: str
     body: str
 
+    @property
+    def heading(self) -> str:
+        """The title or, on a slide without one, the first line."""
+        return self.title or self.body.partition("\n")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """The start of a part that a file marks, such as by a bookmark. Level 0 is the outermost."""
+
+    page: int
+    name: str
+    level: int = 0
+
 
 @dataclass(frozen=True, slots=True)
 class Deck:
@@ -21,3 +35,4 @@ class Deck:
     name: str
     slides: tuple[Slide, ...]
     warning: str | None = None
+    sections: tuple[Section, ...] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -141,4 +142,6 @@ def _read_converted(child: ChildProcess, path: Path, limits: DeckLimits, cache: 
     deck = content_of(path, limits)
     pdf = cache.make(pdf_name(deck), lambda target: write_pdf(child, deck, limits, target))
     read = run_job(child, "read", Deck, limits.max_parsing_seconds, pdf, limits)
-    return Deck(path.name, read.slides, read.warning and read.warning.replace(pdf.name, path.name, 1))
+    return replace(
+        read, name=path.name, warning=read.warning and read.warning.replace(pdf.name, path.name, 1)
+    )

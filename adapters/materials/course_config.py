@@ -14,7 +14,7 @@ from lector.adapters.csv.datetimes import parse_clock, parse_day, parse_time
 from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.settings_base import SettingsGroup, Zone
-from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topic_choices import PhraseChoices, SlideName, UnitChoice
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _JAPANESE_WEEKDAYS = "月火水木金土日"
@@ -105,6 +105,7 @@ class DeckDescription(SettingsGroup):
         default=(), description="Each page's Moodle Book chapter id, in page order."
     )
     markdown: MarkdownTool | None = Field(default=None, description="The tool that this deck is written for.")
+    units: tuple[UnitChoice, ...] = Field(default=(), description="Units to split, join or rename.")
 
 
 class CourseDescription(SettingsGroup):
@@ -125,7 +126,7 @@ class CourseDescription(SettingsGroup):
         default=None, description="The tool that the Markdown decks are written for."
     )
     decks: dict[str, DeckDescription] = Field(default={}, description="Ids of decks, by file name.")
-    topics: TopicChoices | None = Field(default=None, description="Topics to pin, hide or merge.")
+    topics: PhraseChoices | None = Field(default=None, description="Topics to pin, hide or merge.")
 
     @model_validator(mode="after")
     def _days_in_order(self) -> Self:
@@ -138,7 +139,10 @@ _TABLES: dict[str | int, type[SettingsGroup]] = {
     "lectures": Lecture,
     "weekly": WeeklyLecture,
     "decks": DeckDescription,
-    "topics": TopicChoices,
+    "topics": PhraseChoices,
+    "units": UnitChoice,
+    "start": SlideName,
+    "through": SlideName,
 }
 _EXPECTED = {
     "tuple_type": "must be a list in square brackets",
@@ -168,9 +172,10 @@ def _explained(error: ErrorDetails) -> str:
     place = error["loc"]
     name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
     if error["type"] == "extra_forbidden":
-        if place[0] == "decks" and isinstance(error["input"], dict):
+        if place[0] == "decks" and len(place) == 3 and isinstance(error["input"], dict):
             return f'a file name with a dot goes in quotation marks: [decks."{name.removeprefix("decks.")}"]'
-        keys = list((_TABLES[place[0]] if len(place) > 1 else CourseDescription).model_fields)
+        tables = (_TABLES[step] for step in reversed(place[:1] + place[2:-1]) if step in _TABLES)
+        keys = list((next(tables) if len(place) > 1 else CourseDescription).model_fields)
         guess = get_close_matches(str(place[-1]).lower(), keys, n=1)
         hint = f" (did you mean {guess[0]}?)" if guess else ""
         return f"{name} is unknown{hint}: the keys there are {', '.join(keys)}"

@@ -81,23 +81,26 @@ def describe_course(course: ListedCourse, description: CourseDescription, where:
         calendar=calendar,
         language=description.language or course.language,
         ids=tuple(one for one in dict.fromkeys((*course.ids, *description.ids)) if one != main_id),
-        topics=description.topics or course.topics,
+        topics=course.topics.model_copy(update=dict(description.topics or {})),
     )
 
 
 def describe_decks(listing: Listing, description: CourseDescription, where: str) -> Listing:
     """Apply the decks' descriptions. Each names a file, with or without its extension, or an id."""
     decks = [replace(deck, markdown=description.markdown or deck.markdown) for deck in listing.decks]
-    warnings = list(listing.warnings)
+    warnings, units = list(listing.warnings), dict(listing.course.topics.units)
     for name, described in description.decks.items():
         places = [index for index, deck in enumerate(listing.decks) if _is_named(deck, display_name(name))]
         if len(places) == 1:
             decks[places[0]] = _deck(decks[places[0]], described)
+            if described.units:
+                units[decks[places[0]].key] = described.units
         else:
             names = ", ".join(decks[index].name for index in places or range(len(decks))) or "none"
             problem = "names several decks:" if places else "names no deck. The decks are"
             warnings.append(f'{where}: decks."{name}" {problem} {names}.')
-    return replace(listing, decks=tuple(decks), warnings=tuple(warnings))
+    course = replace(listing.course, topics=listing.course.topics.model_copy(update={"units": units}))
+    return replace(listing, course=course, decks=tuple(decks), warnings=tuple(warnings))
 
 
 def _is_named(deck: DeckFile, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Reads a course folder and computes its matrix, without a store."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lector.adapters.documents.formats import SUFFIXES
@@ -14,6 +14,7 @@ from lector.scoring.errors import LectorError
 from lector.scoring.matrix import Matrix
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
+from lector.scoring.units.choices import problems
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +37,17 @@ class CourseFolders:
             paths, self.settings.decks, self.progress, tools, cache_dir=self.settings.cache_dir
         )
         pairs = zip(listing.decks, parsed, strict=True)
-        decks = [Deck(file.name, deck.slides, deck.warning) for file, deck in pairs]
+        decks = [replace(deck, name=file.name) for file, deck in pairs]
         for deck in decks:
             if deck.warning:
                 self.warn(deck.warning)
-        return listing.course, decks
+        chosen = listing.course.topics.units
+        units = {file.name: chosen[file.key] for file in listing.decks if file.key in chosen}
+        for deck in decks:
+            for problem in problems(deck.slides, units.get(deck.name, ())):
+                self.warn(f"{deck.name} {problem}.")
+        topics = listing.course.topics.model_copy(update={"units": units})
+        return replace(listing.course, topics=topics), decks
 
     def matrix(
         self, course: ListedCourse, decks: Sequence[Deck], fixed: Sequence[Sequence[str]] | None = None

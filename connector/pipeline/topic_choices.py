@@ -89,4 +89,4 @@ def _without(choices: TopicChoices, phrases: list[str]) -> TopicChoices:
     """Return the choices with these phrases neither pinned nor hidden."""
     keys = set(map(topic_key, phrases))
     pin, hide = (tuple(p for p in some if topic_key(p) not in keys) for some in (choices.pin, choices.hide))
-    return TopicChoices(pin=pin, hide=hide, merge=choices.merge)
+    return choices.model_copy(update={"pin": pin, "hide": hide})

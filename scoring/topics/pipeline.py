@@ -1,6 +1,7 @@
 """Computes the matrix of a course's decks, by the chosen method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from lector.scoring.matrix import Matrix
@@ -18,6 +19,7 @@ from lector.scoring.topics.options import MethodName, ModelOptions
 from lector.scoring.topics.tagging import tag_slides
 from lector.scoring.topics.vocabulary import build_vocabulary
 from lector.scoring.topics.weights import to_matrix
+from lector.scoring.units.pipeline import find_units
 
 METHODS: dict[MethodName, TopicMethod] = {
     "lector": TopicMethod(find_terms, score_terms),
@@ -47,10 +49,11 @@ def compute_matrix(
     corpus = read_corpus(
         decks, options, choices=choices, language=language, fixed=fixed, cache=cache, progress=progress
     )
+    units = find_units(decks, choices)
     if not corpus.terms:
-        return Matrix((), tuple(((),) * len(deck.slides) for deck in decks))
+        return Matrix((), tuple(((),) * len(deck.slides) for deck in decks), units)
     scores = METHODS[options.method].score(corpus, options, encoder)
-    return to_matrix(corpus, scores, options.topics_per_slide)
+    return replace(to_matrix(corpus, scores, options.topics_per_slide), units=units)
 
 
 def read_corpus(

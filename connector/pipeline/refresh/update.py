@@ -182,6 +182,10 @@ def joined(own: TopicChoices, teachers: TopicChoices) -> TopicChoices:
         pin=(*(phrase for phrase in own.pin if phrase not in teachers.hide), *teachers.pin),
         hide=(*(phrase for phrase in own.hide if phrase not in teachers.pin), *teachers.hide),
         merge=(*own.merge, *teachers.merge),
+        units={
+            deck: (*own.units.get(deck, ()), *teachers.units.get(deck, ()))
+            for deck in sorted({*own.units, *teachers.units})
+        },
     )
 
 

@@ -1,0 +1,1 @@
+"""Cuts decks into named units. `pipeline.find_units` is the entry point."""
