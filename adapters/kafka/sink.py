@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from lector.adapters.kafka.producer import MAX_RECORD_BYTES, Producer
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.standalone import batches_between, end_offsets, first_offsets
-from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
+from lector.adapters.sinks.base import Batching, OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
 
 
@@ -13,6 +13,7 @@ class KafkaSink:
     """Writes to Kafka. A batch that is sent again after a crash is there twice, with the same bytes."""
 
     name = "kafka"
+    batching = Batching()
 
     def __init__(self, settings: KafkaSettings) -> None:
         if settings.output_topic is None:

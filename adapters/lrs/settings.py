@@ -61,6 +61,12 @@ class LrsSettings(SettingsGroup):
         return self
 
 
+class LrsSinkSettings(LrsSettings):
+    concurrent_requests: int = Field(
+        8, ge=1, le=32, description="The most requests that are sent to the LRS at the same time."
+    )
+
+
 class LrsSourceSettings(LrsSettings):
     poll_interval_s: float = Field(30, gt=0, description="How long to wait between polls.")
     overlap_s: float = Field(

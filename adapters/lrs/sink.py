@@ -10,7 +10,7 @@ import msgspec
 from lector.adapters.lrs.client import LrsClient
 from lector.adapters.lrs.connection import LrsConnection
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.sinks.base import OutgoingStatement
+from lector.adapters.sinks.base import Batching, OutgoingStatement
 from lector.adapters.xapi.outgoing.base import VOIDED
 from lector.adapters.xapi.outgoing.topic_time import STUDIED
 
@@ -27,7 +27,8 @@ class LrsSink:
 
     name = "lrs"
 
-    def __init__(self, settings: LrsSettings) -> None:
+    def __init__(self, settings: LrsSettings, at_once: int = 1) -> None:
+        self.batching = Batching(settings.batch_size, at_once)
         self._connection = LrsConnection(settings)
         self._settings, self._batch_size = settings, settings.batch_size
 

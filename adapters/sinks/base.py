@@ -18,6 +18,16 @@ class OutgoingStatement:
     body: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Batching:
+    """How a sink takes statements: how many in a batch, and how many batches at the same time."""
+
+    size: int = MAX_BATCH
+    at_once: int = 1
+    courses_in_turn: bool = True
+    """False for a sink that needs the same batch again after a crash, and so gets the oldest first."""
+
+
 class SinkUnavailable(LectorError):
     """The sink failed, so no part of the batch counts as delivered. Retry after `retry_after_s`, if given."""
 
@@ -27,9 +37,11 @@ class SinkUnavailable(LectorError):
 
 
 class Sink(Protocol):
-    """A destination of our statements, for one thread. Constructing it touches neither network nor disk."""
+    """A destination of our statements. Constructing it touches neither network nor disk."""
 
     name: str
+    batching: Batching
+    """As many threads as it allows batches at once may call `send`."""
 
     def send(self, batch: Sequence[OutgoingStatement]) -> dict[str, str]:
         """Deliver at most MAX_BATCH statements, durably and in order. Blocks; repeating a batch is harmless.

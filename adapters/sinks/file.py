@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from io import FileIO
 from pathlib import Path
 
-from lector.adapters.sinks.base import MAX_BATCH, OutgoingStatement, SinkUnavailable
+from lector.adapters.sinks.base import MAX_BATCH, Batching, OutgoingStatement, SinkUnavailable
 
 
 class FileSink:
@@ -14,6 +14,8 @@ class FileSink:
 
     Only the last batch can be in doubt after a crash, so the file's tail tells what is there already.
     """
+
+    batching = Batching(courses_in_turn=False)
 
     def __init__(self, path: Path, name: str = "file") -> None:
         self.name = name

@@ -11,7 +11,7 @@ from lector.connector.pipeline.sinks import configured_sinks
 from lector.connector.store import bulk
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.database import Store
-from lector.connector.store.outbox import Delivery
+from lector.connector.store.outbox import Delivery, NewDelivery
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.scoring.errors import UsageError
@@ -57,7 +57,9 @@ def requeue_refused(store: Store) -> int:
             if not (rows := db.execute(query.limit(_BATCH)).all()):
                 return queued
             due = [
-                Delivery(row.sink, row.id) for row in rows if row.live or not row.topic or is_void(row.body)
+                NewDelivery(row.sink, row.id, row.course)
+                for row in rows
+                if row.live or not row.topic or is_void(row.body)
             ]
             queued += bulk.insert(db, deliveries, due, skip_existing=True)
             bulk.delete(db, refusals, [Delivery(row.sink, row.id) for row in rows])

@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.kafka.settings import KafkaSettings
-from lector.adapters.lrs.settings import LrsSettings, LrsSourceSettings
+from lector.adapters.lrs.settings import LrsSinkSettings, LrsSourceSettings
 from lector.adapters.lti.settings import LtiSettings
 from lector.adapters.materials.settings import MaterialSettings
 from lector.adapters.moodle.settings import MoodleSettings
@@ -132,7 +132,7 @@ class Settings(BaseSettings):
     )
     time_zone: Zone = Field("UTC", description="The zone of courses that name none.")
     kafka: KafkaSettings = KafkaSettings()
-    lrs: LrsSettings = LrsSettings()
+    lrs: LrsSinkSettings = LrsSinkSettings()
     lrs_source: LrsSourceSettings = LrsSourceSettings()
     statements: StatementSettings = StatementSettings()
     materials: MaterialSettings = MaterialSettings()

@@ -10,7 +10,7 @@ from lector.connector.config.settings import Settings
 def configured_sinks(settings: Settings) -> list[Sink]:
     sinks: list[Sink] = []
     if settings.lrs.url:
-        sinks.append(LrsSink(settings.lrs))
+        sinks.append(LrsSink(settings.lrs, settings.lrs.concurrent_requests))
     if settings.kafka.output_topic:
         sinks.append(KafkaSink(settings.kafka))
     if settings.statements.file:

@@ -72,15 +72,19 @@ def select(
     *,
     span: _Sql | None = None,
     where: _Sql | None = None,
+    limit: int | None = None,
 ) -> list[_Row]:
     """Return the rows that equal one of `by` in its fields, and that meet `where`.
 
     With `span`, the last two fields of `by` are the start and the exclusive end of a range of that column.
+    With `limit`, each of `by` gives at most so many rows, which are the first of its range if it has one.
     """
     terms = _terms(_fields(by))
     if span is not None:
         terms[-2:] = [(span.name, ">="), (span.name, "<")]
     extra = "" if where is None else f" AND {_compiled(where)}"
+    if limit:
+        extra += ("" if span is None else f' ORDER BY "{span.name}"') + f" LIMIT {limit}"
     return list(starmap(into, _select(db, table, terms, _tuples(by), into.__struct_fields__, extra)))
 
 

@@ -39,6 +39,18 @@ class Delivery(Row, frozen=True):
     statement: int
 
 
+class NewDelivery(Delivery, frozen=True):
+    course: int
+
+
+class _QueuedRow(Row, frozen=True):
+    id: int
+    learner: int
+    read_us: int
+    uuid: str
+    body: bytes
+
+
 class PendingDelivery(NamedTuple):
     number: int
     read_us: int
@@ -60,7 +72,7 @@ def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
         last = _LAST_NUMBER.first(db).number
         numbers = range(last - len(rows) + 1, last + 1)
     due = [
-        Delivery(sink, number)
+        NewDelivery(sink, number, row.course)
         for (sink,) in _SINKS.rows(db)
         for number, row in zip(numbers, rows, strict=True)
         if row.only_sink in (None, sink)
@@ -73,23 +85,18 @@ def register_sinks(store: Store, names: Collection[str]) -> None:
     with store.write(exclusive=True) as db:
         for name in set(names) - set(db.scalars(select(sinks.c.name))):
             db.execute(insert(sinks).values(name=name))
-            kept = select(literal(name), statements.c.id).where(statements.c.body.is_not(None))
+            kept = select(literal(name), *statements.c["id", "course"]).where(statements.c.body.is_not(None))
             kept = kept.where(func.coalesce(statements.c.only_sink, name) == name)
-            db.execute(insert(deliveries).from_select([deliveries.c.sink, deliveries.c.statement], kept))
+            db.execute(insert(deliveries).from_select(list(deliveries.c), kept))
 
 
-def queued(db: Connection, sink: str, limit: int) -> list[PendingDelivery]:
-    """Return the oldest statements that a sink lacks."""
-    first = select(deliveries.c.statement).filter_by(sink=sink).order_by(deliveries.c.statement).limit(limit)
-    query = (
-        select(statements.c.id, statements.c.read_us, statements.c.uuid, learners.c.key, statements.c.body)
-        .outerjoin(learners, learners.c.id == statements.c.learner)
-        .where(statements.c.id.in_(first.scalar_subquery()))
-        .order_by(statements.c.id)
-    )
+def queued(db: Connection, numbers: Collection[int]) -> list[PendingDelivery]:
+    """Load these statements for sending, the oldest first."""
+    rows = sorted(bulk.select_by(db, statements.c.id, numbers, _QueuedRow))
+    keys = bulk.lookup(db, learners.c.id, {row.learner for row in rows}, learners.c.key)
     return [
-        PendingDelivery(number, read_us, OutgoingStatement(uuid, key or "", body))
-        for number, read_us, uuid, key, body in db.execute(query)
+        PendingDelivery(row.id, row.read_us, OutgoingStatement(row.uuid, keys.get(row.learner, ""), row.body))
+        for row in rows
     ]
 
 

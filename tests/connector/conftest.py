@@ -1,5 +1,6 @@
 import pytest
 
+from tests.connector.campus import Campus
 from tests.connector.site import Site
 
 
@@ -15,6 +16,11 @@ def database(request, tmp_path):
 def site(tmp_path, database):
     with Site(tmp_path, database) as made:
         yield made
+
+
+@pytest.fixture
+def campus(site):
+    return Campus(site)
 
 
 @pytest.fixture

@@ -90,9 +90,9 @@ def correct_queues(db: Connection, *, with_lrs: bool) -> None:
         lrs = literal(LrsSink.name)
         refused = exists().where(refusals.c.sink == lrs, refusals.c.statement == statements.c.id)
         queued = exists().where(deliveries.c.sink == lrs, deliveries.c.statement == statements.c.id)
-        lost = select(lrs, statements.c.id).where(statements.c.topic != 0, statements.c.body.is_not(None))
-        lost = lost.where(~_is_at(lrs), ~refused, ~queued)
-        db.execute(insert(deliveries).from_select([deliveries.c.sink, deliveries.c.statement], lost))
+        lost = select(lrs, statements.c.id, statements.c.course).where(statements.c.topic != 0)
+        lost = lost.where(statements.c.body.is_not(None), ~_is_at(lrs), ~refused, ~queued)
+        db.execute(insert(deliveries).from_select(list(deliveries.c), lost))
 
 
 def _is_at(sink: ColumnElement[str]) -> ColumnElement[bool]:

@@ -6,12 +6,14 @@ from lector.connector.store.schema.base import key, keyed, numbered, optional, r
 
 # One row for each identifier. `canonical` is the row of the learner that it belongs to; it is up to
 # date where `linked` is true. `hashed` is the mbox_sha1sum form of an e-mail address.
+# `erasing` is true between the two transactions of `lector forget`.
 learners = numbered(
     "learners",
     required("key", Text),
     optional("hashed", Text),
     optional("canonical"),
     required("linked", Boolean),
+    optional("erasing", Boolean),
     Index("learners_key", "key", unique=True),
     Index("learners_hashed", "hashed"),
     Index("learners_canonical", "canonical"),
@@ -77,6 +79,9 @@ events = keyed(
 
 # Learner-days to derive again: since when, and when a closing event last arrived for them.
 dirty = keyed("dirty", key("learner"), key("utc_day", Integer), required("since_us"), optional("closed_us"))
+
+# The days on which an identifier has too many reading events for any of them to count.
+set_aside = keyed("set_aside", key("learner"), key("utc_day", Integer), required("events"))
 
 rejects = numbered(
     "rejects",

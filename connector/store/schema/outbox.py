@@ -39,6 +39,13 @@ statements = numbered(
 sinks = keyed("sinks", key("name", Text), optional("error", Text), optional("sent_us"))
 
 # A row goes when its sink has the statement. A cursor would skip rows that were committed late.
-deliveries = keyed("deliveries", key("sink", Text), key("statement"))
+# `course` is the statement's, so that courses can take turns.
+deliveries = keyed(
+    "deliveries",
+    key("sink", Text),
+    key("statement"),
+    required("course"),
+    Index("deliveries_course", "sink", "course", "statement"),
+)
 
 refusals = keyed("refusals", key("sink", Text), key("statement"), required("reason", Text))
