@@ -13,7 +13,7 @@ class FileView(Event, frozen=True, gc=False, kw_only=True):
     @property
     def event(self) -> Event:
         """The event alone. The file is stored beside it, and has no part in its id."""
-        return Event(self.learner, self.time_us, OTHER, id=self.id)
+        return Event(self.learner, self.time_us, OTHER, id=self.id, spelling=self.spelling)
 
 
 class DifficultMarker(Event, frozen=True, gc=False, kw_only=True):
@@ -24,7 +24,8 @@ class DifficultMarker(Event, frozen=True, gc=False, kw_only=True):
     @property
     def event(self) -> Event:
         """The event alone. The marker is stored beside it, and has no part in its id."""
-        return Event(self.learner, self.time_us, STAY, self.material, self.left, self.shown, id=self.id)
+        pages = (self.material, self.left, self.shown)
+        return Event(self.learner, self.time_us, STAY, *pages, id=self.id, spelling=self.spelling)
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,16 +119,18 @@ class StatementParser:
             if operation == OTHER:
                 return None
             raise
-        id = validation.uuid_bytes(statement.id)
+        id, spelling = validation.uuid_bytes(statement.id), validation.spelling_of(statement.actor)
         if action is None and (file := moodle.viewed_file(statement)):
-            return FileView(learner, time_us, OTHER, id=id, file=file)
+            return FileView(learner, time_us, OTHER, id=id, spelling=spelling, file=file)
         if (
             operation == STAY
             and dialect is bookroll.read
             and (change := bookroll.difficult_marker(statement))
         ):
-            return DifficultMarker(learner, time_us, STAY, material, left, shown, id=id, change=change)
-        return Event(learner, time_us, operation, material, left, shown, duration_us, id)
+            return DifficultMarker(
+                learner, time_us, STAY, material, left, shown, None, id, spelling, change=change
+            )
+        return Event(learner, time_us, operation, material, left, shown, duration_us, id, spelling)
 
     def _time_us(self, statement: Statement, fallback_us: int | None) -> int:
         if stamp := statement.timestamp or statement.stored:

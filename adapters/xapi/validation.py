@@ -37,6 +37,23 @@ def learner_of(actor: Actor | None) -> str:
         raise InvalidStatement(f"no usable learner: {error}") from None
 
 
+@lru_cache(maxsize=65_536)
+def spelling_of(actor: Actor | None) -> str | None:
+    """Return a usable actor's identifier as it is written, or None if `learner_of` changes nothing in it.
+
+    Only what no LRS would accept is mended: spaces around an address, and a missing `mailto:`.
+    """
+    learner = learner_of(actor)
+    assert actor
+    if actor.account:
+        written = f"account {actor.account.home_page.strip()} {actor.account.name}"
+    elif actor.mbox:
+        written = f"mbox mailto:{actor.mbox.strip().rpartition(':')[2]}"
+    else:
+        written = f"sha1 {actor.mbox_sha1sum.strip()}" if actor.mbox_sha1sum else learner
+    return None if written == learner else written
+
+
 def _identifier(actor: Actor) -> str:
     if actor.account:
         return agents.account(actor.account.home_page, str(actor.account.name))

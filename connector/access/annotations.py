@@ -12,13 +12,14 @@ from lector.connector.access.decks import open_deck
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import User
 from lector.connector.pipeline.ingest.reader_reports import material_id
-from lector.connector.store import annotations, surrogate_ids
+from lector.connector.store import annotations
 from lector.connector.store.annotations import Annotation, Kind, annotations_of, slides_of_revision
 from lector.connector.store.database import now_us
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.locks import wait_for_learner
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.matrix import stored_decks
+from lector.connector.store.spellings import spelt
 
 LONGEST_NOTE, LONGEST_QUOTE, LONGEST_CONTEXT = 2000, 1000, 32
 MOST_IN_DECK = 500
@@ -128,7 +129,7 @@ def _emit(db: Connection, user: User, one: Annotation, *, removed: bool) -> None
         return
     course, now = user.course, now_us(db)
     decks = stored_decks(db, course.number)
-    deck, learner = decks[one.deck], surrogate_ids.learner_keys(db, [one.learner])[one.learner]
+    deck, learner = decks[one.deck], spelt(db, [one.learner])[one.learner]
     about = (course.id, material_id(course.id, deck, decks.values()), deck.label)
     facts = AnnotationFacts(one.id, one.kind, learner, *about, one.slide, deck.page_of(one.slide))
     learner_day = (course.number, day_number(course.calendar.day_of(now)), one.learner)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from lector.adapters.xapi.outgoing.risk_score import assessed
 from lector.connector.analytics.at_risk import CourseRisk, assess
 from lector.connector.config.settings import Settings
-from lector.connector.store import bulk, surrogate_ids
+from lector.connector.store import bulk
 from lector.connector.store.database import Store, now_us
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.locks import job_lock
@@ -17,6 +17,7 @@ from lector.connector.store.queries.courses import StoredCourse, all_courses
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.analytics import risk_scores
 from lector.connector.store.shared_state import SharedValue, shared_value
+from lector.connector.store.spellings import spelt
 from lector.scoring.calendar import to_us
 from lector.scoring.risk.scores import Score
 
@@ -56,7 +57,7 @@ def _save(db: Connection, course: StoredCourse, found: CourseRisk, emits: bool) 
     stored = {
         row.learner: row for row in bulk.select_by(db, risk_scores.c.course, [course.number], _StoredScore)
     }
-    not_erased = surrogate_ids.learner_keys(db, [one.student.number for one in found.students])
+    not_erased = spelt(db, [one.student.number for one in found.students])
     changed, queued = [], []
     for one in (one for one in found.students if one.student.number in not_erased):
         number = one.student.number
@@ -69,7 +70,7 @@ def _save(db: Connection, course: StoredCourse, found: CourseRisk, emits: bool) 
             row = replace(emitted, revision=row.revision + 1)
             score = Score(one.status, one.probability, one.reasons)
             statement = assessed(
-                one.student.key,
+                not_erased[number],
                 course.id,
                 score,
                 revision=row.revision,

@@ -21,12 +21,12 @@ from lector.connector.store.schema.courses import courses, topics
 from lector.connector.store.schema.outbox import series, statements
 from lector.connector.store.schema.times import pending, topic_times
 from lector.connector.store.shared_state import SharedValue, shared_value
+from lector.connector.store.spellings import spelt
 from lector.scoring.reading.allocation import UNASSIGNED
 from lector.scoring.reading.increments import EmittedTotal, next_statement
 from lector.scoring.reading.versions import NEVER
 
 _DAYS_PER_TRANSACTION = 200
-_NOTHING_EMITTED = EmittedTotal()
 _IS_LIVE = statements.c.live == 1
 
 
@@ -71,14 +71,19 @@ def count_voids(db: Connection, totals: Mapping[SeriesKey, TopicTotal]) -> int:
 def _emit(db: Connection, days: Sequence[LearnerCourseDay], voids: bool) -> int:
     """Queue a statement for each series of these days whose total differs from the one last emitted."""
     emitted = bulk.load(db, series, days, SeriesKey, EmittedTotal)
+    learners = surrogate_ids.learner_keys(db, {day.learner for day in days})
+    # A series keeps the actor of its first statement, or those who receive it would see two series.
+    new = {
+        number: EmittedTotal(spelling=None if spelling == learners[number] else spelling)
+        for number, spelling in spelt(db, learners).items()
+    }
     changed = [
         (key, total, step)
         for key, total in bulk.load(db, topic_times, days, SeriesKey, TopicTotal).items()
         if key.topic != UNASSIGNED
-        and (step := next_statement(emitted.get(key, _NOTHING_EMITTED), total.time_us, voiding=voids))
+        and (step := next_statement(emitted.get(key, new[key.learner]), total.time_us, voiding=voids))
     ]
     earlier = _mark_voided(db, [key for key, _, step in changed if step.voids_earlier])
-    learners = surrogate_ids.learner_keys(db, {day.learner for day in days})
     named = _named_topics(db, {key.topic for key, _, _ in changed})
     now = now_us(db)
     rows: list[OutboxRow] = []
@@ -89,9 +94,8 @@ def _emit(db: Connection, days: Sequence[LearnerCourseDay], voids: bool) -> int:
                 OutboxRow(*voiding(target, end_us), *of_series, 0, now, end_us) for target in earlier[key]
             ]
         day, in_class = day_date(key.day), in_class_flag(key.in_class)
-        statement = studied(
-            learners[key.learner], named[key.topic], day, in_class, step, matrix=total.version, end_us=end_us
-        )
+        actor = step.emitted.spelling or learners[key.learner]
+        statement = studied(actor, named[key.topic], day, in_class, step, matrix=total.version, end_us=end_us)
         rows.append(OutboxRow(*statement, *of_series, 1, now, end_us))
     bulk.save(db, series, {key: step.emitted for key, _, step in changed})
     enqueue(db, rows)

@@ -41,7 +41,7 @@ def save_views(
 ) -> None:
     """Store views beside their events. An erased learner has no number, so theirs are dropped."""
     rows = {
-        _ViewRow(files[view.file], number, view.time_us, view.id or surrogate_ids.digest(view.event))
+        _ViewRow(files[view.file], number, view.time_us, surrogate_ids.event_id(view.event))
         for view in views
         if (number := numbers.get(view.learner))
     }

@@ -7,7 +7,8 @@
    change and its dirty days. On SQLite it is always exclusive, so the rest concerns PostgreSQL alone.
 3. *Row locks* last until the commit.
    - Ingest waits for rows. It takes the tables in one order (learners, materials, events, dirty,
-     file_views, markers, rejects, counters, offsets, workers, feeds), and sorts each table's rows by key.
+     spellings, file_views, markers, rejects, counters, offsets, workers, feeds), and sorts each table's
+     rows by key.
    - Derive locks dirty days and then learners, and the statement builder locks learners. Both skip what
      another worker has locked, and never wait. A learner's lock covers all their totals and series.
    - A change to an annotation waits for its learner's row, while it holds no other.

@@ -60,7 +60,7 @@ def save_markers(
             learner,
             one.time_us,
             one.shown,
-            one.id or surrogate_ids.digest(one.event),
+            surrogate_ids.event_id(one.event),
             one.change,
         )
         for one in arrived

@@ -10,7 +10,7 @@ from lector.adapters.xapi import agents
 from lector.connector.store import bulk, tombstones
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.events import learners, materials
-from lector.scoring.reading.events import Material
+from lector.scoring.reading.events import Event, Material
 from lector.scoring.reading.matching import material_name
 
 
@@ -40,6 +40,15 @@ class _StoredMaterial(_MaterialFields, frozen=True):
 def digest(value: object) -> bytes:
     """Hash a value. Digests are stored, and depend on the names and order of a struct's fields."""
     return blake2b(msgspec.msgpack.encode(value), digest_size=16).digest()
+
+
+def event_id(event: Event) -> bytes:
+    """Return the id of an event's statement, or else a digest of the event, however its learner is spelt."""
+    if event.id:
+        return event.id
+    fields = msgspec.structs.asdict(event)
+    del fields["spelling"]
+    return digest(fields)
 
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:

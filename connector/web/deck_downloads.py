@@ -26,8 +26,7 @@ async def download(user: TheUser, number: int) -> Response:
     with explained(shown):
         file = await user.context.pages.download(shown)
     if not user.teaches:
-        who = (user.learner, user.session.learner)
-        await run_in_threadpool(record_download, user.store, user.course, deck, *who)
+        await run_in_threadpool(record_download, user.store, user.course, deck, user.session.learner)
     name = quote(re.sub(r"\.[^.]*$", "", deck.name) + ".pdf", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}", "Cache-Control": "no-store"}
     return FileResponse(file, media_type="application/pdf", headers=headers)

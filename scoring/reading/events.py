@@ -48,6 +48,7 @@ class Event(msgspec.Struct, frozen=True, gc=False):
     An opening leaves no page and a closing shows none. READ is stamped at its end and has a duration.
     OTHER is a statement that is not about reading: it has a material only if it belongs to one whose
     reader has no closing event. `id` is the 16 bytes of the statement's id, where it has one.
+    `spelling` is the learner's identifier as the statement wrote it, where that differs from `learner`.
     """
 
     learner: str
@@ -58,3 +59,4 @@ class Event(msgspec.Struct, frozen=True, gc=False):
     shown: int | None = None
     duration_us: int | None = None
     id: bytes | None = None
+    spelling: str | None = None

@@ -9,6 +9,8 @@ class EmittedTotal(msgspec.Struct, frozen=True, gc=False):
     revision: int = 0
     total_cs: int = 0
     durations_cs: int = 0
+    spelling: str | None = None
+    """How all the series' statements write their actor, if not as the canonical identifier."""
 
 
 class NextStatement(msgspec.Struct, frozen=True, gc=False):
@@ -22,9 +24,8 @@ def next_statement(last: EmittedTotal, total_us: int, *, voiding: bool) -> NextS
     total = (total_us + 5000) // 10_000
     if total == last.total_cs:
         return None
-    if voiding and total < last.durations_cs:
-        return NextStatement(EmittedTotal(last.revision + 1, total, total), total, voids_earlier=True)
-    increase = max(0, total - last.durations_cs)
-    return NextStatement(
-        EmittedTotal(last.revision + 1, total, last.durations_cs + increase), increase, voids_earlier=False
-    )
+    voids_earlier = voiding and total < last.durations_cs
+    standing = 0 if voids_earlier else last.durations_cs
+    increase = max(0, total - standing)
+    emitted = EmittedTotal(last.revision + 1, total, standing + increase, last.spelling)
+    return NextStatement(emitted, increase, voids_earlier)

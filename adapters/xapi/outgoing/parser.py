@@ -24,6 +24,7 @@ class Studied:
     body: bytes
     time_us: int
     learner: str
+    spelling: str | None
     course: str
     topic: str
     language: str
@@ -71,9 +72,10 @@ def _recognise(statement: dict[str, Any]) -> Studied | Voiding | None:
         return Voiding(*head, subject["id"]) if verb == VOIDED else None
     extensions, result = statement["context"]["extensions"], statement["result"]
     ((language, phrase),) = subject["definition"]["name"].items()
+    actor = decode(body).actor
     return Studied(
         *head,
-        *(validation.learner_of(decode(body).actor), activities["parent"][0]["id"]),
+        *(validation.learner_of(actor), validation.spelling_of(actor), activities["parent"][0]["id"]),
         *(subject["id"], language, phrase),
         *(date.fromisoformat(extensions[f"{EXTENSION}day"]), extensions.get(f"{EXTENSION}in-class")),
         *(int(extensions[f"{EXTENSION}revision"]), int(extensions[f"{EXTENSION}matrix"])),

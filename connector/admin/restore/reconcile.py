@@ -65,7 +65,8 @@ class _SeriesStatements:
         total = max(totals)
         adds_up = durations == total if voiding else durations >= total
         sound = len(totals) == 1 and adds_up and not any(one.id in voided for one in newest)
-        return EmittedTotal(revision, total if sound else _UNKNOWN_TOTAL, durations)
+        spelling = newest[0].spelling if newest else before.spelling
+        return EmittedTotal(revision, total if sound else _UNKNOWN_TOTAL, durations, spelling)
 
 
 def import_statements(store: Store, *, voiding: bool) -> Iterator[int]:

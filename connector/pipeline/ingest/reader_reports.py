@@ -23,6 +23,7 @@ from lector.connector.store.queries.deck_revision import current_revision
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.outbox import statements
+from lector.connector.store.spellings import spelt
 from lector.scoring.reading.events import BY_TEXT, CLOSE, MOVE, OPEN, SECOND, Event, Material
 
 _SOURCE = "reader"
@@ -78,10 +79,12 @@ def record(
 ) -> Receipt:
     """Store the actions that are possible, and queue their statements. Doing it again changes nothing."""
     course, now = shown.course, store.clock()
+    with store.read() as db:
+        actor = spelt(db, [shown.learner_number]).get(shown.learner_number, shown.learner)
     rows: dict[bytes | None, OutboxRow] = {}
     for action in (action for action in actions if _is_possible(action, shown, now)):
         time_us, operation = action.at * 1000, _OPERATIONS[action.kind]
-        event = Event(shown.learner, time_us, operation, shown.material, action.left, action.shown)
+        event = Event(actor, time_us, operation, shown.material, action.left, action.shown)
         uuid, body = reading(event, shown.label)
         learner_day = (course.number, day_number(course.calendar.day_of(time_us)), shown.learner_number)
         rows[UUID(uuid).bytes] = OutboxRow(

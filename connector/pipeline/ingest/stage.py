@@ -23,6 +23,7 @@ from lector.connector.store.markers import save_markers
 from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.shared_state import SharedCounter, advance, counter
+from lector.connector.store.spellings import save_spellings
 from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
 
 BATCH = 20_000
@@ -117,7 +118,7 @@ def _store_events(
             event.time_us // DAY,
             learners[event.learner],
             event.time_us,
-            event.id or surrogate_ids.digest(event),
+            surrogate_ids.event_id(event),
             event.operation,
             materials[event.material] if event.material else None,
             event.left,
@@ -128,6 +129,7 @@ def _store_events(
     ]
     closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation == CLOSE}
     mark_dirty(db, save_events(db, rows, voids), closed)
+    save_spellings(db, events, learners)
     save_views(db, views, learners, materials)
     save_markers(db, [one for one in detailed if isinstance(one, DifficultMarker)], learners, materials)
     return events

@@ -8,7 +8,6 @@ from sqlalchemy import Connection, delete, func, select
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.xapi.outgoing.download import downloaded
 from lector.connector.pipeline.ingest.reader_reports import material_id
-from lector.connector.store import surrogate_ids
 from lector.connector.store.database import Store, insert_if_absent, now_us
 from lector.connector.store.days import UNKNOWN, day_number
 from lector.connector.store.outbox import OutboxRow, enqueue
@@ -16,6 +15,7 @@ from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.reader import downloadable_decks, downloads
+from lector.connector.store.spellings import spelt
 from lector.scoring.reading.events import DAY, Material
 
 
@@ -34,12 +34,12 @@ def downloadable(db: Connection, decks: Iterable[StoredDeck]) -> set[int]:
     return set(db.scalars(select(downloadable_decks.c.deck).where(downloadable_decks.c.deck.in_(numbers))))
 
 
-def record_download(store: Store, course: StoredCourse, deck: StoredDeck, learner: str, number: int) -> None:
+def record_download(store: Store, course: StoredCourse, deck: StoredDeck, number: int) -> None:
     """Record a learner's first download of a deck on a UTC day, and queue its statement for the LRS."""
     with store.write() as db:
         now = now_us(db)
-        erased = not surrogate_ids.learner_keys(db, [number])
-        if erased or not insert_if_absent(
+        learner = spelt(db, [number]).get(number)
+        if not learner or not insert_if_absent(
             db, downloads, deck=deck.number, learner=number, utc_day=now // DAY
         ):
             return

@@ -20,6 +20,11 @@ learners = numbered(
     Index("learners_linked", "linked", "id"),
 )
 
+# How each identifier was spelt in its newest reading, or else in its newest other statement.
+spellings = keyed(
+    "spellings", key("learner"), required("reading", Boolean), required("time_us"), required("spelling", Text)
+)
+
 aliases = keyed("aliases", key("alias", Text), required("learner", Text))
 
 # The user names that launches and rosters gave for each account. Both columns hold identifiers.

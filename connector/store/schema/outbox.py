@@ -5,7 +5,7 @@ from sqlalchemy import Index, Integer, LargeBinary, SmallInteger, Text
 from lector.connector.store.schema.base import key, keyed, numbered, optional, required
 
 # What was last emitted of each series, in hundredths of a second: its last total, and the sum of the
-# durations of its statements that are not voided.
+# durations of its statements that are not voided. `spelling` is its actor, if not the canonical identifier.
 series = keyed(
     "series",
     key("course"),
@@ -16,6 +16,7 @@ series = keyed(
     required("revision", Integer),
     required("total_cs"),
     required("durations_cs"),
+    optional("spelling", Text),
 )
 
 # `live` is 1 for a topic statement that has not been voided. An old row may have lost its body.

@@ -17,7 +17,7 @@ from lector.connector.store.file_views import opened_files
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.rosters import save_roster
 from lector.connector.store.schema.events import events, file_views
-from lector.connector.store.surrogate_ids import digest, learner_keys
+from lector.connector.store.surrogate_ids import event_id, learner_keys
 from lector.scoring.reading.events import DAY, OTHER, Event
 from lector.scoring.reading.versions import NEVER
 from lector.scoring.risk.reasons import Reason
@@ -89,7 +89,7 @@ def test_the_event_keeps_the_id_that_it_has_without_its_file(site, course, recor
     site.process(parsed(site, of_files(recorded)[1:]))
     with site.store.read() as db:
         stored = db.execute(select(events.c.id, events.c.material)).all()
-    assert stored == [(digest(Event(f"account {MOODLE} 5", at("2026-12-26T08:54:56"), OTHER)), None)]
+    assert stored == [(event_id(Event(f"account {MOODLE} 5", at("2026-12-26T08:54:56"), OTHER)), None)]
 
 
 def test_a_student_who_only_opens_files_is_unknown_and_out_of_the_median(site, course, recorded):

@@ -17,7 +17,7 @@ from lector.connector.pipeline.slides.downloads import record_download
 from lector.connector.store.queries.courses import all_courses, find_course
 from lector.connector.store.queries.matrix import stored_decks
 from lector.scoring.reading.events import DAY, SECOND
-from tests.connector.site import EXTENSION, HOME, Site, sitting
+from tests.connector.site import EXTENSION, Site, sitting
 
 PROFILE = json.loads(files("lector.adapters").joinpath("xapi/outgoing/profile.jsonld").read_bytes())
 CONCEPTS = {concept["id"]: concept for concept in PROFILE["concepts"]}
@@ -38,7 +38,7 @@ def written(tmp_path_factory):
         with site.store.read() as db:
             course = find_course(db, None)
             (deck,) = stored_decks(db, course.number).values()
-        record_download(site.store, course, deck, f"account {HOME} ann", 1)
+        record_download(site.store, course, deck, 1)
         return site.statements()
 
 
