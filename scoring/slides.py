@@ -1,6 +1,7 @@
 """Slides and decks, as text."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +19,16 @@ class Slide:
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """The start of a part that a file marks, such as by a bookmark. Level 0 is the outermost."""
+    """The start of a part that a file marks. Level 0 is the outermost.
+
+    The mark is an entry of the file's own `contents`, such as a bookmark; a change of the running `header`;
+    or a `divider`, a slide that is laid out to show only a heading.
+    """
 
     page: int
     name: str
     level: int = 0
+    mark: Literal["contents", "header", "divider"] = "contents"
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,7 @@ class Box:
     bulleted: bool = False
     upright: bool = True
     declared_title: bool = False
+    colour: tuple[int, ...] = ()
 
     @property
     def letters(self) -> int:

@@ -57,6 +57,7 @@ class Font(NamedTuple):
     mathematics: bool
     code: bool
     tag: ParagraphTag | None
+    colour: tuple[int, ...]
 
 
 class Glyph(NamedTuple):
@@ -102,6 +103,8 @@ def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[in
     matrix, buffer = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
+    colour = [ctypes.c_uint() for _ in "RGBA"]
+    raw.FPDFText_GetFillColor(text_page, index, *colour)
     name = buffer.value.decode("latin-1").rpartition("+")[2]
     # Dividing the area by the width leaves out the slant of imitated italics.
     scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
@@ -112,6 +115,7 @@ def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[in
         mathematics=bool(_VARIABLE_FONT.search(name)),
         code=bool(_CODE_FONT.search(name)),
         tag=tags.get(raw.FPDFPageObj_GetMarkedContentID(raw.FPDFText_GetTextObject(text_page, index))),
+        colour=tuple(part.value for part in colour),
     )
 
 

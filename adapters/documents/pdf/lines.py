@@ -32,6 +32,7 @@ class Line:
     angle: int
     code: bool
     tag: ParagraphTag | None
+    colour: tuple[int, ...]
 
     @property
     def is_item(self) -> bool:
@@ -107,6 +108,7 @@ def _line(run: list[Glyph]) -> Line:
         angle=inked[0].font.angle,
         code=all(glyph.font.code for glyph in worded),
         tag=worded[0].font.tag,
+        colour=worded[0].font.colour,
     )
 
 

@@ -155,4 +155,5 @@ def _box(group: list[Line], page_width: float) -> Box:
         bulleted=has_bullet(first.text),
         upright=first.angle == 0,
         declared_title=_is_heading(first),
+        colour=first.colour,
     )
