@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
 from lector.adapters.documents.markdown.tools import MarkdownTool
-from lector.scoring.slides import Deck, Slide
+from lector.scoring.slides import Deck, Section, Slide
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd")
 TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".h5p", ".book")
@@ -29,10 +29,10 @@ SUFFIXES = tuple(_MODULES)
 CONVERTED_SUFFIXES = tuple(suffix for suffix, module in _MODULES.items() if module == "office.deck")
 """The formats whose text is read from the PDF that LibreOffice makes."""
 
-# Raise a format's number when its parser gives other slides, and stored decks are parsed again.
-_PARSER_VERSIONS = dict.fromkeys((*TEXT_SUFFIXES, ".pptx"), 1)
+# Raise a format's number when its parser gives other slides or sections, and stored decks are parsed again.
+_PARSER_VERSIONS = dict.fromkeys(SUFFIXES, 2)
 
-_SlideParser = Callable[..., list[Slide]]
+_SlideParser = Callable[..., tuple[list[Slide], list[Section]]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
 
 
@@ -54,11 +54,11 @@ def read_deck(path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool 
         read_slides = partial(read_slides, tool=tool)
     try:
         limits.check_bytes(path.stat().st_size)
-        slides = tuple(read_slides(path, limits))
+        slides, sections = read_slides(path, limits)
     except Exception as error:  # A parser fed a damaged file may raise anything.
         return unreadable(path, cause_of(path, error))
     has_text = any(slide.title or slide.body for slide in slides)
-    return Deck(path.name, slides, None if has_text else f"{path.name} {_NO_TEXT}")
+    return Deck(path.name, tuple(slides), None if has_text else f"{path.name} {_NO_TEXT}", tuple(sections))
 
 
 def unreadable(path: Path, cause: str) -> Deck:

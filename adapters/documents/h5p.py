@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from lector.adapters.documents.html import blocks, titled_by_heading
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck, check_archive
 from lector.adapters.documents.normalize import make_slide
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 _Json = dict[str, Any]
 
@@ -27,8 +27,8 @@ _HEAD_PERCENT = 20
 _LONGEST_TITLE = 80
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
-    return [_slide(slide) for slide in _read(path, limits)]
+def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
+    return [_slide(slide) for slide in _read(path, limits)], []
 
 
 def read_pages(path: Path, limits: DeckLimits) -> list[str]:

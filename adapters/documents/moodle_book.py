@@ -10,7 +10,7 @@ import msgspec
 from lector.adapters.documents.html import blocks
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.normalize import clean, make_slide
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 
 class Chapter(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -18,6 +18,7 @@ class Chapter(msgspec.Struct, frozen=True, omit_defaults=True):
     html: str
     images: dict[str, str] = {}
     """The name of each image's copy, which lies beside the Book, by its path within the chapter."""
+    subchapter: bool = False
 
     def image(self, address: str) -> str:
         """Return the copy of the image at that address, or nothing if it is not the chapter's own."""
@@ -34,8 +35,11 @@ class Chapter(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.html if repeated or not title.strip() else f"<h2>{escape(title)}</h2>{self.html}"
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
-    return [_slide(chapter) for chapter in read_chapters(path, limits)]
+def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
+    chapters = read_chapters(path, limits)
+    slides = [_slide(chapter) for chapter in chapters]
+    pairs = enumerate(zip(chapters, slides, strict=True), 1)
+    return slides, [Section(page, slide.title) for page, (chapter, slide) in pairs if not chapter.subchapter]
 
 
 def read_chapters(path: Path, limits: DeckLimits) -> list[Chapter]:

@@ -33,16 +33,18 @@ class BookFetcher:
         name = f"{display_name(html.unescape(module.name))}.book"
         chapters = (_chapters if module.modname == "book" else _only_chapter)(module, name)
         self.limits.check_pages(len(chapters))
-        marks = tuple((number, f"{file.timemodified}:{title}") for number, title, file in chapters)
+        marks = tuple(
+            (n, f"{file.timemodified}{'>' if sub else ':'}{title}") for n, title, sub, file in chapters
+        )
         known = next((copy for copy in self.cache.copies(module.id) if self.cache.holds(copy)), None)
-        texts = [file for _, _, file in chapters]
+        texts = [file for *_, file in chapters]
         images = ImageFetcher(self.client, self.cache, self.limits).fetch(module, texts, known)
         if known and (known.chapters, known.images) == (marks, images):
             return self.cache.record(msgspec.structs.replace(known, name=name))
         kept, pages, size = self._pages(known), [], 0
-        for mark, (_, title, file) in zip(marks, chapters, strict=True):
+        for mark, (_, title, subchapter, file) in zip(marks, chapters, strict=True):
             text = kept[mark].html if mark in kept else self._download(module, file, name)
-            pages.append(StoredChapter(title, text, chapter_images(file, images)))
+            pages.append(StoredChapter(title, text, chapter_images(file, images), subchapter))
             size += len(pages[-1].html.encode())
             self.limits.check_bytes(size)
         digest = _digest([number for number, _ in marks], pages)
@@ -71,14 +73,19 @@ class BookFetcher:
         return _ADDED_TITLES.sub("", text)
 
 
-def _chapters(module: Module, name: str) -> list[tuple[int, str, File]]:
-    """Return the id, title and file of each chapter that students see, in reading order."""
+def _chapters(module: Module, name: str) -> list[tuple[int, str, bool, File]]:
+    """List the chapters that students see, in order: id, title, whether it is a subchapter, and file."""
     files = {f"{file.filepath}{file.filename}": file for file in module.contents or ()}
     try:
         structure = msgspec.json.decode(files["/structure"].content or "[]", type=list[Chapter])
         return [
-            (int(chapter.href.partition("/")[0]), html.unescape(chapter.title), files[f"/{chapter.href}"])
-            for chapter in _flattened(structure)
+            (
+                int(chapter.href.partition("/")[0]),
+                html.unescape(chapter.title),
+                sub,
+                files[f"/{chapter.href}"],
+            )
+            for chapter, sub in _flattened(structure)
             if chapter.hidden in (0, "0")
         ]
     except (KeyError, ValueError, RecursionError):
@@ -87,21 +94,22 @@ def _chapters(module: Module, name: str) -> list[tuple[int, str, File]]:
         ) from None
 
 
-def _only_chapter(page: Module, name: str) -> list[tuple[int, str, File]]:
+def _only_chapter(page: Module, name: str) -> list[tuple[int, str, bool, File]]:
     """Return a Page's text as a chapter. Its other files are the pictures in it."""
     texts = [file for file in page.contents or () if (file.filepath, file.filename) == ("/", "index.html")]
     if not texts:
         raise UnreadableDeck("is listed without its text")
-    return [(1, html.unescape(page.name), texts[-1])]
+    return [(1, html.unescape(page.name), False, texts[-1])]
 
 
-def _flattened(chapters: list[Chapter]) -> Iterator[Chapter]:
+def _flattened(chapters: list[Chapter], nested: bool = False) -> Iterator[tuple[Chapter, bool]]:
     for chapter in chapters:
-        yield chapter
-        yield from _flattened(chapter.subitems)
+        yield chapter, nested
+        yield from _flattened(chapter.subitems, nested=True)
 
 
 def _digest(ids: list[int], pages: list[StoredChapter]) -> str:
     """Hash the text alone, since Moodle disguises e-mail addresses at random for every fetch."""
     texts = [(page.title, html.unescape(re.sub(r"<[^<>]*>", " ", page.html)).split()) for page in pages]
-    return hashlib.sha1(msgspec.json.encode([ids, texts])).hexdigest()
+    subchapters = [index for index, page in enumerate(pages) if page.subchapter]
+    return hashlib.sha1(msgspec.json.encode([ids, texts, *subchapters])).hexdigest()

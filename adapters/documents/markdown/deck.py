@@ -14,9 +14,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from lector.adapters.documents.html import blocks, formula, titled_by_heading
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.markdown import marp, pandoc, plain, remark, reveal, slidev, source
+from lector.adapters.documents.markdown.sections import heading_sections
 from lector.adapters.documents.markdown.signs import guess_tool
 from lector.adapters.documents.markdown.tools import MarkdownTool
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 _SPLITTERS: dict[MarkdownTool, Callable[[str], list[str]]] = {
     "plain": plain.split,
@@ -32,8 +33,12 @@ _HEADING_MARKS = r"^#{1,6}(?=[^\0-\x7f])"
 _FORMULA = re.compile(r"\$\$([^$<>]+)\$\$|\$(?=\S)([^$<>\n]+)(?<=\S)\$(?!\d)")
 
 
-def read_slides(path: Path, limits: DeckLimits, tool: MarkdownTool | None = None) -> list[Slide]:
-    return [titled_by_heading(blocks(page)) for page in read_pages(path, limits, tool)]
+def read_slides(
+    path: Path, limits: DeckLimits, tool: MarkdownTool | None = None
+) -> tuple[list[Slide], list[Section]]:
+    pages = read_pages(path, limits, tool)
+    slides = [titled_by_heading(blocks(page)) for page in pages]
+    return slides, list(heading_sections(pages, slides))
 
 
 def read_pages(path: Path, limits: DeckLimits, tool: MarkdownTool | None = None) -> list[str]:

@@ -9,10 +9,10 @@ from lector.adapters.documents.office.libreoffice import export_pdf, find_progra
 from lector.adapters.documents.pdf import deck as pdf_deck
 from lector.adapters.documents.pdf.pdfium import open_pdf
 from lector.adapters.documents.powerpoint.shown import copy_as_shown
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
     with TemporaryDirectory(prefix="lector-") as folder:
         pdf = Path(folder, "deck.pdf")
         convert(path, pdf, limits)

@@ -11,29 +11,33 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from lector.adapters.documents.layout.boxes import HEAD, Box, PageBoxes
+from lector.adapters.documents.layout.sections import sections_of
 from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.normalize import clean
 from lector.adapters.documents.pdf.glyphs import Frame, glyphs
 from lector.adapters.documents.pdf.lines import lines
+from lector.adapters.documents.pdf.navigation import bookmarks
 from lector.adapters.documents.pdf.paragraphs import paragraphs
 from lector.adapters.documents.pdf.pdfium import open_pdf
 from lector.adapters.documents.pdf.tags import ParagraphTag, tags
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 _FEWEST_HEADINGS = 4
 _FEWEST_SEGMENTS = 60  # Two or three letters; a rounded rectangle has about 20.
 _Rectangle = tuple[float, float, float, float]
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
     with open_pdf(path) as document:
         limits.check_pages(len(document))
         read = [_read(page) for page in document]
+        listed = [Section(mark.page, clean(mark.title), mark.level - 1) for mark in bookmarks(document)]
     # A logo is outlined too, but has one width on every page.
     widths = [round(heading.right - heading.left, 2) for _, heading in read if heading]
     titles_are_lost = len(widths) > len(read) / 2 and len(set(widths)) >= _FEWEST_HEADINGS
-    return slides_of([[heading, *page] if heading and titles_are_lost else page for page, heading in read])
+    pages = [[heading, *page] if heading and titles_are_lost else page for page, heading in read]
+    return slides_of(pages), [*listed, *sections_of(pages)]
 
 
 def _read(page: pdfium.PdfPage) -> tuple[PageBoxes, Box | None]:

@@ -31,10 +31,10 @@ def links(page: pdfium.PdfPage) -> Iterator[tuple[raw.FS_RECTF, str | int]]:
 def write_overview(path: Path, target: Path) -> None:
     with open_pdf(path) as document:
         sizes = tuple(document.get_page_size(index) for index in range(len(document)))
-        target.write_bytes(msgspec.json.encode(Overview(sizes, tuple(_bookmarks(document)))))
+        target.write_bytes(msgspec.json.encode(Overview(sizes, tuple(bookmarks(document)))))
 
 
-def _bookmarks(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
+def bookmarks(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
     for entry in document.get_toc():
         action = raw.FPDFBookmark_GetAction(entry)
         page = _page(document, action, raw.FPDFBookmark_GetDest(document, entry))

@@ -10,12 +10,14 @@ from pptx.presentation import Presentation as OpenPresentation
 from pptx.slide import Slide as Source
 
 from lector.adapters.documents.layout.boxes import Box, PageBoxes
+from lector.adapters.documents.layout.sections import sections_of
 from lector.adapters.documents.layout.slides import slides_of
 from lector.adapters.documents.limits import DeckLimits, check_archive
 from lector.adapters.documents.normalize import clean, has_bullet
 from lector.adapters.documents.powerpoint import text
+from lector.adapters.documents.powerpoint.sections import listed_sections
 from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all, tag
-from lector.scoring.slides import Slide
+from lector.scoring.slides import Section, Slide
 
 _HEADERS_FOOTERS = ("sldNum", "ftr", "hdr", "dt")
 _LINE_PITCH = 1.2
@@ -85,10 +87,11 @@ def open_presentation(path: Path, limits: DeckLimits) -> OpenPresentation:
     return presentation
 
 
-def read_slides(path: Path, limits: DeckLimits) -> list[Slide]:
+def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
     presentation = open_presentation(path, limits)
     width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
-    return slides_of([_slide_boxes(slide, width, height) for slide in presentation.slides])
+    pages = [_slide_boxes(slide, width, height) for slide in presentation.slides]
+    return slides_of(pages), [*listed_sections(presentation), *sections_of(pages)]
 
 
 def is_hidden(slide: Source) -> bool:
