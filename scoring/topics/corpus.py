@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from lector.scoring.arrays import Floats
 from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tokens import Passage
@@ -28,6 +29,8 @@ class Scores:
     course: Sequence[float]
     reasons: Callable[[int, int], Mapping[str, float]] = lambda slide, term: {}
     """What each signal added to a term's score on a slide, if the method reports it."""
+    vectors: Floats | None = None
+    """The encoder's vector of each slide, if the method makes them. Units are cut by them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from lector.connector.offline.evaluation import LabelledCourse
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector import scores
 from lector.scoring.topics.methods.lector.scores import FITTED, Coefficients
-from lector.scoring.topics.methods.lector.similarity import similarity
+from lector.scoring.topics.methods.lector.similarity import similarity, slide_vectors
 from lector.scoring.topics.metrics import comparable
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.pipeline import read_corpus
@@ -37,7 +37,8 @@ def prepare(labelled, encoder, further_labels=None):
     labels = {**labelled.labels, **(further_labels or {})}
     slides = [outline.slide_of[corpus.decks[deck][page - 1]] for deck, page in labels]
     asked, cosines = np.isin(pairs.slides, slides), np.zeros(len(pairs.slides))
-    cosines[asked] = similarity(outline.corpus, pairs.slides[asked], pairs.terms[asked], encoder)
+    gists = slide_vectors(outline.corpus, encoder)
+    cosines[asked] = similarity(outline.corpus, pairs.slides[asked], pairs.terms[asked], encoder, gists)
     signals, weight = pairs.signals | {"similarity": cosines}, 1 if labelled.keywords else _PROSE_WEIGHT
     choices = [
         (_select(signals, rows), weight * _right(corpus, pairs.terms[rows], right))
@@ -62,7 +63,8 @@ def left_out(example, examples, encoder, without=()):
 
 
 def _course_choice(example, encoder, slide):
-    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide)
+    gists = slide_vectors(example.evidence.outline.corpus, encoder)
+    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide, gists)
     signals = scores.course_signals(example.evidence, scores.slide_shares(example.evidence, pairs, slide))
     used = np.flatnonzero(signals["mass"])
     return _select(signals, used), _right(example.corpus, used, example.labelled.keywords)

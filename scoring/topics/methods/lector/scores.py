@@ -11,7 +11,7 @@ from lector.scoring.topics.corpus import Corpus, Scores
 from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.methods.lector.outline import Outline, read_outline
 from lector.scoring.topics.methods.lector.salience import Pairs, salience
-from lector.scoring.topics.methods.lector.similarity import similarity
+from lector.scoring.topics.methods.lector.similarity import similarity, slide_vectors
 from lector.scoring.topics.methods.lector.term_usage import Use, read_usage
 from lector.scoring.topics.methods.lector.termhood import Signals, termhood
 from lector.scoring.topics.options import ModelOptions
@@ -80,7 +80,8 @@ def weigh_evidence(
     evidence: Evidence, options: ModelOptions, encoder: Encoder, coefficients: Coefficients
 ) -> Scores:
     outline = evidence.outline
-    pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, coefficients.slide)
+    gists = slide_vectors(outline.corpus, encoder)
+    pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, coefficients.slide, gists)
     shares = slide_shares(evidence, pairs, coefficients.slide)
     signals = course_signals(evidence, shares)
     course = np.exp(weigh(signals, coefficients.course)) * (signals["mass"] > 0)
@@ -94,7 +95,12 @@ def weigh_evidence(
         return {name: c * float(pairs.signals[name][found].sum()) for name, c in coefficients.slide.items()}
 
     percentages = 100 * course / max(course.sum(), 1e-12)
-    return Scores([kept[slide] for slide in outline.slide_of], percentages.tolist(), reasons)
+    return Scores(
+        [kept[slide] for slide in outline.slide_of],
+        percentages.tolist(),
+        reasons,
+        gists[list(outline.slide_of)],
+    )
 
 
 def gather(corpus: Corpus) -> Evidence:
@@ -105,7 +111,9 @@ def gather(corpus: Corpus) -> Evidence:
     return Evidence(outline, usage, terms, Pairs(pairs.slides, pairs.terms, signals))
 
 
-def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Mapping[str, float]) -> Pairs:
+def shortlist(
+    evidence: Evidence, size: int, encoder: Encoder, coefficients: Mapping[str, float], gists: Floats
+) -> Pairs:
     """Keep each slide's best pairs by the cheap signals. Only these go to the encoder for similarity."""
     pairs = evidence.pairs
     cheap = weigh(pairs.signals, {name: c for name, c in coefficients.items() if name != "similarity"})
@@ -113,7 +121,7 @@ def shortlist(evidence: Evidence, size: int, encoder: Encoder, coefficients: Map
     best = order[np.arange(len(order)) - np.searchsorted(pairs.slides, pairs.slides) < size]
     slides, terms = pairs.slides[best], pairs.terms[best]
     signals = {name: values[best] for name, values in pairs.signals.items()}
-    signals["similarity"] = similarity(evidence.outline.corpus, slides, terms, encoder)
+    signals["similarity"] = similarity(evidence.outline.corpus, slides, terms, encoder, gists)
     return Pairs(slides, terms, signals)
 
 

@@ -13,17 +13,26 @@ _EVERYDAY = 4.7
 """The Zipf value from which a word is common: about the 2,000 most frequent ones."""
 
 
-def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder) -> Floats:
-    """Return the cosine of each slide and term."""
+def slide_vectors(corpus: Corpus, encoder: Encoder) -> Floats:
+    """Return a vector of length 1 for each slide's gist, or zeros for a slide without text."""
+    written = [slide for slide, passage in enumerate(corpus.passages) if passage.text.strip()]
+    if not written:
+        return np.zeros((len(corpus.passages), 1))
+    gists = unit(encoder.embed([gist(corpus.passages[slide], corpus.language) for slide in written]))
+    vectors = np.zeros((len(corpus.passages), gists.shape[1]), gists.dtype)
+    vectors[written] = gists
+    return vectors
+
+
+def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder, gists: Floats) -> Floats:
+    """Return the cosine of each slide and term. `gists` are the `slide_vectors`."""
     if not len(slides):
         return np.zeros(0)
-    slides, slide_rows = np.unique(slides, return_inverse=True)
     terms, term_rows = np.unique(terms, return_inverse=True)
-    gists = unit(encoder.embed([gist(corpus.passages[slide], corpus.language) for slide in slides]))
     phrases = unit(encoder.embed([corpus.terms[term].phrase for term in terms]))
-    blocks = (slice(start, start + 4096) for start in range(0, len(slide_rows), 4096))
+    blocks = (slice(start, start + 4096) for start in range(0, len(slides), 4096))
     return np.concatenate(
-        [(gists[slide_rows[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks]
+        [(gists[slides[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks]
     )
 
 
