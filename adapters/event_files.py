@@ -1,4 +1,4 @@
-"""Streams files of reading events at any size: JSON, JSON Lines and BookRoll CSV, gzipped or not."""
+"""Streams files of reading events at any size: JSON, JSON Lines and BookRoll tables, gzipped or not."""
 
 import codecs
 import gzip
@@ -13,7 +13,9 @@ from pathlib import Path
 import msgspec
 
 from lector.adapters.bookroll.event_log import read_row, rows
-from lector.adapters.parsed_records import ParsedRecord, Rejected
+from lector.adapters.bookroll.log_times import LogTimes
+from lector.adapters.csv.table import OTHER_WORKBOOKS, WORKBOOKS
+from lector.adapters.parsed_records import FileWarning, ParsedRecord, Rejected
 from lector.adapters.xapi.envelopes import UNDECODABLE
 from lector.adapters.xapi.json_stream import split
 from lector.adapters.xapi.parser import StatementParser
@@ -21,9 +23,9 @@ from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement
 from lector.scoring.errors import LectorError
 
-_TABLE_SUFFIXES = (".csv", ".tsv")
+_TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS, *OTHER_WORKBOOKS)
 _CHUNK_BYTES = 65_536
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_NOT_JSON = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF")
 _SAMPLED_LINES = 100
 
 
@@ -42,11 +44,15 @@ def read_events(
         for line, record in _json_records(path, parser.settings.max_record_bytes):
             yield from parser.read(record, f"{name}:{line}", now_us)
         return
+    times = LogTimes()
     for line, row in rows(path, time_zone=time_zone, home_page=home_page, encoding=encoding):
+        times.add(row.get("eventtime", ""))
         try:
             yield read_row(row, parser.settings, now_us)
         except InvalidStatement as error:
+            times.add_rejected(row.get("eventtime", ""))
             yield Rejected(f"{name}:{line}", str(error), msgspec.json.encode(row))
+    yield from map(FileWarning, times.warnings(name))
 
 
 def raw_records(
@@ -78,8 +84,8 @@ def _json_records(path: Path, max_bytes: int) -> Iterator[tuple[int, bytes]]:
 
 def _records(path: Path, file: io.BufferedIOBase, max_bytes: int) -> Iterator[tuple[int, bytes]]:
     head = (file.read(_CHUNK_BYTES) + file.readline(max_bytes + _CHUNK_BYTES)).removeprefix(codecs.BOM_UTF8)
-    if head.startswith(_UTF16) or (head.strip() and not re.search(rb"[\[{]", head) and b"," in head):
-        raise LectorError(f"{path} is not JSON in UTF-8. A BookRoll log's name must end in .csv or .csv.gz.")
+    if head.startswith(_NOT_JSON) or (head.strip() and not re.search(rb"[\[{]", head) and b"," in head):
+        raise LectorError(f"{path} is not JSON in UTF-8. A BookRoll log must end in .csv, .csv.gz or .xlsx.")
     if _spans_lines(head):
         return split(chain([head], iter(partial(file.read, _CHUNK_BYTES), b"")), max_bytes)
     return _lines(chain(io.BytesIO(head), iter(partial(file.readline, _CHUNK_BYTES), b"")), max_bytes)

@@ -53,7 +53,14 @@ class MaterialChanged:
     material: str
 
 
-ParsedRecord = Event | Void | Rejected | MaterialChanged
+@dataclass(frozen=True, slots=True)
+class FileWarning:
+    """A doubt about a file as a whole, which follows its records."""
+
+    text: str
+
+
+ParsedRecord = FileWarning | Event | Void | Rejected | MaterialChanged
 """Input that is of no use to us, such as one of our own statements, gives no parsed record."""
 Action = tuple[int, Material | None, int | None, int | None, int | None]
 """Operation, material, page left, page shown and duration, as in Event. A plain tuple is the cheapest."""

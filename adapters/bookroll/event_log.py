@@ -38,7 +38,9 @@ def rows(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield each line number with all that `read_row` needs. That includes no text that a learner wrote."""
     setting = {ROW_MARK: time_zone, "home_page": home_page}
-    for row in read_table(path, _REQUIRED, _OPTIONAL, encoding=encoding, ids=("userid",)):
+    for row in read_table(
+        path, _REQUIRED, _OPTIONAL, encoding=encoding, ids=("userid",), dates=("eventtime",)
+    ):
         cells = {"problem": row.problem, **setting} if row.problem else {**row.values, **setting}
         if cells.pop("marker", "").lower() == _DIFFICULT:
             cells["marker"] = _DIFFICULT

@@ -1,28 +1,43 @@
-"""Parses grades and rosters from CSV. Learners come as the file names them; messages give line numbers."""
+"""Parses tables of grades and rosters. Learners come as the file names them; messages give line numbers."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lector.adapters.csv.cells import identifier
 from lector.adapters.csv.table import CsvRow, read_table
 from lector.adapters.materials.base import Enrolment
 from lector.scoring.errors import LectorError
+from lector.scoring.preferences.grade_groups import grade_name
 
+# Moodle's exports name their columns in the user's language. These are English, Japanese and German.
+_IDS = (
+    *("userid", "learner", "student_id", "student", "user", "username", "email", "email_address"),
+    *("id_number", "ユーザ名", "メールアドレス", "IDナンバー", "IDナンバ"),
+    *("Anmeldename", "E-Mail-Adresse", "ID-Nummer"),
+)
 _SYNONYMS = {
-    "userid": ("learner", "student_id", "student", "user", "username", "email", "email_address"),
-    "score": ("course_total", "total", "points"),
+    "userid": _IDS,
+    "grade": ("Course total (Letter)", "コース合計 (文字)", "final_grade", "final_result"),
+    "score": (
+        *("Course total (Percentage)", "コース合計 (パーセンテージ)", "Kurs gesamt (Prozent)"),
+        *("Course total (Real)", "コース合計 (実データ)", "Kurs gesamt (Punkte)"),
+        *("course_total", "コース合計", "Kurs gesamt", "total", "points"),
+    ),
     "name": ("full_name",),
     "group": ("groups",),
     "role": ("roles",),
 }
-_MISSING = {"", "-", "–", "—", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE"}
+_MISSING = {"", "-", "–", "—", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE", "ERROR"}
 _TEACHERS = re.compile(r"teacher|instructor|manager|assistant|\bta\b|教員|教師", re.IGNORECASE)
 _SUMMARY_ROWS = {"total", "sum", "average", "mean", "overall average", "合計", "平均"}
 _LINES_NAMED = 10
 
 _Faults = dict[str, list[int]]
+IsKnown = Callable[[str], bool]
+"""Tells whether a name is a learner's. Of several columns of names, the one with most of them is used."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +57,12 @@ class Grades:
     problems: tuple[str, ...] = ()
 
 
-def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
+def read_grades(path: Path, encoding: str = "utf-8", known: IsKnown = bool) -> Grades:
     """Parse the columns `userid`, and `grade` or `score`. A number under `grade` is a score.
 
     A learner with two different grades has none. Raises LectorError if no learner has a grade.
     """
-    rows = _rows(path, ("grade", "score"), encoding)
+    rows = _rows(path, ("grade", "score"), encoding, known)
     decimal_comma = any(re.search(r",(\d\d?|\d{4,})\b", f"{row['grade']} {row['score']}") for row in rows)
     faults: _Faults = defaultdict(list)
     by_learner: dict[str, list[tuple[int, Grade]]] = defaultdict(list)
@@ -59,18 +74,18 @@ def read_grades(path: Path, encoding: str = "utf-8") -> Grades:
     grades = [grade for given in by_learner.values() if given and (grade := _agreed(given, faults))]
     problems = tuple(f"{path}, {_lines(lines)}: {fault}." for fault, lines in faults.items())
     if not grades:
-        message = f"{path} holds no grades: it needs a column grade (letters) or score."
+        message = f"{path} holds no grades: it needs a column grade (letters), score or Course total."
         raise LectorError(" ".join((message, *problems)))
     return Grades(tuple(grades), problems)
 
 
-def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
+def read_roster(path: Path, encoding: str = "utf-8", known: IsKnown = bool) -> tuple[Enrolment, ...]:
     """Parse the column `userid`, and perhaps `name`, `role` and `group`. A learner has a row for each group.
 
     Raises LectorError for a row that cannot be read, since a missing student could never be flagged.
     """
     by_learner: dict[str, list[CsvRow]] = defaultdict(list)
-    for row in _rows(path, ("name", "role", "group"), encoding):
+    for row in _rows(path, ("name", "role", "group"), encoding, known):
         if not row["userid"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'userid is empty'}.")
         by_learner[row["userid"]].append(row)
@@ -79,9 +94,20 @@ def read_roster(path: Path, encoding: str = "utf-8") -> tuple[Enrolment, ...]:
     return tuple(_enrolment(learner, rows) for learner, rows in by_learner.items())
 
 
-def _rows(path: Path, columns: tuple[str, ...], encoding: str) -> list[CsvRow]:
-    rows = read_table(path, ("userid",), columns, encoding=encoding, synonyms=_SYNONYMS, ids=("userid",))
-    return [row for row in rows if not _is_nobody(row["userid"])]
+def _rows(path: Path, columns: tuple[str, ...], encoding: str, known: IsKnown) -> list[CsvRow]:
+    """Read the rows, with `userid` taken from the column that names the most known learners."""
+    rows = list(read_table(path, ("userid",), (*_IDS[1:], *columns), encoding=encoding, synonyms=_SYNONYMS))
+    filled = [column for column in _IDS if any(row[column] for row in rows)] or ["userid"]
+    choices = [[_named_by(column, row) for row in rows] for column in filled]
+    chosen = max(choices, key=lambda named: sum(known(row["userid"]) for row in named if row["userid"]))
+    return [row for row in chosen if not _is_nobody(row["userid"])]
+
+
+def _named_by(column: str, row: CsvRow) -> CsvRow:
+    try:
+        return replace(row, values={**row.values, "userid": identifier(row[column])})
+    except ValueError as error:
+        return replace(row, values=dict.fromkeys(row.values, ""), problem=f"{column} {error}")
 
 
 def _is_nobody(name: str) -> bool:
@@ -103,7 +129,7 @@ def _grade(row: CsvRow, decimal_comma: bool) -> Grade:
     if not row["userid"]:
         raise ValueError(row.problem or "userid is empty")
     letter, score = _given(row["grade"]), _given(row["score"])
-    if letter and not letter[0].isalpha():
+    if letter and re.fullmatch(r"[-+.,\d][-+.,\d %点/E]*", letter):
         letter, score = None, score or letter
     if not letter and not score:
         raise ValueError("no grade")
@@ -111,12 +137,12 @@ def _grade(row: CsvRow, decimal_comma: bool) -> Grade:
 
 
 def _given(cell: str) -> str | None:
-    text = "".join(unicodedata.normalize("NFKC", cell).replace("−", "-").upper().split())
+    text = grade_name(cell.removeprefix("'"))  # Exports guard formulas with it.
     return None if text in _MISSING else text
 
 
 def _number(text: str, decimal_comma: bool) -> float:
-    text = text.rstrip("%点")
+    text = text.replace(" ", "").rstrip("%点")
     if not decimal_comma and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         raise ValueError("the comma in the score may mark decimals or thousands (write 1234 or 1.234)")
     if not re.fullmatch(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)(E[-+]?\d\d?)?", text):

@@ -1,24 +1,23 @@
-"""Parses the CSV tables that people hand us, as spreadsheets save them."""
+"""Parses the tables that people hand us, as spreadsheets save them: CSV or .xlsx."""
 
-import csv
-import gzip
 import re
 import unicodedata
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from lector.adapters.csv.cells import identifier
-from lector.scoring.errors import LectorError, UsageError
+from lector.adapters.csv.date_order import DateOrder, date_order, needs_order, year_first
+from lector.adapters.csv.lines import FileLine, file_lines, records, split_cells
+from lector.scoring.errors import LectorError
 
-_SEPARATORS = ",;\t"
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_SEPARATORS = ",;\t:"
 _MAX_TITLE_LINES = 50
-_MAX_LINE_LENGTH = 1_000_000
-_MAX_LINES_PER_ROW = 100
-
-_FileLine = tuple[int, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,55 +54,78 @@ def read_table(
     encoding: str = "utf-8",
     synonyms: Mapping[str, Sequence[str]] | None = None,
     ids: Sequence[str] = (),
+    dates: Sequence[str] = (),
 ) -> Iterator[CsvRow]:
     """Stream the rows below the first line that names every required column.
 
     Names match in any letter case, with or without spaces and underscores; `synonyms` gives a column
     further names. The columns in `ids` hold identifiers, which are fixed or refused where a spreadsheet has
-    changed them. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
+    changed them. In the columns in `dates`, 4/8/2024 becomes 2024-4-8 or 2024-8-4 if any other date tells
+    which. Raises UsageError for a wrong encoding, LectorError for a file that is no such table.
     """
     names = {column: [column, *(synonyms or {}).get(column, ())] for column in (*required, *optional)}
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise LectorError(f"{path} is a workbook. Save it as CSV UTF-8.")
-    lines = _lines(path, encoding)
-    header = _find_header(path, lines, required, names)
-    for number, text, cells in _records(lines, header.separator, len(header.cells)):
-        if cells is None:
-            yield CsvRow(number, header.blank, text, "a quotation mark is not closed")
-        elif cells != header.cells and "".join(cells).strip():
-            yield _row(number, text, cells, header, ids)
+    read = partial(_rows, path, encoding, required, names, ids)
+    order = cache(partial(_date_order, path, read, dates))
+    for row in read():
+        if (unsettled := [column for column in dates if needs_order(row[column])]) and (first := order()):
+            yield replace(row, values={**row.values, **{c: year_first(row[c], first) for c in unsettled}})
+        else:
+            yield row
 
 
-def _lines(path: Path, encoding: str) -> Iterator[_FileLine]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    number = 0
+def _date_order(path: Path, read: Callable[[], Iterator[CsvRow]], dates: Sequence[str]) -> DateOrder | None:
+    texts = (row[column] for row in read() for column in dates)
     try:
-        with opener(path, "rt", encoding=encoding) as file:
-            while text := file.readline(_MAX_LINE_LENGTH):
-                number += 1
-                if len(text) == _MAX_LINE_LENGTH:
-                    raise LectorError(f"{path}: line {number} has over {_MAX_LINE_LENGTH:,} characters.")
-                yield number, text.removeprefix("\ufeff").removesuffix("\n")
-    except UnicodeError:
-        raise UsageError(
-            f"{path} is not {encoding} text. Save it as CSV UTF-8, or name its encoding with --encoding "
-            "(in the settings: materials.encoding), such as cp932 for Shift_JIS, cp1252 or utf-16."
-        ) from None
-    except LookupError:
-        raise UsageError(f"--encoding: {encoding!r} is unknown. Try utf-8, cp932 or cp1252.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise LectorError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        return date_order(texts, typed_cells=path.suffix.lower() in WORKBOOKS)
+    except ValueError as error:
+        raise LectorError(f"{path}: {error}.") from None
+
+
+def _rows(
+    path: Path, encoding: str, required: Sequence[str], names: Mapping[str, list[str]], ids: Sequence[str]
+) -> Iterator[CsvRow]:
+    with _sheets(path, encoding) as sheets:
+        found = {name: _find_header(path, lines, required, names) for name, lines in sheets.items()}
+        headers = {name: one for name, one in found.items() if isinstance(one, _Header)}
+        if not headers:
+            missing = min((one for one in found.values() if isinstance(one, list)), key=len, default=required)
+            raise LectorError(
+                f"{path} has no column {', '.join(missing)}. It needs a header row that names "
+                f"{', '.join(required)}, separated by commas, semicolons or tabs."
+            )
+        if len(headers) > 1:
+            raise LectorError(f"{path} has this table on the sheets {', '.join(headers)}. Keep only one.")
+        name, header = headers.popitem()
+        for number, text, cells in records(sheets[name], header.separator, len(header.cells)):
+            if cells is None:
+                yield CsvRow(number, header.blank, text, "a quotation mark is not closed")
+            elif cells != header.cells and "".join(cells).strip():
+                yield _row(number, text, cells, header, ids)
+
+
+@contextmanager
+def _sheets(path: Path, encoding: str) -> Iterator[dict[str, Iterator[FileLine]]]:
+    if path.suffix.lower() in OTHER_WORKBOOKS:
+        raise LectorError(f"{path} is a workbook of a kind that is not read. Save it as .xlsx or CSV UTF-8.")
+    if path.suffix.lower() in WORKBOOKS:
+        from lector.adapters.csv.workbook import open_sheets  # openpyxl is slow to import.
+
+        with open_sheets(path) as sheets:
+            yield sheets
+    else:
+        yield {"": file_lines(path, encoding)}
 
 
 def _find_header(
-    path: Path, lines: Iterator[_FileLine], required: Sequence[str], names: Mapping[str, list[str]]
-) -> _Header:
+    path: Path, lines: Iterator[FileLine], required: Sequence[str], names: Mapping[str, list[str]]
+) -> _Header | list[str]:
+    """Read up to the header. Without one, return the columns that the nearest line lacks."""
     separators, missing = _SEPARATORS, list(required)
     for _, text in islice(lines, _MAX_TITLE_LINES):
         if stated := re.match(r'"?sep=(.)', text, re.IGNORECASE):
             separators = stated[1] + _SEPARATORS
         for separator in separators:
-            cells = _split([text], separator) or []
+            cells = split_cells([text], separator) or []
             found = _positions(cells, names)
             absent = [column for column in required if column not in found]
             if absent:
@@ -116,10 +138,7 @@ def _find_header(
             positions = {column: places[0] for column, places in found.items()}
             least_cells = max((positions[column] + 1 for column in required), default=0)
             return _Header(separator, cells, positions, dict.fromkeys(names, ""), least_cells)
-    raise LectorError(
-        f"{path} has no column {', '.join(missing)}. It needs a header row that names "
-        f"{', '.join(required)}, separated by commas, semicolons or tabs."
-    )
+    return missing
 
 
 def _positions(cells: list[str], names: Mapping[str, list[str]]) -> dict[str, list[int]]:
@@ -134,45 +153,6 @@ def _positions(cells: list[str], names: Mapping[str, list[str]]) -> dict[str, li
 
 def _fold(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
-def _records(
-    lines: Iterator[_FileLine], separator: str, width: int
-) -> Iterator[tuple[int, str, list[str] | None]]:
-    """Split lines into rows. A quoted cell may span lines, but a stray quotation mark costs only its line."""
-    ahead: list[_FileLine] = []
-    while line := ahead.pop(0) if ahead else next(lines, None):
-        number, text = line
-        if '"' not in text:
-            yield number, text, text.split(separator)
-        elif (cells := _split([text], separator)) is not None:
-            yield number, text, cells
-        else:
-            ahead.extend(islice(lines, _MAX_LINES_PER_ROW - len(ahead)))
-            cells, taken = _spanning(text, ahead, separator)
-            if cells is not None and len(cells) != width:
-                cells, taken = None, 0
-            yield number, "\n".join([text, *(more for _, more in ahead[:taken])]), cells
-            del ahead[:taken]
-
-
-def _split(texts: list[str], separator: str) -> list[str] | None:
-    try:
-        return next(csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True), [])
-    except csv.Error:
-        # Space after a closing quotation mark is harmless; a mark that is never closed is not.
-        trimmed = [re.sub(f'" +(?={re.escape(separator)}|$)', '"', text) for text in texts]
-        return _split(trimmed, separator) if trimmed != texts else None
-
-
-def _spanning(text: str, ahead: list[_FileLine], separator: str) -> tuple[list[str] | None, int]:
-    """Return the cells of a row that goes on in the lines ahead, and how many of those it takes."""
-    texts = (f"{more}\n" for more in chain([text], (more for _, more in ahead)))
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return next(reader), reader.line_num - 1
-    except csv.Error:
-        return None, 0
 
 
 def _row(number: int, text: str, cells: list[str], header: _Header, ids: Sequence[str]) -> CsvRow:

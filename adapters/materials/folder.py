@@ -18,7 +18,7 @@ from lector.adapters.materials.files import (
     natural_order,
     unread_format,
 )
-from lector.adapters.materials.lectures import merged, read_lectures
+from lector.adapters.materials.lectures import is_lecture_table, merged, read_lectures
 from lector.adapters.materials.overrides import describe_course, describe_decks
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
@@ -111,7 +111,7 @@ def _matters(name: str) -> bool:
 
 
 def _is_lecture_table(name: str) -> bool:
-    return name.lower().endswith("lecturetime.csv") and not is_hidden(name)
+    return is_lecture_table(name) and not is_hidden(name)
 
 
 def _left_out(name: str, names: list[str]) -> str | None:

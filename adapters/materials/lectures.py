@@ -1,11 +1,13 @@
 """Finds lecture times in a course's tables, its description and the site's timetable."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from lector.adapters.csv.datetimes import parse_time
@@ -15,13 +17,20 @@ from lector.adapters.materials.course_config import WEEKDAYS, WeeklyLecture
 from lector.adapters.materials.files import WatchedFile, course_id
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
+from lector.scoring.plurals import counted
 from lector.scoring.reading.events import SECOND
 
 LectureSpan = tuple[int, int]
 """A lecture's start and end, in microseconds."""
 
 _SYNONYMS = {"start": ("starttime", "starts"), "end": ("endtime", "ends"), "day": ("date",)}
+_DATES = ("day", "start", "end")
+_NAMED = 5
 _LONGEST_LECTURE = 24 * 3600 * SECOND
+
+
+def is_lecture_table(name: str) -> bool:
+    return name.lower().endswith(("lecturetime.csv", "lecturetime.xlsx"))
 
 
 def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[LectureSpan, ...]:
@@ -29,7 +38,7 @@ def read_lectures(path: Path, zone: str, encoding: str = "utf-8") -> tuple[Lectu
 
     Raises LectorError for a row that cannot be read: without it, reading in class would count as outside.
     """
-    rows = read_table(path, ("start", "end"), ("day",), encoding=encoding, synonyms=_SYNONYMS)
+    rows = read_table(path, ("start", "end"), ("day",), encoding=encoding, synonyms=_SYNONYMS, dates=_DATES)
     return merged(_span_of_row(path, row, zone) for row in rows)
 
 
@@ -86,19 +95,39 @@ class Timetable:
     def add_lectures(self, course: ListedCourse) -> ListedCourse:
         """Add the course's lectures. Raises LectorError if the table or one of their rows cannot be read."""
         by_course = self._rows.content()
-        names = {course_id(name) for name in (course.id, *course.ids)}
+        names = {_course_key(name) for name in (course.id, *course.ids)}
         zone = course.calendar.time_zone
         spans = [_span_of_row(self._path, row, zone) for name in names for row in by_course.get(name, ())]
         lectures = merged((*course.calendar.lectures, *spans))
         return replace(course, calendar=replace(course.calendar, lectures=lectures))
+
+    def unmatched(self, ids: Iterable[str]) -> list[str]:
+        """Return a warning if rows name a course by none of these ids, or if the table cannot be read."""
+        try:
+            by_course = self._rows.content()
+        except LectorError as error:
+            return [str(error)]
+        strays = [by_course[key] for key in sorted(by_course.keys() - set(map(_course_key, ids)))]
+        if not strays:
+            return []
+        named = ", ".join(f"{rows[0]['course'][:100]} (line {rows[0].line})" for rows in strays[:_NAMED])
+        named += f" and {len(strays) - _NAMED:,} more" * (len(strays) > _NAMED)
+        return [f"{self._path}: no known course matches {counted(sum(map(len, strays)), 'row')}: {named}."]
+
+
+def _course_key(name: str) -> str:
+    """Return a course's id in a form that letter case and full-width letters do not change."""
+    return unicodedata.normalize("NFKC", unquote(course_id(name))).casefold()
 
 
 def _rows_by_course(path: Path, encoding: str) -> dict[str, list[CsvRow]]:
     synonyms = {**_SYNONYMS, "course": ("course_id", "context_id")}
     by_course = defaultdict(list)
     required = ("course", "start", "end")
-    for row in read_table(path, required, ("day",), encoding=encoding, synonyms=synonyms, ids=("course",)):
+    for row in read_table(
+        path, required, ("day",), encoding=encoding, synonyms=synonyms, ids=("course",), dates=_DATES
+    ):
         if not row["course"]:
             raise LectorError(f"{path}, line {row.line}: {row.problem or 'the course is empty'}.")
-        by_course[course_id(row["course"])].append(row)
+        by_course[_course_key(row["course"])].append(row)
     return by_course

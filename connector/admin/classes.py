@@ -1,6 +1,7 @@
 """A course's class and its grades, as the analysis commands need them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,13 @@ from lector.connector.analytics.finished_course import FinishedCourse, TrainingR
 from lector.connector.analytics.grades import graded
 from lector.connector.analytics.risk_models import save_model
 from lector.connector.analytics.roster import LearnerIndex, Student, class_of, people, with_roster
+from lector.connector.config.settings import GradeSettings
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.store.database import Connection
 from lector.connector.store.home_pages import home_page
 from lector.connector.store.queries.courses import StoredCourse, find_course
 from lector.scoring.errors import UsageError
-from lector.scoring.preferences.grade_groups import FAILING, Grading
+from lector.scoring.preferences.grade_groups import Grading, grade_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class OpenClass:
     """Those who read and have left. A course's enrolments often end before its grades are studied."""
 
     def with_grades(self, grades: Path | None, encoding: str, grading: Grading) -> FinishedCourse:
-        given = read_grades(grades, encoding) if grades else None
+        given = read_grades(grades, encoding, self.index.knows) if grades else None
         named = (
             {one.number for grade in given.grades for one in self.index.called(grade.learner)}
             if given
@@ -37,7 +39,7 @@ class OpenClass:
         )
         students = [*self.students, *(one for one in self.former if one.number in named)]
         found = graded(students, self.index, given, grading)
-        for note in found.notes:
+        for note in (*found.notes, found.who_fails):
             self.runner.notify(note)
         return FinishedCourse(self.db, self.course, students, found, grading)
 
@@ -60,7 +62,7 @@ def open_class(
         everybody = people(db, chosen.number)
         if roster:
             known = LearnerIndex(db, everybody, site)
-            everybody = with_roster(everybody, known, read_roster(roster, encoding))
+            everybody = with_roster(everybody, known, read_roster(roster, encoding, known.knows))
         students = class_of(everybody)
         if gone := sum(not one.teacher and (one.has_time or one.enrolled) for one in everybody) - len(
             students
@@ -72,9 +74,32 @@ def open_class(
         yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, site), former)
 
 
-def grading_of(pass_mark: float | None, out_of: float, failing: str | None) -> Grading:
-    pass_mark = 0.6 * out_of if pass_mark is None else pass_mark
-    if not 0 < pass_mark < out_of < 1e15:
-        raise UsageError("--pass-mark must lie above 0 and below --out-of.")
-    letters = tuple((failing or "").upper().replace(",", " ").split())
-    return Grading(pass_mark, out_of, letters or FAILING)
+def grading_of(
+    site: GradeSettings,
+    pass_mark: float | None,
+    out_of: float,
+    best: float | None,
+    failing: str | None,
+    order: str | None,
+) -> Grading:
+    """Return the site's grading under a command's options. A scale given there replaces the site's whole."""
+    by_full_score = best is None and out_of != 100
+    if best is None and not by_full_score and order is None:
+        best = site.best
+    else:
+        site, best = GradeSettings(), out_of if best is None else best
+    mark = (site.pass_mark or 0.6 * best) if pass_mark is None else pass_mark
+    if not (0 < mark < 1e15 and 0 <= best < 1e15) or mark == best or (by_full_score and mark > best):
+        raise UsageError("--pass-mark must lie above 0, and below --out-of or apart from --best.")
+    names = _names(failing, site.failing), _names(order, site.order)
+    grading = Grading(mark, best, *names, direction_stated=not by_full_score)
+    if grading.order and not any(map(grading.fails, (*grading.order, *grading.failing))):
+        raise UsageError("--order needs --failing, which names the best grade that fails.")
+    return grading
+
+
+def _names(option: str | None, setting: Sequence[str]) -> tuple[str, ...]:
+    """Split a list of grades at commas. Spaces separate only letters such as `D E`, and not `Not passed`."""
+    names = re.split("[,;>、，]", option) if option else setting
+    words = (name.split() if re.fullmatch(r"(\s*\b\w[-+]?\s*)+", name) else [name] for name in names)
+    return tuple(grade_name(word) for some in words for word in some if word.strip())

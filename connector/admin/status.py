@@ -6,6 +6,7 @@ from datetime import datetime
 
 from lector.adapters.kafka import standalone
 from lector.connector.config.settings import Settings
+from lector.connector.pipeline.input_warnings import course_warnings, file_warnings
 from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import schema_version
@@ -39,6 +40,7 @@ class Status:
     waiting: list[UnmatchedReading]
     misplaced: list[MisplacedReading]
     source_problems: list[str]
+    warnings: list[str]
 
 
 def status_of(store: Store, settings: Settings) -> Status:
@@ -55,6 +57,7 @@ def status_of(store: Store, settings: Settings) -> Status:
             *(queries.source_states(db), queries.all_gaps(db), queries.sink_states(db)),
             *(queries.course_states(db), unmatched_reading(db), misplaced_reading(db)),
             source_problems=queries.source_problems(db),
+            warnings=[*file_warnings(db), *course_warnings(db, settings.materials)],
         )
 
 
@@ -79,6 +82,8 @@ def lines_of(status: Status) -> Iterator[str]:
         yield from _below(sink.error)
     for problem in status.source_problems:
         yield f"PROBLEM   {problem}"
+    for warning in status.warnings:
+        yield f"Warning   {warning}"
     for course in status.courses:
         yield f"Course    {course.course or course.origin}: {_matrix(course)}"
         yield from _below(course.error and f"The last refresh failed: {course.error}", *course.warnings)

@@ -129,6 +129,9 @@ class LearnerIndex:
             return [self._by_key[key]]
         return exact or named or self._by_name.get(agents.display(key).casefold(), [])
 
+    def knows(self, typed: str) -> bool:
+        return len(self.called(typed)) == 1
+
     def one(self, typed: str) -> Student:
         """Find the one person with this name. Raises UsageError if there are none or several."""
         found = self.called(typed)

@@ -32,7 +32,7 @@ Port = Annotated[
 GradesFile = Annotated[
     Path | None,
     typer.Option(
-        "--grades", exists=True, dir_okay=False, help="CSV: userid, and grade or score; by default Moodle's."
+        "--grades", exists=True, dir_okay=False, help="CSV or .xlsx of grades; by default Moodle's."
     ),
 ]
 Roster = Annotated[
@@ -40,9 +40,13 @@ Roster = Annotated[
     typer.Option("--roster", exists=True, dir_okay=False, help="CSV file of members: userid, role, group."),
 ]
 PassMark = Annotated[
-    float | None, typer.Option("--pass-mark", help="The lowest passing score; by default 60% of --out-of.")
+    float | None, typer.Option("--pass-mark", help="The worst passing score; by default 60% of --out-of.")
 ]
 OutOf = Annotated[float, typer.Option("--out-of", help="The full score.")]
+Best = Annotated[
+    float | None, typer.Option("--best", help="The best score, such as 1 where a lower score is better.")
+]
+Order = Annotated[str | None, typer.Option("--order", help="Your own grades, best first, such as H1,H2,P,N.")]
 Failing = Annotated[str | None, typer.Option("--failing", help="Letters that fail besides F, such as D,E.")]
 FixedTopics = Annotated[
     Path | None,

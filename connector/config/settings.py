@@ -76,6 +76,17 @@ class ServiceSettings(SettingsGroup):
     )
 
 
+class GradeSettings(SettingsGroup):
+    """The site's grading scale."""
+
+    best: float = Field(100, ge=0, description="The best score; below the pass mark where lower is better.")
+    pass_mark: float | None = Field(
+        None, gt=0, description="The worst passing score; by default 60% of best."
+    )
+    order: tuple[str, ...] = Field((), description="The site's own grades, from the best to the worst.")
+    failing: tuple[str, ...] = Field((), description="The grades that fail, besides F and the like.")
+
+
 class RiskSettings(SettingsGroup):
     """Early warning."""
 
@@ -142,6 +153,7 @@ class Settings(BaseSettings):
     readers: ReaderSettings = ReaderSettings()
     reading: Rule = Rule()
     learners: LearnerSettings = LearnerSettings()
+    grades: GradeSettings = GradeSettings()
     risk: RiskSettings = RiskSettings()
     retention: RetentionSettings = RetentionSettings()
     service: ServiceSettings = ServiceSettings()

@@ -5,12 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from lector.adapters.materials.base import CourseSource
-from lector.adapters.parsed_records import ParsedRecord
+from lector.adapters.parsed_records import FileWarning, ParsedRecord
 from lector.adapters.sinks.base import Sink
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.aliases import apply_aliases
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.ingest.stage import IngestCounts, batches, ingest
+from lector.connector.pipeline.input_warnings import save_file_warnings
 from lector.connector.pipeline.publish import publish
 from lector.connector.pipeline.refresh.model_process import ModelProcess
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
@@ -53,6 +54,7 @@ class BatchRunner:
         counts = IngestCounts()
         for batch in batches(records):
             counts += ingest(self.store, batch, Checkpoint(source))
+            self._warn([record.text for record in batch if type(record) is FileWarning])
             self.progress("Events", counts.reading + counts.other, 0)
         return counts
 
@@ -74,6 +76,12 @@ class BatchRunner:
         with closing(sink):
             taken = (len(sent.batch) - len(sent.refused) for sent in publish(self.store, sink))
             return self._count("Sent", taken)
+
+    def _warn(self, warnings: list[str]) -> None:
+        if warnings:
+            save_file_warnings(self.store, warnings)
+        for warning in warnings:
+            self.notify(f"Warning: {warning}")
 
     def _count(self, step: str, amounts: Iterator[int], total: int = 0) -> int:
         done = 0

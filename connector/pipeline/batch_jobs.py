@@ -11,6 +11,7 @@ from lector.adapters.sinks.file import FileSink
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest.files import records_in
 from lector.connector.pipeline.ingest.stage import IngestCounts
+from lector.connector.pipeline.input_warnings import course_warnings
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.stage import RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate
@@ -83,6 +84,8 @@ def derive_and_write(runner: BatchRunner, out: Path | None) -> None:
             out.touch()
     with runner.store.read() as db:
         unmatched, why_paused = unmatched_reading(db), backlog(db).hold
+        for warning in course_warnings(db, runner.settings.materials):
+            notify(f"Warning: {warning}")
     if why_paused:
         notify(f"Warning: no statements are made while {why_paused}.")
     if unmatched:

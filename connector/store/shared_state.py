@@ -30,6 +30,8 @@ class SharedValue(StrEnum):
     SECRET = "secret"
     SOURCE_PROBLEMS = "source_problems"
     """Why the last refresh may have missed courses, as a JSON list."""
+    FILE_WARNINGS = "file_warnings"
+    """What was doubtful about the logs that were read, as a JSON list."""
 
 
 def counter(db: Connection, name: SharedCounter) -> int:

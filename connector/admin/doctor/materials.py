@@ -6,6 +6,8 @@ from datetime import date
 
 from lector.adapters.documents.formats import SUFFIXES
 from lector.adapters.materials.base import CourseSource, DeckFile, Listing
+from lector.adapters.materials.lectures import Timetable
+from lector.adapters.materials.settings import MaterialSettings
 from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.admin.doctor.findings import Finding
 from lector.scoring.errors import LectorError
@@ -57,6 +59,16 @@ def check_materials(
         yield Finding(
             "ok", "Courses", f"{len(materials.listings):,}, with {len(materials.files):,} decks{others}"
         )
+
+
+def check_timetable(
+    materials: Materials, sources: Sequence[CourseSource], settings: MaterialSettings
+) -> Iterator[Finding]:
+    """Warn of rows that match no course. Unless every course was listed, `lector status` must tell."""
+    if settings.timetable and len(materials.listings) == len(sources):
+        ids = [one for listing in materials.listings for one in (listing.course.id, *listing.course.ids)]
+        for warning in Timetable(settings.timetable, settings.encoding).unmatched(ids):
+            yield Finding("warning", "Timetable", warning)
 
 
 def _listed(materials: Materials, source: CourseSource) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from lector.connector.admin.doctor.connections import check_connections
 from lector.connector.admin.doctor.findings import Finding
 from lector.connector.admin.doctor.libreoffice import check_libreoffice
 from lector.connector.admin.doctor.lti import check_lti
-from lector.connector.admin.doctor.materials import Materials, check_materials
+from lector.connector.admin.doctor.materials import Materials, check_materials, check_timetable
 from lector.connector.admin.doctor.roster import check_roster
 from lector.connector.admin.doctor.sample import Sample, check_dialects, check_sense, take_sample
 from lector.connector.admin.doctor.usernames import check_usernames
@@ -83,6 +83,7 @@ def _courses(
         sources, problems = course_sources.discover()
         yield from (Finding("FAILED", "Courses", problem) for problem in problems)
         yield from check_materials(materials, sources, named, from_us(now_us).date())
+        yield from check_timetable(materials, sources, settings.materials)
         if course_sources.moodle:
             yield from (Finding("warning", "Courses", warning) for warning in course_sources.moodle.warnings)
     yield from check_withheld(materials.files)

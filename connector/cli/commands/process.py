@@ -16,7 +16,9 @@ def process(
     folder: options.Folder,
     events: Annotated[
         list[Path],
-        typer.Argument(exists=True, dir_okay=False, help="JSON, JSON Lines or BookRoll CSV; also gzipped."),
+        typer.Argument(
+            exists=True, dir_okay=False, help="JSON, JSON Lines, or a BookRoll log as CSV or .xlsx."
+        ),
     ],
     db: options.Database = None,
     out: options.Statements = None,

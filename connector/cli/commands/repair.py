@@ -107,7 +107,7 @@ subjects = typer.Typer(no_args_is_help=True)
 app.add_typer(
     subjects,
     name="dismiss",
-    help="Accept reported offset gaps, or give up a sink's queue.",
+    help="Accept reported offset gaps or warnings, or give up a sink's queue.",
     rich_help_panel=options.SERVICE,
 )
 
@@ -121,6 +121,17 @@ def gaps(db: options.Database = None, config: options.Config = None) -> None:
 
     with opened(db, config) as (store, _):
         notify(f"Dismissed {dismiss(store):,} gaps.")
+
+
+@subjects.command()
+def warnings(db: options.Database = None, config: options.Config = None) -> None:
+    """Accept the warnings about logs that `lector status` shows."""
+    from lector.connector.cli.output import notify
+    from lector.connector.cli.wiring import opened
+    from lector.connector.pipeline.input_warnings import dismiss_file_warnings
+
+    with opened(db, config) as (store, _):
+        notify(f"Dismissed {dismiss_file_warnings(store):,} warnings.")
 
 
 @subjects.command()

@@ -41,6 +41,8 @@ def train(
     roster: options.Roster = None,
     pass_mark: options.PassMark = None,
     out_of: options.OutOf = 100,
+    best: options.Best = None,
+    order: options.Order = None,
     failing: options.Failing = None,
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
@@ -53,8 +55,8 @@ def train(
     from lector.connector.cli.wiring import batch_runner
     from lector.connector.config.loader import load_settings
 
-    grading = grading_of(pass_mark, out_of, failing)
     settings = load_settings(config)
+    grading = grading_of(settings.grades, pass_mark, out_of, best, failing, order)
     with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
         finished = opened.with_grades(grades, encoding, grading)
         trained = opened.train_and_save(finished)

@@ -10,7 +10,7 @@ from typing import Self
 from lector.adapters.csv.grades import read_roster
 from lector.adapters.event_files import read_events
 from lector.adapters.materials.base import CourseSource, Listing
-from lector.adapters.materials.lectures import merged, read_lectures
+from lector.adapters.materials.lectures import is_lecture_table, merged, read_lectures
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi import agents
 from lector.adapters.xapi.parser import StatementParser
@@ -19,8 +19,6 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store
 from lector.connector.store.home_pages import home_page
 from lector.scoring.errors import LectorError
-
-_LECTURES = "lecturetime.csv"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +63,11 @@ class SourceWithExtras:
 
 def split_logs_and_lectures(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """Return the files of reading, and BookRoll's lecture tables, whether given or lying beside a log."""
-    logs = [path for path in paths if not path.name.lower().endswith(_LECTURES)]
+    logs = [path for path in paths if not is_lecture_table(path.name)]
     beside = (
-        path.with_name(re.sub(r"EventStream\.csv(\.gz)?$", "LectureTime.csv", path.name)) for path in logs
+        path.with_name(re.sub(r"EventStream\.(csv(\.gz)?|xlsx)$", table, path.name))
+        for path in logs
+        for table in ("LectureTime.csv", "LectureTime.xlsx")
     )
     tables = [path for path in (*paths, *beside) if path not in logs and path.exists()]
     return logs, list(dict.fromkeys(tables))

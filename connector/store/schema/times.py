@@ -42,6 +42,12 @@ slide_times = keyed(
     required("time_us"),
     required("visits", Integer),
     required("end_us"),
+    Index(
+        "slide_times_past_end",
+        *("deck", "slide", "time_us"),
+        sqlite_where=text("slide < 0"),
+        postgresql_where=text("slide < 0"),
+    ),
 )
 
 # One row for each series; topic 0 is unassigned time. A total that falls to zero keeps its row.

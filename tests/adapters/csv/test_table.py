@@ -84,7 +84,7 @@ def test_a_file_that_is_no_such_table(read, text, message):
 
 
 def test_a_workbook_is_named_as_one(read):
-    with pytest.raises(LectorError, match="Save it as CSV"):
+    with pytest.raises(LectorError, match="no workbook"):
         read(b"PK\x03\x04\xff", "grades.xlsx")
 
 

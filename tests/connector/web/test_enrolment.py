@@ -3,10 +3,11 @@
 import pytest
 
 from lector.connector.access.api_tokens import make_token
-from lector.connector.admin.classes import grading_of, open_class
+from lector.connector.admin.classes import open_class
 from lector.connector.analytics.roster import Student, class_of
 from lector.connector.pipeline.ingest.files import SourceWithExtras
 from lector.connector.pipeline.refresh.course_sources import CourseSources, folder_source
+from lector.scoring.preferences.grade_groups import Grading
 from tests.connector.site import lector, rows_of
 from tests.connector.web.people import enrol, enter, heading, launch, link
 from tests.services.platform import CLAIM, ROLES
@@ -151,6 +152,6 @@ def test_a_grades_file_brings_back_those_who_left_before_the_course_was_studied(
     enrol(tool, ["alice"])
     (grades := tool.site.folder / "grades.csv").write_text("userid,score\nalice,90\nbob,30\n")
     with open_class(tool.site.runner, tool.course(2), None, "utf-8") as found:
-        finished = found.with_grades(grades, "utf-8", grading_of(None, 100, None))
+        finished = found.with_grades(grades, "utf-8", Grading())
         assert [one.learner for one in found.students] == ["alice"]
         assert [one.learner for one in finished.students] == ["alice", "bob"]
