@@ -1,6 +1,6 @@
 """The records that parsing an event source yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lector.scoring.reading.events import OTHER, STAY, Event, Material
 
@@ -51,6 +51,8 @@ class MaterialChanged:
     """A reader's notice that a material was added, edited or deleted."""
 
     material: str
+    id: bytes | None = field(default=None, compare=False)
+    """The id under which an earlier release may have stored the notice as reading."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -26,7 +27,7 @@ _REQUIRED = ("userid", "contentsid", "operationname", "pageno", "eventtime")
 _OPTIONAL = ("contextid", "version", "marker")
 _LAYOUT = (*_REQUIRED[:4], "marker", "memo_length", "devicecode", "eventtime")
 _WORD = re.compile(r"[^\W_]+")
-_CHANGES = frozenset({"REGISTER_CONTENTS", "EDIT_CONTENTS", "DELETE_CONTENTS"})
+_CHANGE = re.compile("(REGIST(ER)?|ADD|CREATE|UPLOAD|EDIT|UPDATE|CHANGE|REPLACE|DELETE|REMOVE)_?CONTENTS?")
 _DIFFICULT = "difficult"
 _MARKER_CHANGES = {"ADD_MARKER": 1, "DELETE_MARKER": -1}
 ROW_MARK = "bookroll_time_zone"
@@ -70,14 +71,21 @@ def read_row(row: Mapping[str, object], settings: ReaderSettings, now_us: int) -
         raise InvalidStatement(" ".join(problem[:200].replace("\0", " ").split()))
     contents = validation.material(cell("contentsid"), cell("contextid"), cell("version"))
     done = action(cell("operationname"), contents, cell("pageno"), settings)
-    if isinstance(done, MaterialChanged):
-        return done
+    if not isinstance(done, MaterialChanged):
+        return _event(cell, done, now_us)
+    with suppress(InvalidStatement):
+        on = page(cell("pageno"), "the page number")
+        return MaterialChanged(done.material, _event(cell, (STAY, contents, on, on, None), now_us).id)
+    return done
+
+
+def _event(cell: Callable[[str], str], done: Action, now_us: int) -> Event:
     time_us = validation.plausible(_time_us(cell("eventtime"), cell(ROW_MARK)), now_us)
     learner = _learner(cell("userid"), cell("home_page"))
     # The id leaves out the zone, so that a file read again under a corrected zone does not count twice.
     on_clock_us = time_us if cell(ROW_MARK) == "UTC" else _time_us(cell("eventtime"), "UTC")
     id = blake2b(msgspec.msgpack.encode((learner, on_clock_us, done)), digest_size=16).digest()
-    if "marker" in row and (change := marker_change(cell("operationname"), cell("marker"))):
+    if (marker := cell("marker")) and (change := marker_change(cell("operationname"), marker)):
         return DifficultMarker(learner, time_us, *done, id, change=change)
     return Event(learner, time_us, *done, id)
 
@@ -118,7 +126,7 @@ def action(
     name = _plain_name(name)
     if not name:
         raise InvalidStatement("no operation name")
-    if name in _CHANGES:
+    if _CHANGE.fullmatch(name):
         return MaterialChanged(contents.id)
     operation, left, shown = _pages(name, page(number, "the page number"), settings)
     return operation, contents, left, shown, None

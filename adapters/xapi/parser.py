@@ -110,7 +110,7 @@ class StatementParser:
             if action := dialect(statement, raw, self.settings):
                 break
         if isinstance(action, MaterialChanged):
-            return action
+            return MaterialChanged(action.material, validation.uuid_bytes(statement.id))
         operation, material, left, shown, duration_us = action or _NO_ACTION
         try:
             learner = validation.learner_of(statement.actor)

@@ -4,16 +4,19 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 import msgspec
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from lector.connector.store import bulk
 from lector.connector.store.database import is_postgres, now_us
 from lector.connector.store.rows import EventRow, LearnerDay, Row
-from lector.connector.store.schema.events import events
+from lector.connector.store.schema.events import events, materials
 from lector.connector.store.surrogate_ids import learner_keys, materials_by_number
-from lector.scoring.reading.events import DAY, OTHER
+from lector.scoring.reading.events import DAY, OPEN, OTHER, READ, READ_AS_TURN
 
 _NOBODY = 0
+_IS_READ = events.c.operation == READ
+_MISREAD = (READ_AS_TURN, OTHER)
+"""What earlier releases made of some statements. Today's event for the same statement replaces theirs."""
 
 
 class TimeSpan(Row, frozen=True):
@@ -34,12 +37,31 @@ def save_events(db: Connection, rows: list[EventRow], voids: Collection[bytes]) 
     rows.sort(key=attrgetter("id") if is_postgres(db) else attrgetter("utc_day", "learner"))
     if bulk.insert(db, events, rows, skip_existing=True) < len(rows):
         rows += _resolve_conflicts(db, rows)
-    return {LearnerDay(row.learner, row.utc_day) for row in rows if row.learner != _NOBODY}
+    days = {LearnerDay(row.learner, row.utc_day) for row in rows if row.learner != _NOBODY}
+    # Derive cannot find the start of a reported stay whose row was replaced.
+    return days | {
+        LearnerDay(row.learner, row.utc_day - 1)
+        for row in rows
+        if row.operation == READ and row.time_us % DAY < (row.duration_us or 0)
+    }
 
 
 def days_with_events(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
     """Return the learner-days that have an event within one of these spans."""
     return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us))
+
+
+def days_with_stays(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
+    """Return the learner-days that have a reported stay which ends within one of these spans."""
+    return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us, where=_IS_READ))
+
+
+def opening_times(db: Connection, learner: int, material: str, from_us: int, to_us: int) -> Sequence[int]:
+    """Return when an identifier opened the material with this id, between two times inclusive."""
+    days = events.c.utc_day.in_(range(from_us // DAY, to_us // DAY + 1))
+    query = select(events.c.time_us).filter_by(learner=learner, operation=OPEN)
+    query = query.join(materials, materials.c.id == events.c.material).where(materials.c.iri == material)
+    return db.scalars(query.where(days, events.c.time_us.between(from_us, to_us))).all()
 
 
 def _resolve_conflicts(db: Connection, rows: Sequence[EventRow]) -> list[EventRow]:
@@ -49,13 +71,13 @@ def _resolve_conflicts(db: Connection, rows: Sequence[EventRow]) -> list[EventRo
     stored = _stored(db, {row.id for row in contested}, lock=True)
     rivals = [*stored.values(), *contested]
     learners = learner_keys(db, {row.learner for row in rivals})
-    materials = materials_by_number(db, {row.material for row in rivals if row.material})
+    named = materials_by_number(db, {row.material for row in rivals if row.material})
 
-    def rank(row: EventRow) -> tuple[int, bytes]:
+    def rank(row: EventRow) -> tuple[int, bool, bool, bytes]:
         """Order equal times by content, never by the surrogate ids that arrival gave out."""
         details = (row.page_left, row.page_shown, row.duration_us)
-        named = (learners.get(row.learner), materials.get(row.material or 0), row.operation, details)
-        return row.time_us, msgspec.json.encode(named)
+        content = (learners.get(row.learner), named.get(row.material or 0), row.operation, details)
+        return row.time_us, row.operation in _MISREAD, row.material is None, msgspec.json.encode(content)
 
     winners = dict(stored)
     for row in contested:

@@ -10,7 +10,7 @@ from lector.adapters.xapi import agents
 from lector.connector.store import bulk, tombstones
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.events import learners, materials
-from lector.scoring.reading.events import Event, Material
+from lector.scoring.reading.events import READ, READ_AS_TURN, Event, Material
 from lector.scoring.reading.matching import material_name
 
 
@@ -43,12 +43,15 @@ def digest(value: object) -> bytes:
 
 
 def event_id(event: Event) -> bytes:
-    """Return the id of an event's statement, or else a digest of the event, however its learner is spelt."""
+    """Return the id of an event's statement, or else a digest of the event, however its learner is spelt.
+
+    The digest is the one that earlier releases gave, so that a replay meets their row and adds no other.
+    """
     if event.id:
         return event.id
     fields = msgspec.structs.asdict(event)
     del fields["spelling"]
-    return digest(fields)
+    return digest(fields | {"operation": READ_AS_TURN} if event.operation == READ else fields)
 
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:

@@ -12,9 +12,12 @@ DAY: Final = 86_400 * SECOND
 OPEN: Final = 0
 STAY: Final = 1  # An action that leaves the page on display, such as adding a marker.
 MOVE: Final = 2  # A page turn or a jump.
-READ: Final = 3
+READ_AS_TURN: Final = 3  # A `read` as earlier releases stored it: a page turn, with a limit on its gap.
 CLOSE: Final = 4
 OTHER: Final = 5
+# Like OTHER, these are no links in the chain of pages.
+READ: Final = 6
+TERMINATE: Final = 7
 
 BY_TEXT: Final = "urn:lector:text:"
 """Begins a material's `revision` where a digest of the deck's text names it, and not a manifest's label."""
@@ -45,7 +48,8 @@ class Material(msgspec.Struct, frozen=True, gc=False):
 class Event(msgspec.Struct, frozen=True, gc=False):
     """One action of one learner. `left` was on display before it, and `shown` after it.
 
-    An opening leaves no page and a closing shows none. READ is stamped at its end and has a duration.
+    An opening leaves no page and a closing shows none. READ reports a stay that has just ended, with its
+    duration and its first and last page. TERMINATE is the end of the reader itself, and has no material.
     OTHER is a statement that is not about reading: it has a material only if it belongs to one whose
     reader has no closing event. `id` is the 16 bytes of the statement's id, where it has one.
     `spelling` is the learner's identifier as the statement wrote it, where that differs from `learner`.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, STAY, Event
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, READ, STAY, Event
 
 PageConvention = Literal["left", "shown"]
 
@@ -15,7 +15,10 @@ def taken_as(move: Event) -> PageConvention:
 
 def clues(events: Sequence[Event], idle_limit_us: int) -> Iterator[tuple[Event, PageConvention]]:
     """Yield one learner's page turns next to an event of known page, and the convention each suggests."""
-    timed = sorted((event for event in events if event.material), key=lambda event: event.time_us)
+    timed = sorted(
+        (event for event in events if event.material and event.operation != READ),
+        key=lambda event: event.time_us,
+    )
     for a, b in pairwise(timed):
         if a.material != b.material or not 0 < b.time_us - a.time_us <= idle_limit_us:
             continue

@@ -1,4 +1,7 @@
-"""Applies the reading rule to whole columns, for notebooks. A test checks that it agrees with `visits`."""
+"""Applies the reading rule to whole columns, for notebooks. A test checks that it agrees with `visits`.
+
+It serves BookRoll's logs, which have only openings, stays, moves and closings.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,11 @@
 """A store that a release wrote opens whole, and goes on as it would have under that release."""
 
+import gzip
+
 import pytest
 
+from lector.adapters.xapi.dialects.ebook import VERB_OF
+from lector.scoring.reading.events import MOVE, READ, READ_AS_TURN
 from tests.release import observe
 from tests.release.compare import losses
 
@@ -36,15 +40,33 @@ def test_status_exports_and_risk_scores_are_what_the_release_gave(site, released
     assert losses(commands, {command: observe.output(site, command) for command in commands}) == []
 
 
-def test_the_same_input_makes_no_new_event_version_or_statement(site, surface):
-    columns = {table: names for table, names in site.columns().items() if table in _COUNTED + _TOTALS}
+def test_deriving_the_stored_events_again_changes_no_total(site):
+    columns = {table: names for table, names in site.columns().items() if table in _TOTALS}
     before = site.rows(columns)
+    site.lector("restate", "--rule")
+    assert site.rows(columns) == before
+
+
+def test_the_same_input_corrects_each_read_in_its_place_and_then_changes_nothing(site, surface):
+    columns = {table: names for table, names in site.columns().items() if table in _COUNTED + _TOTALS}
+    operations = f"SELECT id, operation = {READ_AS_TURN}, operation = {READ} FROM events WHERE voided = 0"
+    released, stored = site.rows(columns), site.query(f"{operations} ORDER BY id")
     site.lector(*surface["story"]["process"])
-    after = site.rows(columns)
-    assert {table: len(after[table] ^ before[table]) for table in columns} == dict.fromkeys(columns, 0)
+    corrected = site.rows(columns)
+    replayed = site.query(f"{operations} ORDER BY id")
+    assert [(id, old or new) for id, old, new in replayed] == [(id, old) for id, old, _ in stored]
+    assert sum(new for *_, new in replayed) > 50
+    assert [table for table in _COUNTED if corrected[table] != released[table]] == ["events"]
+    assert corrected["slide_times"] != released["slide_times"]
+    site.lector(*surface["story"]["process"])
+    assert site.rows(columns) == corrected
 
 
 def test_new_reading_continues_the_revisions_without_the_erased_learner(site, released, surface):
+    # The release took each `read` for a page turn.
+    later = site.folder / "later.jsonl.gz"
+    verbs = (VERB_OF[operation].encode() for operation in (READ, MOVE))
+    later.write_bytes(gzip.compress(gzip.decompress(later.read_bytes()).replace(*verbs)))
     made = observe.statements_of(site, "process", "course", "later.jsonl.gz")
     assert losses({one["id"]: one for one in released["later"]}, {one["id"]: one for one in made}) == []
     assert len(made) == len(released["later"])

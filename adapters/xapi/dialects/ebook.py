@@ -4,9 +4,9 @@ import re
 
 from lector.adapters.parsed_records import Action
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.adapters.xapi.statement import Statement
+from lector.adapters.xapi.statement import InvalidStatement, Statement
 from lector.adapters.xapi.validation import by_last_segment, context_activities, duration_us, material, page
-from lector.scoring.reading.events import BY_TEXT, CLOSE, MOVE, OPEN, READ, STAY
+from lector.scoring.reading.events import BY_TEXT, CLOSE, MOVE, OPEN, READ, STAY, TERMINATE
 
 EXTENSIONS = "https://w3id.org/xapi/ebook/extensions/"
 DECK_TEXT = "urn:lector:extension:deck-text"
@@ -21,6 +21,8 @@ VERBS = {
     "https://w3id.org/xapi/adb/verbs/highlighted": STAY,
 }
 VERB_OF = {operation: verb for verb, operation in VERBS.items()}
+_TERMINATED = "http://adlnet.gov/expapi/verbs/terminated"
+_MOST_PAGES_IN_A_STAY = 1000
 _BOOK_TYPE = re.compile("book|document|slide|pdf", re.I)
 _FOREIGN_TYPE = re.compile(
     "/(video|audio|assessment|question|cmi.interaction|quiz|course|forum|discussion|application|meeting)$",
@@ -29,6 +31,8 @@ _FOREIGN_TYPE = re.compile(
 
 
 def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action | None:
+    if statement.verb.id == _TERMINATED:
+        return (TERMINATE, None, None, None, None) if _is_about_the_viewer(statement) else None
     operation = VERBS.get(statement.verb.id)
     if operation is None:
         return None
@@ -49,11 +53,22 @@ def read(statement: Statement, raw: bytes, settings: ReaderSettings) -> Action |
         return STAY, book, page(on, "pageNumber"), page(on, "pageNumber"), None
     left, dwell = _optional(start, "startPosition"), duration_us(statement.result.duration)
     shown = _optional(end, "endPosition") if left else page(end, "endPosition")
-    return MOVE if dwell is None else READ, book, left, shown, dwell
+    if dwell is None:
+        return MOVE, book, left, shown, None
+    if left and shown and abs(shown - left) >= _MOST_PAGES_IN_A_STAY:
+        raise InvalidStatement(f"no page: a read may span at most {_MOST_PAGES_IN_A_STAY:,} pages")
+    return READ, book, left, shown, dwell
 
 
 def _optional(value: object, name: str) -> int | None:
     return None if value is None else page(value, name)
+
+
+def _is_about_the_viewer(statement: Statement) -> bool:
+    """Tell the end of an e-book reader from that of a video or a course module, which have the same verb."""
+    if kind := statement.object.definition.type:
+        return kind.lower().endswith(("/viewer", "/book"))
+    return "terminationreason" in by_last_segment(statement.context.extensions)
 
 
 def _is_about_a_book(statement: Statement, operation: int, fields: dict[str, object]) -> bool:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from lector.connector.pipeline.derive.claims import Claim
 from lector.connector.store import bulk
 from lector.connector.store.dirty_days import event_days
-from lector.connector.store.events import TimeSpan, days_with_events
+from lector.connector.store.events import TimeSpan, days_with_events, days_with_stays
 from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.events import events
 from lector.scoring.reading.events import DAY, OTHER
@@ -35,23 +35,29 @@ def affected_days(db: Connection, claims: Sequence[Claim], rules: Sequence[Rule]
 def _across_midnight(
     db: Connection, claims: Sequence[Claim], days: Mapping[int, set[int]], limit_us: int
 ) -> Days:
-    """Add each neighbouring day that has an event within the idle limit of the midnight between."""
+    """Add each neighbouring day that has an event within the idle limit of the midnight between.
+
+    The day before needs no event of its own, if a reported stay may have begun on it.
+    """
     learner_of = {number: work.learner for work in claims for number in work.identifiers}
-    edges = []
+    edges, mornings = [], []
     for number, learner in learner_of.items():
         for day in days[learner]:
             if day - 1 not in days[learner]:
                 edges.append(TimeSpan(day - 1, number, day * DAY - limit_us, day * DAY))
+                mornings.append(TimeSpan(day, number, day * DAY, day * DAY + limit_us))
             if day + 1 not in days[learner]:
                 edges.append(TimeSpan(day + 1, number, (day + 1) * DAY, (day + 1) * DAY + limit_us))
     wider = {work.learner: set(days[work.learner]) for work in claims}
     for found in days_with_events(db, edges):
         wider[learner_of[found.learner]].add(found.utc_day)
+    for found in days_with_stays(db, mornings):
+        wider[learner_of[found.learner]].add(found.utc_day - 1)
     return wider
 
 
 def _reading_days(db: Connection, claims: Sequence[Claim]) -> Days:
-    """Return the days with a reading event, and the last day of all, on which other activity may follow."""
+    """Return the days with a link in the chain of pages, and the last day of all, as an ending may follow."""
     every_day = event_days(db)
     active: Days = {}
     for work in claims:

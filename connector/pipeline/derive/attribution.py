@@ -7,8 +7,8 @@ from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.days import day_number, in_class_number
 from lector.connector.store.rows import ReadingKey, ReadingTotal, SlideKey, SlideTotal
 from lector.scoring.reading.events import DAY, Material
-from lector.scoring.reading.rule import Visit
 from lector.scoring.reading.versions import unknown_slide
+from lector.scoring.reading.visit import Visit
 
 UNMATCHED = 0
 """The course number of reading that matches no deck, or several."""

@@ -16,6 +16,7 @@ from lector.connector.store import bulk
 from lector.connector.store.checkpoints import note_activity
 from lector.connector.store.database import Store
 from lector.connector.store.days import UNKNOWN, day_number
+from lector.connector.store.events import opening_times
 from lector.connector.store.last_slides import LastSlide, save_last_slide
 from lector.connector.store.outbox import OutboxRow, enqueue
 from lector.connector.store.queries.courses import StoredCourse
@@ -79,13 +80,16 @@ def record(
 ) -> Receipt:
     """Store the actions that are possible, and queue their statements. Doing it again changes nothing."""
     course, now = shown.course, store.clock()
+    possible = [action for action in actions if _is_possible(action, shown, now)]
     with store.read() as db:
         actor = spelt(db, [shown.learner_number]).get(shown.learner_number, shown.learner)
+        openings = _openings(db, shown, possible, now)
     rows: dict[bytes | None, OutboxRow] = {}
-    for action in (action for action in actions if _is_possible(action, shown, now)):
+    for action in possible:
         time_us, operation = action.at * 1000, _OPERATIONS[action.kind]
-        event = Event(actor, time_us, operation, shown.material, action.left, action.shown)
-        uuid, body = reading(event, shown.label)
+        duration_us = _since_opening(openings, time_us) if operation == CLOSE else None
+        event = Event(actor, time_us, operation, shown.material, action.left, action.shown, duration_us)
+        uuid, body = reading(event, shown.label, course.language)
         learner_day = (course.number, day_number(course.calendar.day_of(time_us)), shown.learner_number)
         rows[UUID(uuid).bytes] = OutboxRow(
             uuid, body, *learner_day, 0, UNKNOWN, 0, now, time_us, LrsSink.name
@@ -117,6 +121,20 @@ def _is_possible(action: ReportedAction, shown: ShownDeck, now: int) -> bool:
     return pages_fit and shown.since_us - _SLACK_US <= action.at * 1000 <= min(
         now + _SLACK_US, shown.until_us
     )
+
+
+def _openings(db: Connection, shown: ShownDeck, actions: Sequence[ReportedAction], now: int) -> list[int]:
+    """Return when the deck was opened, as far as this report's closings need to know it."""
+    if not any(action.kind == "close" for action in actions):
+        return []
+    span = (shown.since_us - _SLACK_US, min(now + _SLACK_US, shown.until_us))
+    stored = opening_times(db, shown.learner_number, shown.material.id, *span)
+    reported = [action.at * 1000 for action in actions if action.kind == "open"]
+    return [*stored, *reported] or [shown.since_us]
+
+
+def _since_opening(openings: Sequence[int], time_us: int) -> int:
+    return time_us - max((opened for opened in openings if opened < time_us), default=time_us)
 
 
 def _note_last_slide(db: Connection, shown: ShownDeck, events: Sequence[Event]) -> None:

@@ -24,7 +24,7 @@ from lector.connector.store.rows import EventRow, LearnerDay, Row
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.shared_state import SharedCounter, advance, counter
 from lector.connector.store.spellings import save_spellings
-from lector.scoring.reading.events import CLOSE, DAY, OTHER, Event
+from lector.scoring.reading.events import CLOSE, DAY, OTHER, TERMINATE, Event
 
 BATCH = 20_000
 _BATCH_REJECTED_BYTES = 16 * 2**20
@@ -71,15 +71,17 @@ def store_records(db: Connection, records: Sequence[ParsedRecord]) -> tuple[Sequ
     detailed = [record for record in rest if isinstance(record, _Detailed)]
     arrived += [record.event for record in detailed]
     voids = {record.target for record in rest if isinstance(record, Void)}
+    notices = [record for record in rest if isinstance(record, MaterialChanged)]
+    not_reading = voids | {notice.id for notice in notices if notice.id}
     rejected = [record for record in rest if isinstance(record, Rejected)]
     watermark_us = counter(db, SharedCounter.RETENTION_WATERMARK) * DAY
     timely = [event for event in arrived if event.time_us >= watermark_us] if watermark_us else arrived
-    events = _store_events(db, timely, [one for one in detailed if one.time_us >= watermark_us], voids)
+    events = _store_events(db, timely, [one for one in detailed if one.time_us >= watermark_us], not_reading)
     kept = tombstones.without_erased(db, rejected)
     _store_rejects(db, kept)
     if too_old := len(arrived) - len(timely):
         advance(db, SharedCounter.TOO_OLD, too_old)
-    if any(isinstance(record, MaterialChanged) for record in rest):
+    if notices:
         advance(db, SharedCounter.MATERIALS_CHANGED)
     other = sum([event.operation == OTHER for event in events])
     forgotten = len(timely) - len(events) + len(rejected) - len(kept)
@@ -127,7 +129,7 @@ def _store_events(
         )
         for event in events
     ]
-    closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation == CLOSE}
+    closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation in (CLOSE, TERMINATE)}
     mark_dirty(db, save_events(db, rows, voids), closed)
     save_spellings(db, events, learners)
     save_views(db, views, learners, materials)

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from lector.adapters.parsed_records import MaterialChanged
 from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, STAY, Material
+from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, STAY, TERMINATE, Material
 from tests.adapters.xapi.statements import AS, BOOK, PROGRESSED, TIME, X, one, pages, read, statement, turn
 
 ENDING_POINT = "http://id.tincanapi.com/extension/ending-point"
@@ -53,6 +53,26 @@ def test_a_read_has_its_duration_or_is_a_plain_move(duration, seconds):
     event = one(statement(AS + "read", context=fields(startPosition=2), result=result))
     assert pages(event) == (MOVE if seconds is None else READ, 2, 4)
     assert event.duration_us == (seconds and seconds * 10**6)
+
+
+def test_a_read_over_a_vast_range_of_pages_is_rejected():
+    result = fields(startPosition=1, endPosition=10**9) | {"duration": "PT1S"}
+    assert "at most 1,000 pages" in one(statement(AS + "read", result=result)).reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "context", "expected"),
+    [
+        ("https://w3id.org/xapi/ebook/activity-types/viewer", {}, TERMINATE),
+        ("", fields(terminationReason="user"), TERMINATE),
+        ("https://w3id.org/xapi/video/activity-type/video", {}, OTHER),
+        ("", {}, OTHER),
+    ],
+)
+def test_only_a_readers_terminated_ends_the_reading(kind, context, expected):
+    viewer = {"id": "https://reader.example.org", "definition": {"type": kind}}
+    event = one(statement("http://adlnet.gov/expapi/verbs/terminated", object=viewer, context=context))
+    assert (event.operation, event.material) == (expected, None)
 
 
 @pytest.mark.parametrize("page", [None, 0, -1, 1.5, "two", "1,000", True, 2**31, [1]])
@@ -107,7 +127,8 @@ def test_bookroll(name, expected, nested):
 
 def test_bookroll_jumps_and_changes():
     assert pages(one(bookroll("PAGE_JUMP"), jump_page="shown")) == (MOVE, None, 3)
-    assert one(bookroll("EDIT_CONTENTS", None)) == MaterialChanged("c9")
+    for name in ("EDIT_CONTENTS", "REGIST CONTENTS", "REGISTER_CONTENTS", "update contents"):
+        assert one(bookroll(name, None)) == one(bookroll(name)) == MaterialChanged("c9")
     assert one(bookroll("NEXT", "")).reason.startswith("no page")
 
 
@@ -121,6 +142,18 @@ def test_h5p_counts_slides_but_not_the_questions_on_them():
     slide, question = one(h5p("CoursePresentation")), one(h5p("QuestionSet", "urn:h5p:1?subContentId=ab-1"))
     assert (pages(slide), pages(question)) == ((MOVE, None, 4), (OTHER, None, None))
     assert slide.material == question.material == Material("urn:h5p:1", closes=False)
+
+
+@pytest.mark.parametrize("place", ["object", "context", "result"])
+def test_trax_logs_turns_a_slide_only_where_it_names_one(place):
+    verb, id = "http://vocab.xapi.fr/verbs/navigated-in", "https://m.example.org/xapi/activities/hvp/86e1"
+    slide = {"extensions": {ENDING_POINT: 4}}
+    parts = {"object": {"id": id}} | {place: {"id": id, "definition": slide} if place == "object" else slide}
+    turned, viewed = one(statement(verb, **parts)), one(statement(verb, object={"id": id}))
+    answered = one(statement("http://adlnet.gov/expapi/verbs/passed", object={"id": f"{id}/item/ab"}))
+    assert (pages(turned), viewed.operation, answered.operation) == ((MOVE, None, 4), OTHER, OTHER)
+    assert turned.material == viewed.material == answered.material == Material(id, closes=False)
+    assert one(statement(verb)).material is None
 
 
 def test_every_recorded_statement_is_read(shared):

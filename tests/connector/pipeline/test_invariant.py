@@ -10,7 +10,19 @@ from lector.adapters.parsed_records import Void
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.store.course_cache import CourseCache
 from lector.scoring.calendar import Calendar
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
+from lector.scoring.reading.events import (
+    CLOSE,
+    MOVE,
+    OPEN,
+    OTHER,
+    READ,
+    READ_AS_TURN,
+    SECOND,
+    STAY,
+    TERMINATE,
+    Event,
+    Material,
+)
 from lector.scoring.reading.rule import visits
 from tests.connector.site import HOME, Site, at, told
 
@@ -44,11 +56,15 @@ def anything(random, prefix, count=70):
     for number in range(count):
         learner = f"account {HOME} {prefix}{random.choice('xy')}"
         time_us = random.choice(MOMENTS) + random.randint(-12, 12) * 75 * SECOND
-        operation = random.choice([OPEN, STAY, MOVE, MOVE, MOVE, READ, CLOSE, OTHER])
-        left = None if operation in (OPEN, OTHER) else random.choice([None, 1, 2, 3, 9])
-        shown = None if operation in (CLOSE, OTHER) else random.randint(1, 3)
-        material = None if operation == OTHER else random.choice(MATERIALS)
-        duration_us = 100 * SECOND + 1 if operation == READ else None
+        operation = random.choice(
+            [OPEN, STAY, MOVE, MOVE, MOVE, READ, READ, READ_AS_TURN, CLOSE, OTHER, TERMINATE]
+        )
+        left = None if operation in (OPEN, OTHER, TERMINATE) else random.choice([None, 1, 2, 3, 9])
+        shown = None if operation in (CLOSE, OTHER, TERMINATE) else random.randint(1, 3)
+        material = None if operation in (OTHER, TERMINATE) else random.choice(MATERIALS)
+        duration_us = (
+            random.choice([100, 400, 5000]) * SECOND + 1 if operation in (READ, READ_AS_TURN) else None
+        )
         key = random.choice([None, random.randbytes(16), random.randbytes(16)])
         outcomes.append(Event(learner, time_us, operation, material, left, shown, duration_us, key))
         if key and number % 5 == 0:
@@ -106,6 +122,24 @@ def test_order_repeats_batches_and_restarts_change_nothing(site, tmp_path, rule)
         furnish(other, rule)
         other.process(outcomes)
         assert other.topic_times() == site.topic_times()
+
+
+@pytest.mark.parametrize("rule", [{}, {"credit_idle": True}])
+def test_a_stay_over_midnight_counts_on_a_day_without_events(sqlite_site, rule):
+    def stay(name, end, key):
+        return Event(f"account {HOME} {name}", at(end), READ, MATERIALS[1], 1, 1, 300 * SECOND, key * 16)
+
+    def days():
+        return {(key[0], key[3][-2:]): seconds for key, seconds in site.slide_times().items()}
+
+    furnish(site := sqlite_site, rule)
+    site.process([stay(name, "2024-04-10T00:01", name.encode()) for name in "xyz"])
+    assert days() == {(name, day): seconds for name in "xyz" for day, seconds in (("09", 240), ("10", 60))}
+    site.process([Void(b"x" * 16), stay("y", "2024-04-01T12:00", b"y")])
+    assert days() == {("y", "01"): 300, ("z", "09"): 240, ("z", "10"): 60}
+    site.configure(reading=rule, learners={"home_page": HOME, "same_home_pages": {HOME: "https://b.example"}})
+    site.process()
+    assert days() == {("y", "01"): 300, ("z", "09"): 240, ("z", "10"): 60}
 
 
 def test_workers_that_ingest_and_derive_at_once_lose_no_update(site):

@@ -67,6 +67,20 @@ def test_time_goes_to_the_slides_seen_when_the_deck_changes(tool, name, titles, 
     assert topics(site) == {"Closures": 4, "Monads": 5}
 
 
+def test_the_readers_statements_have_what_the_profile_requires(tool):
+    alice = tool.launched("alice,Learner,2")
+    view = opened(alice)
+    later = report(view, after_s=12)
+    parts = [report(view)["actions"], later["actions"][:1], later["actions"][1:]]
+    for actions in parts * 2:
+        alice.post("reading", json=later | {"actions": actions})
+    sent = tool.site.statements()
+    kinds = [one["object"]["definition"]["type"] for one in sent]
+    assert kinds == [f"http://activitystrea.ms/schema/1.0/{kind}" for kind in ("book", "page", "book") * 2]
+    assert [one.get("result", {}).get("duration") for one in sent] == [None, None, "PT9.00S"] * 2
+    assert {(one["version"], one["context"]["language"]) for one in sent} == {("1.0.0", "und")}
+
+
 def come_back(site, sent):
     read = StatementParser(site.settings.readers).read
     site.runner.ingest(one for each in sent for one in read(json.dumps(each).encode(), "lrs", system_clock()))

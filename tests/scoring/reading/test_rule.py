@@ -1,10 +1,23 @@
+import re
 from collections import Counter
 from itertools import pairwise, permutations
 from random import Random
 
 import pytest
 
-from lector.scoring.reading.events import CLOSE, MOVE, OPEN, OTHER, READ, SECOND, STAY, Event, Material
+from lector.scoring.reading.events import (
+    CLOSE,
+    MOVE,
+    OPEN,
+    OTHER,
+    READ,
+    READ_AS_TURN,
+    SECOND,
+    STAY,
+    TERMINATE,
+    Event,
+    Material,
+)
 from lector.scoring.reading.ordering import _breaks, in_order
 from lector.scoring.reading.rule import Rule, visits, visits_under
 
@@ -12,12 +25,21 @@ BOOK = Material("book", closes=False)
 
 
 def events(text):
-    """`b:NEXT 2@30` is a turn in material b that leaves page 2 at second 30."""
+    """`b:NEXT 2@30` is a turn in material b that leaves page 2 at second 30.
+
+    `READ 1-2/20@30` reports a stay of 20 seconds on pages 1 to 2, and `END@30` is the end of the reader.
+    """
     found = []
     for item in text.split(", "):
         name, _, rest = item.rpartition(":")
-        verb, page, second = rest.replace("@", " ").split()
-        page = int(page)
+        verb, *numbers, second = re.split("[ @/-]", rest)
+        time_us = round(float(second) * SECOND)
+        if verb in ("READ", "END"):
+            first, last, duration = map(int, numbers or (0, 0, 0))
+            read = Event("", time_us, READ, Material(name), first, last, duration * SECOND)
+            found.append(read if numbers else Event("", time_us, TERMINATE))
+            continue
+        page = int(*numbers)
         operation, left, shown = {
             "OPEN": (OPEN, None, page),
             "NEXT": (MOVE, page, page + 1),
@@ -26,7 +48,7 @@ def events(text):
             "SHOW": (MOVE, None, page),
             "CLOSE": (CLOSE, page, None),
         }[verb]
-        found.append(Event("", round(float(second) * SECOND), operation, Material(name), left, shown))
+        found.append(Event("", time_us, operation, Material(name), left, shown))
     return found
 
 
@@ -54,6 +76,25 @@ def seconds(found):
         ("a:OPEN 1@0, a:CLOSE 1@10, b:OPEN 1@30, b:CLOSE 1@35", {"a1": 10, "b1": 5}),
         ("OPEN 1@0, CLOSE 1@10, OPEN 4@10, CLOSE 4@30", {"1": 10, "4": 20}),
         ("OPEN 2@0, NEXT 2@10, PREV 3@10, CLOSE 2@30", {"2": 30}),
+        ("READ 1-1/60@60", {"1": 60}),
+        ("READ 1-3/60@60, READ 5-4/10@100", {"1": 20, "2": 20, "3": 20, "4": 5, "5": 5}),
+        ("READ 1-2/7200@7200", {"1": 600, "2": 600}),
+        (
+            "OPEN 1@0, READ 1-2/60@60, SHOW 3@60, READ 3-4/30@90, CLOSE 4@90",
+            {"1": 30, "2": 30, "3": 15, "4": 15},
+        ),
+        ("OPEN 1@0, SHOW 2@60, READ 1-1/61@61, CLOSE 2@90", {"1": 61, "2": 29}),
+        ("SHOW 1@0, READ 7-7/20@50, SHOW 2@100", {"1": 80, "7": 20}),
+        ("SHOW 1@0, READ 1-1/0@50, SHOW 2@100", {"1": 100}),
+        ("READ 1-1/60@60, READ 2-2/60@60", {"1": 30, "2": 30}),
+        ("READ 1-1/60@60, READ 2-2/100@70", {"1": 60, "2": 40}),
+        ("READ 1-2/100@100, b:READ 1-1/20@50", {"1": 40, "2": 40, "b1": 20}),
+        ("OPEN 1@0, NEXT 1@10, END@40", {"1": 10, "2": 30}),
+        ("OPEN 1@0, END@40, END@50, b:NEXT 1@90", {"1": 40}),
+        ("OPEN 1@0, CLOSE 1@30, END@40, b:NEXT 1@90", {"1": 30}),
+        ("OPEN 1@0, NEXT 1@10, END@10, b:OPEN 1@90", {"1": 10}),
+        ("OPEN 1@0, END@10, OPEN 4@10, CLOSE 4@30", {"1": 10, "4": 20}),
+        ("OPEN 1@0, END@1201", {}),
     ],
 )
 def test_gaps_go_to_pages_in_any_order_and_with_repeats(logged, expected):
@@ -72,8 +113,8 @@ def test_the_shortest_visit_is_judged_on_the_unbroken_stay():
 
 
 @pytest.mark.parametrize(("duration", "expected"), [(8, 8), (90, 30), (0, 0)])
-def test_a_read_event_gives_at_most_its_own_duration(duration, expected):
-    read = Event("", 30 * SECOND, READ, Material(""), 1, 2, duration * SECOND)
+def test_a_read_that_an_earlier_release_stored_counts_as_it_did(duration, expected):
+    read = Event("", 30 * SECOND, READ_AS_TURN, Material(""), 1, 2, duration * SECOND)
     assert seconds(visits([*events("OPEN 1@0"), read], Rule()))["1"] == expected
 
 
@@ -87,6 +128,17 @@ def test_other_activity_ends_a_page_only_where_nothing_closes(material, elsewher
         Event("", 50 * SECOND, MOVE, material, None, 2),
     ]
     assert seconds(visits(logged, Rule())) == {"book1": expected}
+
+
+def test_a_reported_stay_elsewhere_ends_a_page_where_nothing_closes():
+    logged = [Event("", 0, MOVE, BOOK, None, 1), *events("READ 1-1/60@100, OPEN 1@500")]
+    assert seconds(visits(logged, Rule())) == {"book1": 40, "1": 60}
+
+
+def test_a_reported_stay_is_one_visit_with_the_gap_around_it():
+    logged = events("OPEN 1@0, READ 1-1/4@6, NEXT 1@8, READ 2-2/2@10")
+    assert seconds(visits(logged, Rule(min_visit=5))) == {"1": 8}
+    assert seconds(visits_under(events("READ 1-1/60@60"), [(0, Rule()), (SECOND, Rule())])) == {"1": 60}
 
 
 def test_each_rule_counts_for_its_own_period():
@@ -121,3 +173,24 @@ def test_visits_never_overlap_and_do_not_depend_on_arrival():
         found = visits(logged, rule)
         assert found and all(a.end_us <= b.start_us for a, b in pairwise(found))
         assert visits(random.sample(logged, len(logged)) + logged[:9], rule) == found
+
+
+def test_reported_stays_take_exactly_their_seconds_whatever_the_arrival():
+    def covered(found):
+        return {s: one for one in found for s in range(one.start_us // SECOND, -(-one.end_us // SECOND))}
+
+    for seed in range(200):
+        random, rule = Random(seed), Rule(idle_limit=9, credit_idle=seed % 2 == 0)
+        gaps = random_events(random, 25, 90) + events(f"END@{random.randrange(90)}")
+        stays = [[random.randint(1, most) for most in (4, 4, 12, 90)] for _ in range(8)]
+        reads = events(", ".join("r:READ {}-{}/{}@{}".format(*stay) for stay in stays))
+        reported = {second for *_, duration, end in stays for second in range(end - min(duration, 9), end)}
+        found = visits(gaps + reads, rule)
+
+        assert all(a.end_us <= b.start_us for a, b in pairwise(found))
+        assert visits(random.sample(gaps + reads, len(gaps + reads)) + reads[:3], rule) == found
+        of_reads = [visit for visit in found if visit.material.id == "r"]
+        assert covered(of_reads).keys() == reported
+        assert sum(seconds(of_reads).values()) == pytest.approx(len(reported))
+        alone = {s: (v.material, v.page) for s, v in covered(visits(gaps, rule)).items() if s not in reported}
+        assert {s: (v.material, v.page) for s, v in covered(found).items() if s not in reported} == alone
