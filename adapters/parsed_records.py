@@ -2,10 +2,39 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from lector.scoring.reading.events import OTHER, STAY, Event, Material
 
 
-class FileView(Event, frozen=True, gc=False, kw_only=True):
+class Question(msgspec.Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    text: str
+
+
+class Outcome(msgspec.Struct, frozen=True, gc=False):
+    """A hand-in, a mark or an answer. `score` is the share of the most that could be had."""
+
+    task: str
+    task_name: str
+    handed_in: bool
+    score: float | None = None
+    success: bool | None = None
+    question: Question | None = None
+    partial: bool = False
+    """True where it is of one question among the task's, and so says nothing of the whole."""
+
+
+class OtherEvent(Event, frozen=True, gc=False, kw_only=True):
+    """An event that is not about reading, and that names a course by one of the ids in `courses`."""
+
+    courses: tuple[str, ...] = ()
+    activity: str = ""
+    outcome: Outcome | None = None
+
+
+class FileView(OtherEvent, frozen=True, gc=False, kw_only=True):
     """An event that is not about reading, and that says which file was opened outside any reader."""
 
     file: Material

@@ -98,6 +98,26 @@ class Enrolment:
 
 
 @dataclass(frozen=True, slots=True)
+class TaskGrade:
+    """A learner's entry in a gradebook. `score` is a share, and comes with `marked_us`."""
+
+    learner: str
+    handed_in_us: int | None
+    marked_us: int | None
+    score: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class GradedTask:
+    """A task in a gradebook. `id` is the IRI by which statements name it."""
+
+    id: str
+    name: str
+    due_us: int | None = None
+    grades: tuple[TaskGrade, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Confirmation:
     """When a platform last said which decks students may see, and a digest of all that it said."""
 
@@ -119,6 +139,8 @@ class Listing:
     """When the platform was asked for the roster, or None if it comes from a file."""
     confirmation: Confirmation | None = None
     """Given by a source that can hide a deck at any time, and whose listing may be older than the scan."""
+    tasks: tuple[GradedTask, ...] | None = None
+    """What the course's gradebook holds, where that is known."""
 
 
 class CourseSource(Protocol):

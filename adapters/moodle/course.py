@@ -109,7 +109,9 @@ class MoodleSource:
             self._answers = None
             assumed = site.settings.assume_unrestricted
             outline = OutlineFetcher(site.client, self.functions, self.number, unrestricted=assumed).fetch()
-            self._answers = answers = _Answers(now_us, info, outline, self.roster.current(now_us))
+            self._answers = answers = _Answers(
+                now_us, info, outline, self.roster.current(now_us, self.functions)
+            )
             return answers
 
     def _listing(self, answers: _Answers, *, download: bool) -> Listing:
@@ -132,6 +134,7 @@ class MoodleSource:
             separate_groups=None if info.groupmode is None else info.groupmode == _SEPARATE_GROUPS,
             roster_us=roster.fetched_us,
             confirmation=Confirmation(answers.time_us, digest),
+            tasks=roster.tasks,
         )
 
     def _course(self, info: CourseInfo) -> ListedCourse:

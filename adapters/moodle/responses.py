@@ -138,6 +138,12 @@ class GradeItem(Struct, frozen=True):
     grademin: float | None = None
     grademax: float | None = None
     percentageformatted: str | None = None
+    id: int = 0
+    itemname: str | None = None
+    itemmodule: str | None = None
+    itemnumber: int | None = None
+    cmid: int | None = None
+    gradedatesubmitted: int | None = None
 
 
 class UserGrades(Struct, frozen=True):
@@ -147,6 +153,31 @@ class UserGrades(Struct, frozen=True):
 
 class GradeReport(Struct, frozen=True):
     usergrades: list[UserGrades]
+
+
+class Quiz(Struct, frozen=True):
+    coursemodule: int
+    name: str = ""
+    timeclose: int | None = None
+
+
+class Quizzes(Struct, frozen=True):
+    quizzes: list[Quiz]
+
+
+class Assignment(Struct, frozen=True):
+    cmid: int
+    name: str = ""
+    duedate: int | None = None
+    nosubmissions: int = 0
+
+
+class CourseAssignments(Struct, frozen=True):
+    assignments: list[Assignment]
+
+
+class Assignments(Struct, frozen=True):
+    courses: list[CourseAssignments]
 
 
 class ErrorReply(Struct, frozen=True):

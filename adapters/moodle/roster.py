@@ -1,13 +1,13 @@
 """Fetches a course's members, with their groups and course totals."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Generic, NamedTuple, TypeVar
 
-from lector.adapters.materials.base import Enrolment
+from lector.adapters.materials.base import Enrolment, GradedTask
 from lector.adapters.moodle.client import USERS, MoodleClient
 from lector.adapters.moodle.errors import MoodleError
-from lector.adapters.moodle.grades import course_totals
+from lector.adapters.moodle.grades import fetch_gradebook
 from lector.adapters.moodle.responses import User
 from lector.adapters.moodle.settings import MoodleSettings
 from lector.adapters.xapi.agents import account
@@ -29,6 +29,7 @@ class Roster(NamedTuple):
     """None if they could never be fetched."""
     fetched_us: int | None
     warnings: tuple[str, ...]
+    tasks: tuple[GradedTask, ...] | None
 
 
 class _Periodic(Generic[T]):
@@ -60,10 +61,14 @@ class RosterCache:
         self._settings = settings
         self._course = course
         self._users = _Periodic(self._fetch_users, settings.roster_refresh_s)
-        self._scores = _Periodic(lambda: course_totals(client, course), settings.grades_refresh_s)
+        self._functions: Set[str] = frozenset()
+        self._scores = _Periodic(
+            lambda: fetch_gradebook(client, course, self._functions), settings.grades_refresh_s
+        )
 
-    def current(self, now_us: int) -> Roster:
+    def current(self, now_us: int, functions: Set[str] = frozenset()) -> Roster:
         """Return the roster, having fetched what is due. A failure keeps what is known."""
+        self._functions = functions
         self._users.update(now_us)
         users = self._users.value
         if users and self._settings.grades:
@@ -72,7 +77,9 @@ class RosterCache:
         groups_seen = any(user.groups for user in users or ())
         members = None if users is None else tuple(self._member(user, groups_seen) for user in users)
         warnings = tuple(filter(None, (self._users.warning, self._scores.warning)))
-        return Roster(members, self._users.fetched_us, warnings)
+        return Roster(
+            members, self._users.fetched_us, warnings, book.tasks if (book := self._scores.value) else None
+        )
 
     def _fetch_users(self) -> tuple[list[User], str | None]:
         query = {"courseid": self._course, **_FIELDS}
@@ -93,7 +100,7 @@ class RosterCache:
             teacher=teacher,
             name=html.unescape(user.fullname),
             groups=tuple(sorted(html.unescape(group.name) for group in user.groups)),
-            score=(self._scores.value or {}).get(user.id),
+            score=self._scores.value.totals.get(user.id) if self._scores.value else None,
             group_ids=tuple(sorted(str(group.id) for group in user.groups)) if groups_seen else None,
             username=user.username,
             non_editing=teacher and teaching.issubset(self._settings.non_editing_roles),

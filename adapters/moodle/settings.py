@@ -51,7 +51,7 @@ class MoodleSettings(SettingsGroup):
     roster_refresh_s: float = Field(
         default=3600, ge=0, description="Seconds between fetches of a course's roster."
     )
-    grades: bool = Field(default=True, description="Whether course totals are fetched from the gradebook.")
+    grades: bool = Field(default=True, description="Whether course totals, marks and deadlines are fetched.")
     grades_refresh_s: float = Field(
         default=86_400, ge=0, description="Seconds between fetches of a course's grades."
     )

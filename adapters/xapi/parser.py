@@ -10,6 +10,7 @@ from lector.adapters.parsed_records import (
     DifficultMarker,
     FileView,
     MaterialChanged,
+    OtherEvent,
     ParsedRecord,
     Rejected,
     Void,
@@ -18,6 +19,7 @@ from lector.adapters.xapi import validation
 from lector.adapters.xapi.dialects import bookroll, custom, ebook, h5p, moodle
 from lector.adapters.xapi.envelopes import UNDECODABLE, UnwrappedStatement, unwrap
 from lector.adapters.xapi.json_stream import nests_deeper
+from lector.adapters.xapi.other_statements import course_and_activity
 from lector.adapters.xapi.outgoing.base import VOIDED
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.adapters.xapi.statement import InvalidStatement, Statement, decode
@@ -120,8 +122,13 @@ class StatementParser:
                 return None
             raise
         id, spelling = validation.uuid_bytes(statement.id), validation.spelling_of(statement.actor)
-        if action is None and (file := moodle.viewed_file(statement)):
-            return FileView(learner, time_us, OTHER, id=id, spelling=spelling, file=file)
+        if operation == OTHER:
+            courses, activity, outcome = course_and_activity(statement, raw, material)
+            fields = (learner, time_us, OTHER, material, None, None, None, id, spelling)
+            if action is None and (file := moodle.viewed_file(statement)):
+                return FileView(*fields, courses=courses, activity=activity, file=file)
+            if courses:
+                return OtherEvent(*fields, courses=courses, activity=activity, outcome=outcome)
         if (
             operation == STAY
             and dialect is bookroll.read

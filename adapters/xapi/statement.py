@@ -40,6 +40,8 @@ class Activity(Struct, frozen=True, gc=False):
 
 
 class Result(Struct, frozen=True, gc=False):
+    score: Any = None
+    success: Any = None
     duration: Any = None
     extensions: Extensions | None = None
 

@@ -73,9 +73,13 @@ def material(
     if not id.strip():
         raise InvalidStatement("no material id")
     for name, part in (("material id", id), ("course id", course), ("version", revision)):
-        if "\0" in part or len(part.encode()) > _MAX_ID_BYTES:
+        if part and not is_storable(part):
             raise InvalidStatement(f"the {name} holds a NUL or is longer than {_MAX_ID_BYTES} bytes")
     return Material(id, course, revision, closes, pages_by_id)
+
+
+def is_storable(id: str) -> bool:
+    return bool(id) and "\0" not in id and len(id.encode()) <= _MAX_ID_BYTES
 
 
 def label(value: object) -> str:
@@ -157,6 +161,7 @@ class _Segments(dict[str, str]):
 _SEGMENTS = _Segments()
 
 
+COURSE_TYPES = ("/course", "/courseoffering")
 _LONGEST_CACHED_BYTES = 4096
 
 
@@ -166,6 +171,8 @@ class ContextActivities(NamedTuple):
     likely_course: str
     """That course, or else a parent or grouping that has no type."""
     categories: tuple[str, ...]
+    above: tuple[tuple[str, str], ...]
+    """The id and the type of each parent, and then of each grouping."""
 
 
 def context_activities(statement: Statement) -> ContextActivities:
@@ -176,9 +183,10 @@ def context_activities(statement: Statement) -> ContextActivities:
 def _context_activities(raw: bytes) -> ContextActivities:
     lists = msgspec.json.decode(raw)
     above = _activities(lists, "parent") + _activities(lists, "grouping")
-    course = next((id for id, kind in above if kind.endswith(("/course", "/courseoffering"))), "")
+    course = next((id for id, kind in above if kind.endswith(COURSE_TYPES)), "")
     untyped = next((id for id, kind in above if not kind), "")
-    return ContextActivities(course, course or untyped, tuple(id for id, _ in _activities(lists, "category")))
+    categories = tuple(id for id, _ in _activities(lists, "category"))
+    return ContextActivities(course, course or untyped, categories, tuple(above))
 
 
 def _activities(lists: Any, name: str) -> list[tuple[str, str]]:

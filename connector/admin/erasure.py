@@ -66,7 +66,9 @@ def _erase(db: Connection, keys: set[str], void: bool) -> ErasureResult:
     usernames.erase(db, keys)
     db.execute(delete(learners).where(learners.c.id.in_(numbers)))
     advance(db, SharedCounter.CACHE_EPOCH)
-    return ErasureResult(len(numbers), counts["events"], _erase_rejects(db), counts["statements"], voided)
+    return ErasureResult(
+        len(numbers), counts["events"] + counts["actions"], _erase_rejects(db), counts["statements"], voided
+    )
 
 
 def _dequeue(db: Connection, numbers: Collection[int], void: bool) -> int:

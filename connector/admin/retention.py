@@ -5,6 +5,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
+from lector.connector.admin.activity_retention import finalise_actions, purge_activity, purge_unused
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.database import Store
@@ -18,16 +19,18 @@ from lector.connector.store.schema.reader import downloads, last_slides
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
 from lector.scoring.reading.events import DAY
 
-Purged = tuple[Literal["events", "rejects", "statements", "annotations"], int]
+Purged = tuple[Literal["events", "rejects", "statements", "annotations", "activity"], int]
 _BATCH = 5000
 
 
 def purge(store: Store, settings: Settings) -> Iterator[Purged]:
     """Delete expired data, in one worker at a time. Yields how much went after each transaction."""
     periods, now = settings.retention, store.clock()
-    if not any(days for _, days in periods):
-        return
     with job_lock(store, "retention") as locked:
+        if locked:
+            yield from (("activity", n) for n in purge_unused(store, now // DAY - periods.unused_days))
+        if locked and periods.activity_days:
+            yield from (("activity", n) for n in purge_activity(store, now // DAY - periods.activity_days))
         if locked and periods.events_days:
             yield from _purge_events(
                 store, _advance_watermark(store, settings, now // DAY - periods.events_days)
@@ -50,7 +53,7 @@ def _advance_watermark(store: Store, settings: Settings, last_day: int) -> int:
         final = counter(db, SharedCounter.RETENTION_WATERMARK) - 1
         last_day = min([last_day, *_limits(db, settings)])
         # A store without such old events may be about to get them, from a first backfill.
-        if last_day > final and db.scalar(select(exists().where(events.c.utc_day < last_day))):
+        if last_day > final and any(day < last_day for day in event_days(db)):
             return advance(db, SharedCounter.RETENTION_WATERMARK, last_day - final) - 1
         return final
 
@@ -74,8 +77,11 @@ def _purge_events(store: Store, last_final: int) -> Iterator[Purged]:
         with store.write() as db:
             finalise_views(db, day)
             db.execute(delete(markers).where(markers.c.time_us < (day + 1) * DAY))
+            counted = finalise_actions(db, day)
             gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
         yield "events", gone
+        if counted:
+            yield "activity", counted
 
 
 def _purge_annotations(store: Store, before_us: int) -> int:

@@ -7,6 +7,7 @@ from datetime import datetime
 from lector.adapters.kafka import standalone
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.input_warnings import course_warnings, file_warnings
+from lector.connector.store.activity_setting import NOTICES, why_off
 from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
 from lector.connector.store.migrate import schema_version
@@ -41,6 +42,7 @@ class Status:
     misplaced: list[MisplacedReading]
     source_problems: list[str]
     warnings: list[str]
+    activity_off: str | None = None
 
 
 def status_of(store: Store, settings: Settings) -> Status:
@@ -58,6 +60,7 @@ def status_of(store: Store, settings: Settings) -> Status:
             *(queries.course_states(db), unmatched_reading(db), misplaced_reading(db)),
             source_problems=queries.source_problems(db),
             warnings=[*file_warnings(db), *course_warnings(db, settings.materials)],
+            activity_off=why_off(db),
         )
 
 
@@ -80,6 +83,8 @@ def lines_of(status: Status) -> Iterator[str]:
         queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
         yield f"Sink      {sink.name}: {queue}, {sink.refused:,} refused, last sent {_when(sink.last_sent)}"
         yield from _below(sink.error)
+    if status.activity_off:
+        yield f"Activity  {NOTICES[status.activity_off]}"
     for problem in status.source_problems:
         yield f"PROBLEM   {problem}"
     for warning in status.warnings:

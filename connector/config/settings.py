@@ -87,6 +87,15 @@ class GradeSettings(SettingsGroup):
     failing: tuple[str, ...] = Field((), description="The grades that fail, besides F and the like.")
 
 
+class ActivitySettings(SettingsGroup):
+    """Statements that are not about reading."""
+
+    keep: bool | None = Field(
+        None,
+        description="Keep activity, hand-ins, marks and answers; by default, only in a new store.",
+    )
+
+
 class RiskSettings(SettingsGroup):
     """Early warning."""
 
@@ -124,6 +133,18 @@ class RetentionSettings(SettingsGroup):
     annotations_days: int | None = Field(
         None, ge=1, le=_CENTURY, description="Delete annotations this many days after their last change."
     )
+    activity_days: int | None = Field(
+        None,
+        ge=1,
+        le=_CENTURY,
+        description="Delete activity counts, hand-ins, marks and answers at this age.",
+    )
+    unused_days: int = Field(
+        14,
+        ge=1,
+        le=_CENTURY,
+        description="Days for which other statements wait for their course to be followed.",
+    )
 
 
 class Settings(BaseSettings):
@@ -154,6 +175,8 @@ class Settings(BaseSettings):
     reading: Rule = Rule()
     learners: LearnerSettings = LearnerSettings()
     grades: GradeSettings = GradeSettings()
+
+    activity: ActivitySettings = ActivitySettings()
     risk: RiskSettings = RiskSettings()
     retention: RetentionSettings = RetentionSettings()
     service: ServiceSettings = ServiceSettings()

@@ -18,6 +18,7 @@ from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.pipeline.rematch import rematch_followed
 from lector.connector.pipeline.statements import build_statements
+from lector.connector.store.activity_setting import save_keeping
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
@@ -38,8 +39,9 @@ class BatchRunner:
     """Receives the messages for the person who runs the job."""
 
     def apply_settings(self) -> bool:
-        """Store the aliases and the reading rule, and return whether the rule replaces another."""
+        """Store the settings that workers share, and return whether the reading rule replaces another."""
         apply_aliases(self.store, self.settings)
+        save_keeping(self.store, self.settings.activity.keep)
         return save_rule(self.store, self.settings.reading)
 
     def refresh(self, sources: Sequence[CourseSource]) -> list[CourseUpdate | RefreshFailure]:

@@ -26,6 +26,7 @@ from lector.connector.service.metrics import Metrics
 from lector.connector.service.refresh_job import RefreshJob
 from lector.connector.service.supervisor import Task
 from lector.connector.service.tasks import DeriveTask, PublishTask
+from lector.connector.store.activity_setting import save_keeping
 from lector.connector.store.database import Store
 from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import register_sinks
@@ -84,6 +85,7 @@ def run_tasks(context: ServiceContext, stages: Collection[str], *more: Task) -> 
 def apply_settings(context: ServiceContext, stages: Collection[str]) -> None:
     store, settings = context.store, context.settings
     register_sinks(store, [sink.name for sink in configured_sinks(settings)])
+    save_keeping(store, settings.activity.keep)
     if "refresh" in stages:
         apply_aliases(store, settings)
     if "derive" in stages and save_rule(store, settings.reading):

@@ -6,7 +6,9 @@ from sqlalchemy import Connection, func, select
 
 from lector.connector.store import bulk
 from lector.connector.store.database import now_us
+from lector.connector.store.distinct import distinct_values
 from lector.connector.store.rows import LearnerDay, Row
+from lector.connector.store.schema.activity import actions
 from lector.connector.store.schema.events import dirty, events
 
 FIRST_DAY = -(2**31)
@@ -41,16 +43,15 @@ def mark_all_dirty(db: Connection, *, from_day: int = FIRST_DAY) -> None:
 
 
 def event_days(db: Connection) -> list[int]:
-    """Return every UTC day that has events, at one index probe each."""
-    days = select(func.min(events.c.utc_day).label("day")).cte("days", recursive=True)
-    following = select(func.min(events.c.utc_day)).where(events.c.utc_day > days.c.day).scalar_subquery()
-    days = days.union_all(select(following).where(days.c.day.is_not(None)))
-    return [day for day in db.scalars(select(days.c.day)) if day is not None]
+    """Return every UTC day that has events or actions, at one index probe each."""
+    return sorted({day for table in (events, actions) for day in distinct_values(db, table.c.utc_day)})
 
 
 def days_of(db: Connection, identifiers: Collection[int]) -> set[LearnerDay]:
-    """Return the days on which these identifiers have events."""
+    """Return the days on which these identifiers have events or actions."""
     found: set[LearnerDay] = set()
-    for day in event_days(db) if identifiers else ():
-        found.update(bulk.select(db, events, [LearnerDay(one, day) for one in identifiers], LearnerDay))
+    for table in (events, actions) if identifiers else ():
+        for day in distinct_values(db, table.c.utc_day):
+            keys = [LearnerDay(one, day) for one in identifiers]
+            found.update(bulk.select(db, table, keys, LearnerDay, limit=1))
     return found

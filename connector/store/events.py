@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from lector.connector.store import bulk
 from lector.connector.store.database import is_postgres, now_us
 from lector.connector.store.rows import EventRow, LearnerDay, Row
+from lector.connector.store.schema.activity import actions
 from lector.connector.store.schema.events import events, materials
 from lector.connector.store.surrogate_ids import learner_keys, materials_by_number
 from lector.scoring.reading.events import DAY, OPEN, OTHER, READ, READ_AS_TURN
@@ -47,8 +48,9 @@ def save_events(db: Connection, rows: list[EventRow], voids: Collection[bytes]) 
 
 
 def days_with_events(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
-    """Return the learner-days that have an event within one of these spans."""
-    return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us))
+    """Return the learner-days that have an event or an action within one of these spans."""
+    found = (bulk.select(db, table, spans, LearnerDay, span=table.c.time_us) for table in (events, actions))
+    return set().union(*found)
 
 
 def days_with_stays(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:

@@ -6,7 +6,8 @@
    they build on (decks, aliases, rules, sinks) takes it exclusively, or work in flight would miss both the
    change and its dirty days. On SQLite it is always exclusive, so the rest concerns PostgreSQL alone.
 3. *Row locks* last until the commit.
-   - Ingest waits for rows. It takes the tables in one order (learners, materials, events, dirty,
+   - Ingest waits for rows. It takes the tables in one order (learners, materials, events, contexts,
+     actions, context_learners, arrivals, tasks, questions, results, dirty,
      spellings, file_views, markers, rejects, counters, offsets, workers, feeds), and sorts each table's
      rows by key.
    - Derive locks dirty days and then learners, and the statement builder locks learners. Both skip what

@@ -47,6 +47,6 @@ def _upgrade(store: Store) -> None:
     from alembic.config import Config
 
     with store.write(exclusive=True) as db:
-        config = Config(attributes={"connection": db})
+        config = Config(attributes={"connection": db, "is_new": schema_version(db) is None})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

@@ -35,6 +35,15 @@ class EventRow(Row, frozen=True):
     voided: int = 0
 
 
+class ActionRow(Row, frozen=True):
+    utc_day: int
+    learner: int
+    id: int
+    time_us: int
+    context: int
+    activity: int
+
+
 class ReadingKey(Row, frozen=True):
     utc_day: int
     learner: int

@@ -16,6 +16,8 @@ class SharedCounter(StrEnum):
     """Numbers the commits that changed totals, for the API's cursor."""
     RETENTION_WATERMARK = "sealed_before"
     """UTC days before this one are finalised: their events are gone and their totals final."""
+    ACTIVITY_WATERMARK = "activity_from"
+    """Activity, hand-ins and marks from before this UTC day have been deleted, and are not stored again."""
     TOO_OLD = "too_old"
     MATERIALS_CHANGED = "materials_changed"
     """Rises when a refresh is wanted before its time."""
@@ -24,6 +26,8 @@ class SharedCounter(StrEnum):
 class SharedValue(StrEnum):
     PUBLISHING_PAUSED = "hold"
     """Why no statement may be built or sent."""
+    ACTIVITY_OFF = "activity_off"
+    """Why activity, hand-ins and marks are not kept."""
     HOME_PAGES = "home_pages"
     BY_USERNAME = "by_username"
     """Set where learners go by their user names and not by their ids."""

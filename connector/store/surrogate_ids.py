@@ -1,17 +1,21 @@
 """Gives identifiers and materials the numbers that the large tables hold in their place."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
+from typing import TypeVar
 
 import msgspec
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table
 
 from lector.adapters.xapi import agents
 from lector.connector.store import bulk, tombstones
+from lector.connector.store.database import insert_into
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.events import learners, materials
 from lector.scoring.reading.events import READ, READ_AS_TURN, Event, Material
 from lector.scoring.reading.matching import material_name
+
+_Content = TypeVar("_Content", bound=Row)
 
 
 class _NewIdentifier(Row, frozen=True):
@@ -40,6 +44,22 @@ class _StoredMaterial(_MaterialFields, frozen=True):
 def digest(value: object) -> bytes:
     """Hash a value. Digests are stored, and depend on the names and order of a struct's fields."""
     return blake2b(msgspec.msgpack.encode(value), digest_size=16).digest()
+
+
+def short_digest(value: object) -> int:
+    """Hash a value to a number that fits a column."""
+    return int.from_bytes(blake2b(msgspec.msgpack.encode(value), digest_size=8).digest(), signed=True)
+
+
+def numbers_by_digest(db: Connection, table: Table, rows: Iterable[_Content]) -> dict[_Content, int]:
+    """Return the numbers of these rows in a table that has a `digest` of each, adding rows as needed."""
+    by_digest = {digest(row): row for row in set(rows)}
+    known = bulk.lookup(db, table.c.digest, by_digest, table.c.id)
+    if new := sorted(by_digest.keys() - known):
+        values = [{"digest": key, **msgspec.structs.asdict(by_digest[key])} for key in new]
+        db.execute(insert_into(db, table).on_conflict_do_nothing(), values)
+        known |= bulk.lookup(db, table.c.digest, new, table.c.id)
+    return {row: known[key] for key, row in by_digest.items()}
 
 
 def event_id(event: Event) -> bytes:

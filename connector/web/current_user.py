@@ -15,6 +15,7 @@ from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
 from lector.connector.access.tickets import holder_of
 from lector.connector.analytics.freshness import Freshness, MaterialsCheck, freshness, materials_check
+from lector.connector.store.activity_setting import why_off
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.i18n import Translator, translator_for
 from lector.connector.web.rendering import render
@@ -43,6 +44,10 @@ class CurrentUser(User):
     def materials_check(self) -> MaterialsCheck:
         with self.store.read() as db:
             return materials_check(db, self.course)
+
+    def keeps_activity(self) -> bool:
+        with self.store.read() as db:
+            return not why_off(db)
 
     def holder(self) -> str:
         return holder_of(self)

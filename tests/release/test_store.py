@@ -5,6 +5,11 @@ import gzip
 import pytest
 
 from lector.adapters.xapi.dialects.ebook import VERB_OF
+from lector.connector.admin.doctor.activity import check_activity
+from lector.connector.admin.status import lines_of, status_of
+from lector.connector.config.settings import Settings
+from lector.connector.store.activity_setting import save_keeping
+from lector.connector.store.migrate import open_store
 from lector.scoring.reading.events import MOVE, READ, READ_AS_TURN
 from tests.release import observe
 from tests.release.compare import losses
@@ -149,3 +154,13 @@ def test_an_old_reading_ticket_still_records(site, released):
         f"SELECT key FROM events JOIN learners l ON l.id = learner WHERE time_us = {access['ticket_ms']}000"
     )
     assert site.query(whose) == [("account https://lms.example.org s04",)]
+
+
+def test_activity_waits_for_the_setting_and_says_so(site):
+    with open_store(site.db) as store:
+        assert "activity.keep = true" in "\n".join(lines_of(status_of(store, Settings())))
+        assert [finding.level for finding in check_activity(Settings(), store)] == ["warning"]
+        save_keeping(store, None)
+        assert status_of(store, Settings()).activity_off == "upgraded"
+        save_keeping(store, True)
+        assert status_of(store, Settings()).activity_off is None

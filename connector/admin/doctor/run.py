@@ -5,6 +5,7 @@ from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 from lector.connector.admin.doctor import matching
+from lector.connector.admin.doctor.activity import check_activity
 from lector.connector.admin.doctor.connections import check_connections
 from lector.connector.admin.doctor.findings import Finding
 from lector.connector.admin.doctor.libreoffice import check_libreoffice
@@ -37,6 +38,7 @@ def examine(
         store = opened if opened and _is_up_to_date(opened) else None
         yield from check_lti(settings, store)
         yield from check_usernames(store) if store else ()
+        yield from check_activity(settings, store) if store else ()
         yield from _courses_and_reading(settings, store, failed, files, size, now_us)
 
 

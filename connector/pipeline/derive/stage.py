@@ -10,6 +10,7 @@ from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
 from lector.connector.pipeline.derive.totals import changed_topic_times, replace_days
 from lector.connector.store import bulk, identities, surrogate_ids
+from lector.connector.store.actions import page_endings
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.pending import schedule_statements
@@ -86,6 +87,7 @@ def _build(
             )
             for r in rows
         ]
+        theirs += page_endings(db, keys, {materials[r.material] for r in rows if r.material})
         days = {day for day in to_write[work.learner] if day >= watermark}
         built.add(work.learner, visits_under(theirs, rules), days, numbers)
         replaced.update(LearnerDay(owner, day) for day in days for owner in work.owners)

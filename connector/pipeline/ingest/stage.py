@@ -9,11 +9,13 @@ from lector.adapters.parsed_records import (
     DifficultMarker,
     FileView,
     MaterialChanged,
+    OtherEvent,
     ParsedRecord,
     Rejected,
     Void,
 )
 from lector.connector.store import bulk, surrogate_ids, tombstones
+from lector.connector.store.actions import save_actions
 from lector.connector.store.checkpoints import Checkpoint, save_checkpoint
 from lector.connector.store.database import Store, is_postgres, now_us
 from lector.connector.store.dirty_days import mark_dirty
@@ -28,6 +30,7 @@ from lector.scoring.reading.events import CLOSE, DAY, OTHER, TERMINATE, Event
 
 BATCH = 20_000
 _BATCH_REJECTED_BYTES = 16 * 2**20
+_PLAIN = (Event, OtherEvent)
 _Detailed = FileView | DifficultMarker
 """Events with a detail that is stored in a table of its own."""
 
@@ -66,10 +69,9 @@ def ingest(store: Store, records: Sequence[ParsedRecord], checkpoint: Checkpoint
 
 def store_records(db: Connection, records: Sequence[ParsedRecord]) -> tuple[Sequence[Event], IngestCounts]:
     """Store a batch in the caller's transaction. Returns the events that were kept, repeats included."""
-    arrived = [record for record in records if type(record) is Event]
-    rest = [record for record in records if type(record) is not Event]
+    arrived = [record for record in records if isinstance(record, Event)]
+    rest = [record for record in records if type(record) not in _PLAIN]
     detailed = [record for record in rest if isinstance(record, _Detailed)]
-    arrived += [record.event for record in detailed]
     voids = {record.target for record in rest if isinstance(record, Void)}
     notices = [record for record in rest if isinstance(record, MaterialChanged)]
     not_reading = voids | {notice.id for notice in notices if notice.id}
@@ -113,7 +115,14 @@ def _store_events(
     learners = surrogate_ids.learner_numbers(db, keys)
     if len(learners) < len(keys):
         events = [event for event in events if event.learner in learners]
-    named = {event.material for event in events if event.material} | {view.file for view in views}
+    others = [event for event in events if event.operation == OTHER]
+    # A file view is an action, and has an event too, beside which its file is stored.
+    stored = [
+        event.event if isinstance(event, (FileView, DifficultMarker)) else event
+        for event in events
+        if event.operation != OTHER or type(event) is FileView
+    ]
+    named = {event.material for event in stored if event.material} | {view.file for view in views}
     materials = surrogate_ids.material_numbers(db, named)
     rows = [
         EventRow(
@@ -127,10 +136,10 @@ def _store_events(
             event.shown,
             event.duration_us,
         )
-        for event in events
+        for event in stored
     ]
     closed = {LearnerDay(row.learner, row.utc_day) for row in rows if row.operation in (CLOSE, TERMINATE)}
-    mark_dirty(db, save_events(db, rows, voids), closed)
+    mark_dirty(db, save_events(db, rows, voids) | save_actions(db, others, learners, voids), closed)
     save_spellings(db, events, learners)
     save_views(db, views, learners, materials)
     save_markers(db, [one for one in detailed if isinstance(one, DifficultMarker)], learners, materials)

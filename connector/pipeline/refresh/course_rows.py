@@ -14,6 +14,7 @@ from lector.connector.pipeline.refresh.snapshot import ParsedDeck
 from lector.connector.store.confirmations import save_confirmation
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.dirty_days import FIRST_DAY, mark_dirty
+from lector.connector.store.results import save_gradebook
 from lector.connector.store.rosters import save_roster
 from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.courses import courses, decks, editions
@@ -114,6 +115,7 @@ def save_access(db: Connection, course: int, listing: Listing) -> bool:
         access = {"withheld": file.withheld, "withheld_cause": file.withheld_cause, "availability": rule}
         db.execute(ours.filter_by(key=file.key).values(**access, **names))
     save_roster(db, course, listing)
+    save_gradebook(db, course, listing.tasks)
     return True
 
 

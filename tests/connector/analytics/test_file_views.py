@@ -133,7 +133,7 @@ def test_voids_retention_and_erasure_hold(site, course, recorded, void_first):
 
     site.store.clock = lambda: RECORDED + 40 * DAY
     site.configure(retention={"events_days": 30})
-    assert sum(count for _, count in purge(site.store, site.settings)) == 5
+    assert sum(count for kind, count in purge(site.store, site.settings) if kind == "events") == 5
     site.process(parsed(site, of_files(recorded)))
     assert opened(site, course) == {"4": 1, "5": 3}
     with site.store.read() as db:
