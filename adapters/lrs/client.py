@@ -11,7 +11,7 @@ import msgspec
 
 from lector.adapters.lrs.connection import LrsConnection
 from lector.adapters.lrs.settings import LrsSettings
-from lector.adapters.xapi.outgoing.base import timestamp
+from lector.adapters.xapi.outgoing.base import VOIDED, timestamp
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError
 
@@ -71,15 +71,18 @@ class LrsClient:
     def statements(
         self, *, since_us: int, until_us: int | None = None, verb: str | None = None
     ) -> Iterator[list[bytes]]:
-        """Yield pages of the statements stored in a span, ends included; on Ralph, those stamped in it.
+        """Yield pages of the statements stamped in a span, ends included, and then any later voids.
 
         Some may come twice. An LRS that honours voiding leaves out what is voided, and with a `verb` adds
         the statements that void one with that verb.
         """
-        margin_us = 0 if self.clock().filters_by_stored else WIDEST_OFFSET_US
-        for rows in self.rows(since_us - margin_us, None if until_us is None else until_us + margin_us, verb):
-            if page := [row.body for row in rows if not margin_us or _stamped_in(row, since_us, until_us)]:
+        # Where a query goes by the time of storing it has no end, since an import can come years late.
+        end_us = None if until_us is None or self.clock().filters_by_stored else until_us + WIDEST_OFFSET_US
+        for rows in self.rows(since_us - WIDEST_OFFSET_US, end_us, verb):
+            if page := [row.body for row in rows if _stamped_in(row, since_us, until_us)]:
                 yield page
+        if until_us is not None:
+            yield from self.statements(since_us=until_us, verb=VOIDED)
 
     def rows(
         self, since_us: int, until_us: int | None = None, verb: str | None = None
@@ -160,13 +163,19 @@ def _page(connection: LrsConnection, url: httpx.URL) -> tuple[list[FetchedStatem
     if not more:
         return rows, None
     try:
-        # Behind a proxy an LRS may name another host. Our credentials go only to the one in the settings.
-        following = url.copy_with(raw_path=url.join(more).raw_path)
+        following = _at_our_endpoint(connection.statements_url, url.join(more))
     except httpx.InvalidURL:
         raise connection.not_xapi() from None
     if following == url:
         raise LectorError(f"The LRS at {connection.url} links a page to itself. Check any cache before it.")
     return rows, following
+
+
+def _at_our_endpoint(statements_url: httpx.URL, link: httpx.URL) -> httpx.URL:
+    """Behind a proxy, an LRS's link may name another host, or leave out the start of the path."""
+    before, found, _ = link.raw_path.partition(b"?")[0].rpartition(b"/statements")
+    start = statements_url.raw_path.removesuffix(b"/statements") if found else b""
+    return statements_url.copy_with(raw_path=start + link.raw_path.removeprefix(before))
 
 
 def _row(body: bytes) -> FetchedStatement:

@@ -1,8 +1,10 @@
 """Sends authenticated requests to an LRS, and explains their failures."""
 
 import ssl
+import threading
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
@@ -17,6 +19,8 @@ from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import UsageError
 
 _MAX_RETRY_AFTER_S = 3600.0
+_XAPI_1, _XAPI_2 = "1.0.3", "2.0.0"
+_VERSION_KEPT_S = 60.0
 _CHECK_URL = "Check that url is the xAPI endpoint: the address to which /statements is added."
 _REMEDIES = {
     401: "Check the user name and password, or the OAuth2 settings.",
@@ -33,6 +37,10 @@ class _Token(msgspec.Struct):
     access_token: str
 
 
+class _About(msgspec.Struct):
+    version: list[str]
+
+
 class LrsConnection:
     """Sends requests to one LRS. Error messages never quote a reply's body, which may name a learner."""
 
@@ -41,6 +49,8 @@ class LrsConnection:
             raise UsageError("No LRS is set. Set its url to the xAPI endpoint.")
         self._settings = settings
         self._token: str | None = None
+        self._version, self._version_due = _XAPI_1, 0.0
+        self._version_lock = threading.Lock()
         self.url = settings.url
         self.statements_url = httpx.URL(f"{settings.url}/statements")
 
@@ -50,7 +60,10 @@ class LrsConnection:
         """POST a body, or else GET. Raises SinkUnavailable unless the status is a success or expected."""
         for attempt in stamina.retry_context(on=_TransientError, attempts=3, timeout=5, wait_jitter=0.1):
             with attempt:
+                version = self._version
                 reply = self._authenticated(url, body)
+                if reply.status_code == 400 and self._spoken_version() != version:
+                    reply = self._authenticated(url, body)
                 if not reply.is_success and reply.status_code not in expect:
                     remedy = _REMEDIES.get(reply.status_code, _CHECK_URL)
                     raise _failure(f"The LRS at {self.url}", reply, remedy)
@@ -72,10 +85,27 @@ class LrsConnection:
             raise SinkUnavailable(f"The LRS's ca_file {ca_file} cannot be read as PEM: {error}") from error
         return httpx.Client(verify=verify, timeout=self._settings.timeout_s)
 
+    def _spoken_version(self) -> str:
+        """Ask which xAPI the LRS speaks. It answers 400 to any other, but lists its own under /about."""
+        with self._version_lock:
+            if time.monotonic() >= self._version_due:
+                reply = self._authenticated(httpx.URL(f"{self.url}/about"), None)
+                if reply.is_server_error:
+                    raise _failure(f"The LRS at {self.url}", reply, _CHECK_URL)
+                with suppress(msgspec.DecodeError):
+                    majors = {
+                        one.split(".")[0] for one in msgspec.json.decode(reply.content, type=_About).version
+                    }
+                    if majors and not majors & {"1", "2"}:
+                        raise SinkUnavailable(f"The LRS at {self.url} speaks neither xAPI 1.0 nor 2.0.")
+                    self._version = _XAPI_2 if majors & {"1", "2"} == {"2"} else _XAPI_1
+                self._version_due = time.monotonic() + _VERSION_KEPT_S
+            return self._version
+
     def _authenticated(self, url: httpx.URL, body: bytes | None) -> httpx.Response:
         settings = self._settings
         method = "GET" if body is None else "POST"
-        headers = {"X-Experience-API-Version": "1.0.3", "Content-Type": "application/json"}
+        headers = {"X-Experience-API-Version": self._version, "Content-Type": "application/json"}
         if settings.token_url is None:
             basic = (settings.username, settings.password.get_secret_value()) if settings.password else None
             return self._send(method, url, content=body, headers=headers, auth=basic)

@@ -3,6 +3,7 @@ import json
 import ssl
 import time
 from contextlib import closing
+from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
@@ -72,6 +73,46 @@ def test_an_lrs_that_refuses_repeats_as_trax_does(lrs, proxy, sink):
     assert ids([target, *lrs.statements()] if lrs.honours_voiding else lrs.statements()) == ids(
         first + second
     )
+
+
+@on_one_lrs
+@pytest.mark.parametrize(("may_read", "most_posts"), [(True, 3), (False, 44)])
+def test_a_batch_sent_again_to_an_lrs_that_answers_409_to_any_repeat(lrs, proxy, sink, may_read, most_posts):
+    first, second = some(40), some(3)
+    lrs.post(first)
+
+    def as_trax_3(request):
+        if request.method == "GET":
+            return None if may_read else Reply(403)
+        return Reply(409) if set(ids(json.loads(request.body))) & set(ids(first)) else None
+
+    proxy.intercept = as_trax_3
+    assert sink.send(outgoing(first + second)) == {}
+    assert ids(lrs.statements()) == ids(first + second)
+    assert sum(request.method == "POST" for request in proxy.requests) <= most_posts
+
+
+@on_one_lrs
+def test_an_lrs_that_speaks_only_xapi_2_is_written_and_read(lrs, proxy, sink):
+    spoken = ["2.0.0"]
+
+    def as_xapi_2(request):
+        if request.path.endswith("/about"):
+            return Reply(200, json.dumps({"version": spoken}).encode())
+        if request.headers["x-experience-api-version"] not in spoken:
+            return Reply(400)
+        return proxy.forward(
+            replace(request, headers=request.headers | {"x-experience-api-version": "1.0.3"})
+        )
+
+    proxy.intercept = as_xapi_2
+    batch = some(3)
+    assert sink.send(outgoing(batch[:2])) == sink.send(outgoing(batch[2:])) == {}
+    assert [request.method for request in proxy.requests] == ["POST", "GET", "POST", "POST"]
+    assert set(ids(sink.read_back())) == set(ids(batch))
+    spoken[0] = "0.95"
+    with pytest.raises(SinkUnavailable, match="speaks neither"):
+        list(sink.read_back())
 
 
 def test_a_lost_reply_a_blip_and_a_body_limit_cost_nothing(lrs, proxy, sink):

@@ -14,7 +14,7 @@ from lector.adapters.lrs.source import LrsSource
 from lector.scoring.errors import LectorError
 from tests.services.proxy import FaultProxy, Reply
 from tests.services.server import wait_for
-from tests.services.statements import STUDIED, ids, statement
+from tests.services.statements import STUDIED, ids, statement, voiding
 
 on_ralph = pytest.mark.parametrize("lrs", ["ralph"], indirect=True)
 on_learning_locker = pytest.mark.parametrize("lrs", ["learning_locker"], indirect=True)
@@ -89,8 +89,7 @@ def test_a_verb_narrows_the_query(lrs):
     assert read(lrs.settings(), since_us=0, verb=STUDIED) == {ours["id"]}
 
 
-@on_ralph
-def test_a_span_on_ralph_holds_its_ends_in_every_zone(lrs):
+def test_a_span_goes_by_timestamps_and_holds_its_ends_in_every_zone(lrs):
     start, end = datetime(2024, 4, 8, tzinfo=UTC), datetime(2024, 4, 9, tzinfo=UTC)
     inside = [stamped(time, hours) for time in (start, end) for hours in (-12, 0, 14)]
     second = timedelta(seconds=1)
@@ -101,30 +100,32 @@ def test_a_span_on_ralph_holds_its_ends_in_every_zone(lrs):
     assert read(lrs.settings(), **span) == set(ids(inside))
 
 
-@on_learning_locker
-def test_a_span_elsewhere_goes_by_the_time_of_storing(lrs):
-    for _ in range(3):
-        lrs.post([statement()])
-        time.sleep(0.01)
-    middle = lrs.statements()[1]
-    stored_us = round(datetime.fromisoformat(middle["stored"]).timestamp() * 10**6)
-    assert read(lrs.settings(), since_us=stored_us, until_us=stored_us) == {middle["id"]}
+def test_a_span_comes_with_the_voids_that_follow_it(lrs):
+    target = statement("2024-04-08T09:00:00Z")
+    void = voiding(target) | {"timestamp": "2024-09-01T09:00:00Z"}
+    lrs.post([target, void, statement("2024-09-01T09:00:00Z")])
+    until_us = int(datetime(2024, 4, 9, tzinfo=UTC).timestamp()) * 10**6
+    assert read(lrs.settings(), since_us=0, until_us=until_us) - {target["id"]} == {void["id"]}
 
 
 @on_learning_locker
-def test_a_link_to_another_host_is_asked_of_ours(lrs, proxy):
+@pytest.mark.parametrize("prefix", ["", "/lrs", "/statements/lrs"])
+def test_a_link_to_another_host_or_without_our_prefix_is_asked_of_our_endpoint(lrs, proxy, prefix):
     statements = [statement() for _ in range(5)]
     lrs.post(statements)
 
     def relink(request):
-        reply = proxy.forward(request)
+        if not request.path.startswith(prefix):
+            return Reply(404)
+        reply = proxy.forward(replace(request, path=request.path.removeprefix(prefix)))
         page = json.loads(reply.body)
         page["more"] = page["more"] and other.origin + page["more"]
         return Reply(200, json.dumps(page).encode(), reply.headers)
 
     with FaultProxy(lrs) as other:
         proxy.intercept = relink
-        assert read(proxy.settings(batch_size=2), since_us=0) == set(ids(statements))
+        settings = proxy.settings(batch_size=2, url=proxy.origin + prefix + lrs.path)
+        assert read(settings, since_us=0) == set(ids(statements))
         assert other.requests == []
 
 
