@@ -31,7 +31,17 @@ from lector.scoring.reading.matching import deck_names, material_name
 from lector.scoring.reading.rule import Rule, visits
 from lector.scoring.topics.normalize import is_japanese, topic_key
 
-__all__ = ["LectorError", "Rule", "UsageError", "matrix", "slide_times", "topic_statements", "topic_times"]
+__all__ = [
+    "LectorError",
+    "Rule",
+    "UsageError",
+    "matrix",
+    "outline",
+    "slide_times",
+    "topic_statements",
+    "topic_times",
+    "unit_times",
+]
 
 
 def matrix(
@@ -46,6 +56,15 @@ def matrix(
     course, decks = folders.read(Path(folder))
     found = folders.matrix(course, decks, fixed)
     return pd.DataFrame(found.rows(decks), columns=["material", "page", "topic", "weight"])
+
+
+def outline(folder: str | PathLike[str], *, method: str | None = None) -> pd.DataFrame:
+    """Return the table of `lector outline`, under the same settings."""
+    folders = CourseFolders(load_settings().with_method(method), warn=partial(warnings.warn, stacklevel=3))
+    course, decks = folders.read(Path(folder))
+    cuts = zip(decks, folders.matrix(course, decks, None).units, strict=True)
+    rows = [(deck.name, unit.first_page, unit.last_page, unit.name) for deck, cut in cuts for unit in cut]
+    return pd.DataFrame(rows, columns=["material", "first_page", "last_page", "unit"])
 
 
 def slide_times(
@@ -80,19 +99,29 @@ def topic_times(times: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFrame:
 
     Materials match decks by name, as in the service. Raises UsageError for a name that fits several.
     """
-    decks = [(name, deck) for deck in weights["material"].unique() for name in deck_names(str(deck))]
-    matched = {}
-    for material in times["material"].unique():
-        found = [deck for name, deck in decks if name == material_name(str(material))]
-        if len(found) > 1:
-            raise UsageError(f"{material} fits several decks: {', '.join(found)}")
-        matched[material] = found[0] if found else ""
-    shared = times.assign(material=times["material"].map(matched).astype(str))
-    shared = shared.merge(weights, how="left", on=["material", "page"])
+    shared = _in_decks(times, weights).merge(weights, how="left", on=["material", "page"])
     shared = shared.assign(
         topic=shared["topic"].fillna(""), seconds=shared["seconds"] * shared["weight"].fillna(1)
     )
     return shared.groupby(["learner", "topic"], as_index=False)[["seconds"]].sum()
+
+
+def unit_times(times: pd.DataFrame, units: pd.DataFrame) -> pd.DataFrame:
+    """Sum `slide_times` by the units of an `outline`. Time on a page that it lacks has an empty unit.
+
+    Materials match decks as in `topic_times`. Raises UsageError if two units hold the same page.
+    """
+    names: dict[tuple[str, int], str] = {}
+    for row in units.to_dict("records"):
+        for page in range(int(row["first_page"]), int(row["last_page"]) + 1):
+            if (row["material"], page) in names:
+                raise UsageError(f"page {page} of {row['material']} is in two units")
+            names[row["material"], page] = row["unit"]
+    placed = _in_decks(times, units)
+    placed = placed.assign(
+        unit=[names.get(at, "") for at in zip(placed["material"], placed["page"], strict=True)]
+    )
+    return placed.groupby(["learner", "material", "unit"], as_index=False)[["seconds"]].sum()
 
 
 def topic_statements(
@@ -126,6 +155,18 @@ def topic_statements(
         for series, total_us in totals.items()
         if (step := next_statement(EmittedTotal(), total_us, voiding=False))
     ]
+
+
+def _in_decks(times: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Replace each material of `times` by the deck of `table` that it names, if there is one."""
+    decks = [(name, deck) for deck in table["material"].unique() for name in deck_names(str(deck))]
+    matched = {}
+    for material in times["material"].unique():
+        found = [deck for name, deck in decks if name == material_name(str(material))]
+        if len(found) > 1:
+            raise UsageError(f"{material} fits several decks: {', '.join(found)}")
+        matched[material] = found[0] if found else material
+    return times.assign(material=times["material"].map(matched).astype(str))
 
 
 def _midnight_us(day: date) -> int:

@@ -1,6 +1,6 @@
 """The slide x topic matrix, whose weights divide each slide's time among its topics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lector.scoring.slides import Deck
@@ -52,8 +52,13 @@ class Matrix:
 
     def topics_of(self, deck: int, unit: Unit) -> list[tuple[int, float]]:
         """Return the topics of a unit's slides, heaviest first, each with its weights summed over them."""
-        totals: dict[int, float] = {}
-        for weights in self.weights[deck][unit.first_page - 1 : unit.last_page]:
-            for topic, weight in weights:
-                totals[topic] = totals.get(topic, 0) + weight
-        return sorted(totals.items(), key=lambda pair: (-round(pair[1], 6), pair[0]))
+        return heaviest_topics(self.weights[deck][unit.first_page - 1 : unit.last_page])
+
+
+def heaviest_topics(slides: Iterable[Weights]) -> list[tuple[int, float]]:
+    """Sum the weights of these slides by topic, and put the heaviest first."""
+    totals: dict[int, float] = {}
+    for weights in slides:
+        for topic, weight in weights:
+            totals[topic] = totals.get(topic, 0) + weight
+    return sorted(totals.items(), key=lambda pair: (-round(pair[1], 6), pair[0]))

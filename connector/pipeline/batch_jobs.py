@@ -61,6 +61,12 @@ def refresh(runner: BatchRunner, sources: Sequence[CourseSource]) -> list[str]:
     return [f"{result.origin}: {result.error}" for result in results if isinstance(result, RefreshFailure)]
 
 
+def require_units(runner: BatchRunner) -> None:
+    """Give units to the courses that an earlier release stored. Raises LectorError if one cannot get them."""
+    runner.notify("Finding the units of the courses that an earlier release stored. This is done once.")
+    raise_if_any(refresh(runner, []), "Its units could not be found.")
+
+
 def report_counts(runner: BatchRunner, counts: IngestCounts) -> None:
     runner.notify(
         f"Took {counted(counts.reading, 'reading event')}, {counted(counts.other, 'other event')} "

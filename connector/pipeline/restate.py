@@ -1,10 +1,11 @@
-"""Applies a course's current topics, zone and lecture times to its past."""
+"""Applies a course's current topics, units, zone and lecture times to its past."""
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, select, update
 
 from lector.connector.pipeline.derive.totals import replace_slide_times
 from lector.connector.pipeline.refresh import course_rows
+from lector.connector.pipeline.refresh.outlines import OutlineWriter
 from lector.connector.pipeline.refresh.slide_ids import stored_numbers
 from lector.connector.pipeline.refresh.versions import apply_spellings, save_deck_version, twin_weights
 from lector.connector.store import bulk
@@ -23,7 +24,7 @@ class _CourseDay(Row, frozen=True):
 
 
 def restate(store: Store, course: int) -> None:
-    """Mark the course's reading as dirty. Finalised days have no events left, so only their topics change.
+    """Mark the course's reading as dirty. Finalised days have no events, so only topics and units change.
 
     If this is cut short, calling it again finishes the work.
     """
@@ -46,12 +47,14 @@ def restate(store: Store, course: int) -> None:
 
 
 def _follow_renames(db: Connection, course: int, version: int) -> None:
-    """Give a deleted deck the weights of the deck that has its text under another name."""
+    """Give a deleted deck the weights and units of the deck that has its text under another name."""
+    outlines = OutlineWriter(db, course)
     for deck in db.scalars(select(decks.c.id).filter_by(course=course, position=None)).all():
         last = db.execute(select(editions).filter_by(deck=deck).order_by(editions.c.version.desc())).first()
         if last and last.version < version:
             numbered = stored_numbers(db, last.text, last.edition)
             save_deck_version(db, deck, version, numbered, twin_weights(db, course, version, numbered))
+            outlines.follow_rename(deck, version)
 
 
 def _under(rows: dict[SlideKey, SlideTotal], version: int, watermark: int) -> dict[SlideKey, SlideTotal]:

@@ -20,6 +20,7 @@ from lector.connector.pipeline.refresh.update import Updater
 from lector.connector.store.migrate import open_store
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.queries.times import slide_time_rows, topic_time_rows
+from lector.connector.store.queries.units import course_units, unit_time_rows
 from lector.connector.store.schema.outbox import statements
 from lector.scoring.calendar import to_us
 from lector.scoring.progress import silent
@@ -151,6 +152,14 @@ class Site:
     def topic_times(self):
         """Seconds by (learner, topic, day, in class); the topic of unassigned time is empty."""
         return self._seconds(topic_time_rows)
+
+    def unit_times(self):
+        """Seconds by (learner, deck, unit, day, in class)."""
+        return self._seconds(unit_time_rows)
+
+    def units(self):
+        with self.store.read() as db:
+            return [unit for course in all_courses(db) for unit in course_units(db, course.number)]
 
     def to_tell(self):
         """The topic times as statements should tell them."""

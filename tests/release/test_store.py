@@ -1,6 +1,9 @@
 """A store that a release wrote opens whole, and goes on as it would have under that release."""
 
+import csv
 import gzip
+import io
+from collections import Counter
 
 import pytest
 
@@ -164,3 +167,17 @@ def test_activity_waits_for_the_setting_and_says_so(site):
         assert status_of(store, Settings()).activity_off == "upgraded"
         save_keeping(store, True)
         assert status_of(store, Settings()).activity_off is None
+
+
+def test_past_reading_gets_units_and_nothing_else_changes(site):
+    columns = {table: names for table, names in site.columns().items() if table in _COUNTED + _TOTALS}
+    before = site.rows(columns)
+    by_unit, by_slide = Counter(), Counter()
+    for totals, table in ((by_unit, "unit-times"), (by_slide, "slide-times")):
+        for row in csv.DictReader(io.StringIO(site.lector("export", table))):
+            totals[row["learner"], row["material"], row["day"], row["in_class"]] += float(row["seconds"])
+            totals["in a unit"] += float(row["seconds"]) * bool(row.get("unit"))
+    ((on_slides,),) = site.query("SELECT sum(time_us) FROM slide_times WHERE slide > 0")
+    assert by_unit == pytest.approx({**by_slide, "in a unit": int(on_slides) / 1e6})
+    assert site.rows(columns) == before
+    assert site.query("SELECT * FROM pending") == []

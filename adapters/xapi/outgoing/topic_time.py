@@ -40,6 +40,11 @@ def topic_iri(course: str, key: str) -> str:
     return f"urn:lector:topic:{uuid5(NAMESPACE, f'{course} {key}')}"
 
 
+def unit_iri(course: str, deck: str, name: str, namesakes: int) -> str:
+    """Return the IRI for a new unit, from its deck's key, its name and how many had that name before."""
+    return f"urn:lector:unit:{uuid5(NAMESPACE, encode((course, deck, name, namesakes)).decode())}"
+
+
 def studied(
     learner: str,
     topic: NamedTopic,

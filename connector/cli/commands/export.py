@@ -45,6 +45,28 @@ def topic_times(
 
 
 @tables.command()
+def unit_times(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """Seconds for each learner, unit and day. An empty unit is time on pages that the deck does not have."""
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import batch_runner, opened
+    from lector.connector.pipeline.batch_jobs import require_units
+    from lector.connector.store.outlines import courses_without_units
+    from lector.connector.store.queries.courses import chosen_courses
+    from lector.connector.store.queries.units import UnitTime, unit_time_rows
+
+    with opened(db, config) as (store, settings):
+        with store.read() as view:
+            chosen, lacking = chosen_courses(view, course), courses_without_units(view)
+        if any(one.number in lacking for one in chosen):
+            with batch_runner(db, settings) as runner:
+                require_units(runner)
+        with store.read() as view:
+            write_csv(UnitTime._fields, (row for one in chosen for row in unit_time_rows(view, one)))
+
+
+@tables.command()
 def preferences(
     db: options.Database = None, course: options.CourseName = None, config: options.Config = None
 ) -> None:

@@ -13,9 +13,11 @@ from lector.adapters.materials.base import DeckFile, markdown_tools
 from lector.connector.store import surrogate_ids
 from lector.connector.store.course_cache import read_calendar
 from lector.connector.store.deck_texts import DeckText, load_text
+from lector.connector.store.outlines import newest_outlines
 from lector.connector.store.schema.courses import decks, editions, versions
 from lector.scoring.calendar import Calendar
 from lector.scoring.progress import Progress
+from lector.scoring.slides import Section
 
 # Stored fingerprints cover these. With another in the digest, every file would seem to have changed.
 _LIMITS = {"max_megabytes", "max_pages", "max_unpacked_megabytes", "max_parsing_seconds"}
@@ -28,6 +30,7 @@ class ParsedDeck:
     text: DeckText
     fingerprint: str
     warning: str | None
+    sections: tuple[Section, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +45,14 @@ class CourseSnapshot:
 
 def load_snapshot(db: Connection, course: int, version: int) -> CourseSnapshot:
     newest = db.execute(select(versions).filter_by(course=course, number=version)).one()
-    query = select(decks.c.key, decks.c.fingerprint, decks.c.warning, editions.c.text).join(
+    query = select(*decks.c["id", "key", "fingerprint", "warning"], editions.c.text).join(
         editions, (editions.c.deck == decks.c.id) & (editions.c.version == version)
     )
     rows = db.execute(query.where(decks.c.course == course, decks.c.position.is_not(None))).all()
+    outlines = newest_outlines(db, course)
     parsed = {
-        key: ParsedDeck(load_text(db, text), fingerprint, warning) for key, fingerprint, warning, text in rows
+        row.key: ParsedDeck(load_text(db, row.text), row.fingerprint, row.warning, outlines[row.id].sections)
+        for row in rows
     }
     return CourseSnapshot(newest.start_us, read_calendar(newest.calendar), newest.recipe, parsed)
 
@@ -72,7 +77,8 @@ def parse(
         if revisions := wanted.get(file.key):
             text = DeckText(tuple((label, read[path].slides) for label, path in revisions), file.page_ids)
             warnings = [_named(read[path].warning, path.name, file.name) for _, path in revisions]
-            kept[file.key] = ParsedDeck(text, fingerprints[file.key], _joined(warnings))
+            sections = read[revisions[-1][1]].sections
+            kept[file.key] = ParsedDeck(text, fingerprints[file.key], _joined(warnings), sections)
     return {file.key: kept[file.key] for file in files}
 
 

@@ -2,15 +2,19 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lector.adapters.materials.base import CourseSource, Listing
 from lector.connector.pipeline.refresh import scans
 from lector.connector.pipeline.refresh.course_rows import save_access
+from lector.connector.pipeline.refresh.first_units import add_first_units
 from lector.connector.pipeline.refresh.scans import LastScan, Scan
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.store.database import StoreError
 from lector.connector.store.locks import job_lock
+from lector.connector.store.outlines import courses_without_units
+from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.queries.unmatched import unmatched_materials
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import LectorError
@@ -71,6 +75,25 @@ class Refresher:
             scans.save_unchanged(db, unchanged)
         for source, scan in self._by_urgency(changed, seen):
             yield self._update(source, scan.listing.course.id)
+        yield from self._add_first_units()
+
+    def _add_first_units(self) -> Iterator[RefreshFailure | None]:
+        """Give units to the courses of an earlier release, even if they have ended or have no source."""
+        with self._store.read() as db:
+            lacking = courses_without_units(db)
+            courses = [course for course in all_courses(db) if course.number in lacking] if lacking else []
+        for course in courses:
+            try:
+                with self._course_lock(course.id) as locked:
+                    if locked:
+                        add_first_units(
+                            self._store, self._updater.settings, self._updater.model, course.number
+                        )
+                yield None
+            except StoreError:
+                raise
+            except LectorError as error:
+                yield RefreshFailure(course.id, error)
 
     def _is_due(self, source: CourseSource, last: LastScan, forced: bool) -> bool:
         if not self._updater.live or last.error or last.fingerprint is None or last.seen_us is None:
@@ -117,12 +140,17 @@ class Refresher:
         return sorted(changed, key=urgency)
 
     def _update(self, source: CourseSource, course: str) -> CourseUpdate | RefreshFailure | None:
+        with self._course_lock(course) as locked:
+            return self._update_locked(source) if locked else None
+
+    @contextmanager
+    def _course_lock(self, course: str) -> Iterator[bool]:
+        """Take a course's job lock. A command waits for it; the service leaves the course to its holder."""
         while True:
             with job_lock(self._store, "refresh", course) as locked:
-                if locked:
-                    return self._update_locked(source)
-            if self._updater.live:
-                return None
+                if locked or self._updater.live:
+                    yield locked
+                    return
             time.sleep(_LOCK_POLL_S)
 
     def _update_locked(self, source: CourseSource) -> CourseUpdate | RefreshFailure | None:

@@ -13,9 +13,10 @@ from lector.adapters.materials.base import DeckFile, Listing
 from lector.adapters.materials.files import fingerprint
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh import course_rows, scans
+from lector.connector.pipeline.refresh.first_units import add_first_units
 from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
 from lector.connector.pipeline.refresh.scans import Scan
-from lector.connector.pipeline.refresh.slide_ids import SlideIds, last_numbered, number
+from lector.connector.pipeline.refresh.slide_ids import last_numbered, number
 from lector.connector.pipeline.refresh.snapshot import (
     CourseSnapshot,
     ParsedDeck,
@@ -24,7 +25,13 @@ from lector.connector.pipeline.refresh.snapshot import (
     never_converted,
     parse,
 )
-from lector.connector.pipeline.refresh.version_plan import DraftVersion, PlannedVersion, content, plan, weigh
+from lector.connector.pipeline.refresh.version_plan import (
+    DraftVersion,
+    PlannedVersion,
+    model_input,
+    plan,
+    weigh,
+)
 from lector.connector.pipeline.refresh.versions import save_version
 from lector.connector.store.database import Store
 from lector.connector.store.deck_files import recorded_keys, save_files
@@ -34,6 +41,7 @@ from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY
 from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.units.choices import problems
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +71,10 @@ class Updater:
         listing, course = scan.listing, scan.listing.course
         with self.store.read() as db:
             row = db.execute(select(courses).filter_by(iri=course.id)).first()
-            known, version = (row.id, row.version) if row else (None, 0)
+        known, version = (row.id, row.version) if row else (None, 0)
+        if known:
+            add_first_units(self.store, self.settings, self.model, known, listing.decks)
+        with self.store.read() as db:
             old = load_snapshot(db, row.id, row.version) if row else None
             floor_us = (scans.last_seen_us if self.live else _newest_reading_us)(db, known or 0)
             recorded = recorded_keys(db, known or 0)
@@ -79,12 +90,17 @@ class Updater:
         ]
         contents = _contents(unrecorded, stamps, self.settings.decks)
         warnings = (*listing.warnings, *(deck.warning for deck in parsed.values() if deck.warning))
+        warnings += tuple(
+            f"{file.name} {problem}"
+            for file in listing.decks
+            for problem in dict.fromkeys(
+                problems(parsed[file.key].text.slides, choices.units.get(file.key, ()))
+            )
+        )
         left_out = never_converted(listing.decks, parsed, had)
         listing = replace(listing, decks=tuple(file for file in listing.decks if file.key not in left_out))
         parsed = {file.key: parsed[file.key] for file in listing.decks}
-        new = PlannedVersion(
-            scan.time_us if old else 0, course.calendar, {key: deck.text for key, deck in parsed.items()}
-        )
+        new = PlannedVersion(scan.time_us if old else 0, course.calendar, parsed)
         # An unchanged file that is now parsed differently is new from this scan on.
         modified_us = {
             file.key: scan.time_us if is_same_file(had.get(file.key), parsed[file.key]) else file.modified_us
@@ -112,24 +128,21 @@ class Updater:
         steps: Sequence[PlannedVersion],
         config: ModelConfig,
     ) -> Iterator[DraftVersion]:
-        weighed = None
-        if old and old.config == config.text():
-            weighed = content(
-                PlannedVersion(0, old.calendar, {key: deck.text for key, deck in old.decks.items()})
-            )
+        weighed = model_input(old.decks, config) if old and old.config == config.text() else None
         for step in steps:
             # A deck changes in one step at most, so the store always holds what came before.
             with self.store.read() as db:
-                before = {key: last_numbered(db, course or 0, key, text) for key, text in step.decks.items()}
-            numbered: dict[str, SlideIds] = {
-                key: number(text, before[key]) for key, text in step.decks.items()
-            }
+                before = {
+                    key: last_numbered(db, course or 0, key, one.text) for key, one in step.decks.items()
+                }
+            numbered = {key: number(deck.text, before[key]) for key, deck in step.decks.items()}
+            given = model_input(step.decks, config)
             yield (
                 DraftVersion(step, numbered)
-                if content(step) == weighed
+                if given == weighed
                 else weigh(step, numbered, self.model, config)
             )
-            weighed = content(step)
+            weighed = given
 
 
 def _stamp(path: Path) -> str | None:

@@ -1,16 +1,15 @@
 """Plans a course's next matrix versions: when each starts, and the weights of its slides."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from lector.connector.pipeline.refresh.model_process import Model, ModelConfig
 from lector.connector.pipeline.refresh.slide_ids import SlideIds
-from lector.connector.pipeline.refresh.snapshot import CourseSnapshot
+from lector.connector.pipeline.refresh.snapshot import CourseSnapshot, ParsedDeck
 from lector.connector.store import surrogate_ids
-from lector.connector.store.deck_texts import DeckText
 from lector.scoring.calendar import Calendar
-from lector.scoring.matrix import Topic, Weights
+from lector.scoring.matrix import Topic, Unit, Weights
 from lector.scoring.reading.events import SECOND
 from lector.scoring.slides import Deck
 
@@ -24,7 +23,7 @@ class PlannedVersion:
 
     start_us: int
     calendar: Calendar
-    decks: Mapping[str, DeckText]
+    decks: Mapping[str, ParsedDeck]
 
 
 def plan(
@@ -35,13 +34,13 @@ def plan(
     A changed deck starts at its file's time, but not before `floor_us`. All else starts at present,
     a renamed deck too.
     """
-    before = {key: deck.text for key, deck in old.decks.items()}
+    before = dict(old.decks)
     now_us = max(new.start_us, old.start_us)
-    gone = [text for key, text in before.items() if key not in new.decks]
+    gone = [deck.text for key, deck in before.items() if key not in new.decks]
     starts = {
-        key: now_us if text in gone else min(max(modified_us[key], floor_us, old.start_us), now_us)
-        for key, text in new.decks.items()
-        if text != before.get(key)
+        key: now_us if deck.text in gone else min(max(modified_us[key], floor_us, old.start_us), now_us)
+        for key, deck in new.decks.items()
+        if key not in before or (deck.text, deck.sections) != (before[key].text, before[key].sections)
     }
     others_changed = bool(gone) or (old.calendar, old.config) != (new.calendar, config)
     moments = sorted({*starts.values(), *[now_us] * others_changed})
@@ -59,18 +58,28 @@ def plan(
 class DraftVersion:
     """A version that is ready to be stored. `weights` are by deck key and slide, and index `topics`.
 
-    Both are None where only names or the calendar changed, and the weights of the version before stand.
+    Both are None where only names or the calendar changed. Then the weights and units of the version before
+    stand.
     """
 
     step: PlannedVersion
     numbered: Mapping[str, SlideIds]
     topics: tuple[Topic, ...] | None = None
     weights: Mapping[str, Mapping[int, Weights]] | None = None
+    units: Mapping[str, tuple[Unit, ...]] = field(default_factory=dict)
 
 
 def content(step: PlannedVersion) -> str:
     """Return a digest of the slides alone, without the decks' names or order."""
-    return surrogate_ids.digest(sorted(text.digest() for text in step.decks.values())).hex()
+    return surrogate_ids.digest(sorted(deck.text.digest() for deck in step.decks.values())).hex()
+
+
+def model_input(decks: Mapping[str, ParsedDeck], config: ModelConfig) -> list[bytes]:
+    """Return what a matrix depends on besides `config`. A deck's name matters only to choices of units."""
+    return sorted(
+        surrogate_ids.digest((deck.text, deck.sections, key if key in config.choices.units else ""))
+        for key, deck in decks.items()
+    )
 
 
 def weigh(
@@ -83,7 +92,11 @@ def weigh(
     weights: dict[str, dict[int, Weights]] = {key: {} for key in numbered}
     if not any(slides for _, slides in parts):
         return DraftVersion(step, numbered, (), weights)
-    matrix = model([Deck(key, tuple(slides.values())) for key, slides in parts], config)
+    decks = [Deck(key, deck.text.slides, sections=deck.sections) for key, deck in step.decks.items()]
+    decks += [Deck(key, tuple(slides.values())) for key, slides in parts[len(decks) :]]
+    matrix = model(decks, config)
     for (key, slides), rows in zip(parts, matrix.weights, strict=True):
         weights[key].update((slide, row) for slide, row in zip(slides, rows, strict=True) if row)
-    return DraftVersion(step, numbered, matrix.topics, weights)
+    return DraftVersion(
+        step, numbered, matrix.topics, weights, dict(zip(numbered, matrix.units, strict=False))
+    )

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from lector.connector.pipeline.refresh.course_rows import deck_numbers
 from lector.connector.pipeline.refresh.model_process import ModelConfig
+from lector.connector.pipeline.refresh.outlines import OutlineWriter
 from lector.connector.pipeline.refresh.slide_ids import SlideIds
 from lector.connector.pipeline.refresh.version_plan import DraftVersion, content
 from lector.connector.store import bulk
@@ -32,7 +33,7 @@ def save_version(db: Connection, course: int, draft: DraftVersion, config: Model
     """Store a draft whose decks have their rows. Returns True if its decks differ from the last version's."""
     last = db.execute(select(versions).filter_by(course=course).order_by(versions.c.number.desc())).first()
     number = last.number + 1 if last else 1
-    ids = deck_numbers(db, course)
+    ids, outlines, cuts = deck_numbers(db, course), OutlineWriter(db, course), draft.units
     if draft.topics is not None and draft.weights is not None:
         ranking, weights = _with_topic_numbers(db, course, draft.topics, draft.weights)
         if last and last.recipe != config.text():
@@ -41,8 +42,13 @@ def save_version(db: Connection, course: int, draft: DraftVersion, config: Model
         assert last
         ranking = last.topics
         weights = {key: twin_weights(db, course, last.number, deck) for key, deck in draft.numbered.items()}
+        cuts = {
+            key: tuple(outlines.last_cut(ids[key], last.number, deck.text.digest()))
+            for key, deck in draft.numbered.items()
+        }
     for key, deck in draft.numbered.items():
         save_deck_version(db, ids[key], number, deck, weights[key])
+        outlines.save(ids[key], number, cuts.get(key, ()), deck.numbers, draft.step.decks[key].sections)
         db.execute(
             update(decks)
             .filter_by(id=ids[key])

@@ -13,12 +13,13 @@ from lector.adapters.documents.markdown.tools import MarkdownTool
 from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.deck_texts import load_text
+from lector.connector.store.outlines import StoredOutline, newest_outlines
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.material_names import NamedDeck, material_names
-from lector.connector.store.schema.courses import decks, editions, topics, versions
+from lector.connector.store.schema.courses import decks, editions, topics, units, versions
 from lector.connector.store.uploads import KEY_PREFIX
 from lector.scoring.availability import Rule, admits
-from lector.scoring.matrix import Matrix, Topic
+from lector.scoring.matrix import Matrix, Topic, Unit
 from lector.scoring.reading.versions import DeckVersion, unknown_slide
 from lector.scoring.slides import Deck
 
@@ -143,7 +144,17 @@ def course_matrix(db: Connection, course: StoredCourse) -> CourseMatrix:
         for deck in current
     )
     texts = tuple(Deck(deck.material, load_text(db, deck.text).slides, deck.warning) for deck in current)
-    return CourseMatrix(current, texts, Matrix(found, weights), tuple(index))
+    outlines = newest_outlines(db, course.number)
+    names = dict(db.execute(select(units.c.id, units.c.name).filter_by(course=course.number)).all())
+    cuts = tuple(
+        tuple(
+            Unit(first, last, names[unit])
+            for unit, first, last in outlines.get(deck.number, StoredOutline()).outline.pages()
+            if deck.version.slides
+        )
+        for deck in current
+    )
+    return CourseMatrix(current, texts, Matrix(found, weights, cuts), tuple(index))
 
 
 def _labelled(found: dict[int, StoredDeck]) -> dict[int, StoredDeck]:

@@ -72,7 +72,9 @@ def slide_time_rows(
     db: Connection, course: StoredCourse, only: Container[str] | None = None
 ) -> Iterator[SlideTime]:
     decks = stored_decks(db, course.number)
-    for day, rows in _by_day(db, slide_times, course.number, only, slide_times.c.deck, slide_times.c.slide):
+    for day, rows in rows_by_day(
+        db, slide_times, course.number, only, slide_times.c.deck, slide_times.c.slide
+    ):
         totals: Counter[tuple[str, str, bool, int, int]] = Counter()
         for row in rows:
             page = decks[row.deck].page_of(row.slide)
@@ -86,7 +88,7 @@ def topic_time_rows(
     db: Connection, course: StoredCourse, only: Container[str] | None = None
 ) -> Iterator[TopicTime]:
     phrases = topic_phrases(db, course.number)
-    for day, rows in _by_day(db, topic_times, course.number, only, topic_times.c.topic):
+    for day, rows in rows_by_day(db, topic_times, course.number, only, topic_times.c.topic):
         named = [(row.key, phrases.get(row.topic, ""), row.in_class, row.time_us) for row in rows]
         for who, phrase, in_class, time_us in sorted(named):
             yield TopicTime(course.id, display(who), phrase, day, in_class_flag(in_class), time_us / SECOND)
@@ -119,7 +121,7 @@ def _paged(query: _Query, table: Table, order: Sequence[ColumnElement[int]], pag
     return query.where(table.c.course == page.course).order_by(*order).limit(page.limit)
 
 
-def _by_day(
+def rows_by_day(
     db: Connection, table: Table, course: int, only: Container[str] | None, *more: ColumnElement[int]
 ) -> Iterator[tuple[date, Sequence[Any]]]:
     """Yield each day's rows, of everybody or of `only` the learners with these canonical identifiers."""

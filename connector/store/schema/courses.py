@@ -103,6 +103,26 @@ topics = numbered(
     Index("topics_course", "course", "key", unique=True),
 )
 
+# The units of a deck, from this matrix version until the deck's next row, with the marks in its file.
+outlines = Table(
+    "outlines",
+    metadata,
+    key("deck"),
+    key("version", Integer),
+    required("outline", LargeBinary),
+    required("sections", LargeBinary),
+)
+
+# `deck` and `name` are the last that a unit had. One that a restore found only in a sink has no deck.
+units = numbered(
+    "units",
+    required("course"),
+    required("iri", Text),
+    optional("deck"),
+    required("name", Text),
+    Index("units_course", "course", "iri", unique=True),
+)
+
 members = keyed(
     "members",
     key("course"),

@@ -8,14 +8,14 @@ from fastapi.responses import JSONResponse
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store, StoreError
-from lector.connector.web.api import courses, risk, times
+from lector.connector.web.api import courses, risk, times, units
 from lector.scoring.errors import LectorError
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     401: {"description": "The token is missing, unknown or revoked."},
     403: {"description": "The token does not cover the course."},
     404: {"description": "No course has this id."},
-    503: {"description": "The store cannot be reached; try again."},
+    503: {"description": "The store cannot be reached, or is being upgraded; try again."},
 }
 
 log = structlog.get_logger()
@@ -23,11 +23,11 @@ log = structlog.get_logger()
 
 def build_api(store: Store, settings: Settings) -> FastAPI:
     """Build the API. FastAPI's documentation pages are off, because they load scripts from other hosts."""
-    description = "Time per topic, early warning and review advice. Every route only reads."
+    description = "Time per topic and unit, early warning and review advice. Every route only reads."
     api = FastAPI(title="Lector", version="1", description=description, docs_url=None, redoc_url=None)
     api.state.store, api.state.settings = store, settings
     api.add_exception_handler(LectorError, _failed)
-    for routes in (courses, times, risk):
+    for routes in (courses, times, units, risk):
         api.include_router(routes.router, responses=_REFUSALS)
     return api
 

@@ -12,10 +12,11 @@ from lector.connector.analytics.roster import Student, find_people
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Connection
 from lector.connector.store.days import day_number
+from lector.connector.store.queries.times import PageQuery
 
 Item = TypeVar("Item")
 Key = tuple[int, ...]
-CURSOR = r"^-?[0-9]{1,18}(_-?[0-9]{1,18}){0,3}$"
+CURSOR = r"^-?[0-9]{1,18}(_-?[0-9]{1,18}){0,4}$"
 
 
 class Paged(BaseModel):
@@ -76,6 +77,11 @@ class ByPeriod(ByLearner):
     @property
     def days(self) -> tuple[int, int]:
         return day_number(self.first_day), day_number(self.last_day)
+
+    def page_query(self, course: int, students: dict[int, Student], parts: int) -> PageQuery:
+        """Ask for the page's rows and for one more, which shows whether another page follows."""
+        days = None if self.days == ByPeriod().days else self.days
+        return PageQuery(course, days, students if self.narrows else None, self.key(parts), self.limit + 1)
 
 
 class OfLearner(BaseModel):

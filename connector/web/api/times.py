@@ -14,7 +14,6 @@ from lector.connector.store.days import day_date, in_class_flag
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.matrix import topic_keys, topic_phrases
 from lector.connector.store.queries.times import (
-    PageQuery,
     SeriesTotal,
     changed_totals,
     day_changes,
@@ -70,7 +69,7 @@ def list_topic_times(client: TheClient, course: TheCourse, asked: Asked) -> Page
     """Seconds for each learner, topic and day, by day."""
     with client.store.read() as db:
         students, named = asked.students(db, course.number, client.settings), _topics(db, course)
-        rows = series_totals(db, _page_query(course, asked, students, 4))
+        rows = series_totals(db, asked.page_query(course.number, students, 4))
     keys = ((row.day, row.learner, row.topic, row.in_class) for row in rows)
     items = (TopicTime(**naming(students[r.learner]), **_time(named, r), day=day_date(r.day)) for r in rows)
     return page_of(zip(keys, items, strict=True), asked, 4)
@@ -81,7 +80,7 @@ def list_changes(client: TheClient, course: TheCourse, asked: Asked) -> Changes:
     """The learner-days whose topic times have changed since the cursor; without one, all of them."""
     with client.store.read() as db:
         students, named = asked.students(db, course.number, client.settings), _topics(db, course)
-        rows = day_changes(db, _page_query(course, asked, students, 3))
+        rows = day_changes(db, asked.page_query(course.number, students, 3))
         taken = rows[: asked.limit]
         times: dict[tuple[int, int], list[Time]] = {(one.day, one.learner): [] for one in taken}
         for row in changed_totals(db, course.number, taken):
@@ -108,13 +107,6 @@ def _preferences(one: Preference, student: Student, named: _Topics) -> Preferenc
     shares = [Share(**named[n], seconds=seconds, share=share) for n, seconds, share in one.topics]
     facts = {"week": one.week, "in_class": in_class_flag(one.in_class), "seconds": one.seconds}
     return Preferences(**naming(student) | facts, topics=shares)
-
-
-def _page_query(course: StoredCourse, asked: ByPeriod, students: dict[int, Student], parts: int) -> PageQuery:
-    """Ask for the page's rows and for one more, which shows whether another page follows."""
-    days = None if asked.days == ByPeriod().days else asked.days
-    learners = students if asked.narrows else None
-    return PageQuery(course.number, days, learners, asked.key(parts), asked.limit + 1)
 
 
 def _topics(db: Connection, course: StoredCourse) -> _Topics:

@@ -3,6 +3,7 @@ import pytest
 from tests.connector.site import lector, sitting
 
 ROUTES = ["", "/topics", "/matrix", "/topic-times", "/changes", "/preferences", "/risk", "/review"]
+ROUTES += ["/units", "/unit-times"]
 
 
 def caller(tool, *scope, name="warning"):
@@ -51,12 +52,20 @@ def test_a_token_opens_its_own_courses_until_it_is_revoked(sqlite_tool):
 
 
 def test_pages_of_any_size_give_the_exported_times(tool, api):
-    for route in ("topics", "matrix", "topic-times", "preferences", "risk", "review"):
+    for route in ("topics", "matrix", "units", "unit-times", "topic-times", "preferences", "risk", "review"):
         assert every(api, route, limit=1) == every(api, route) != []
     found = {
         (r["learner"], r["topic"], r["day"], r["in_class"]): r["seconds"] for r in every(api, "topic-times")
     }
     assert found == tool.site.topic_times()
+    times, units = every(api, "unit-times"), every(api, "units")
+    found = {(r["learner"], r["material"], r["unit"], r["day"], r["in_class"]): r["seconds"] for r in times}
+    assert found == tool.site.unit_times()
+    assert {row["unit_id"] for row in times} <= {unit["unit_id"] for unit in units}
+    listed = {topic["topic_id"] for unit in units for topic in unit["topics"]}
+    assert listed == {row["topic_id"] for row in every(api, "matrix")}
+    narrowed = every(api, "unit-times", learner="s2", first_day="2024-04-09", limit=1)
+    assert narrowed == [row for row in times if (row["learner"], row["day"]) == ("s2", "2024-04-16")] != []
 
 
 def test_filters_narrow_and_a_misspelt_one_is_refused(api):

@@ -1,0 +1,66 @@
+"""Loads the outlines of decks. One is stored when it changes, and stands until the next."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, exists, select
+
+from lector.connector.store.schema.courses import decks, editions, outlines
+from lector.scoring.reading.outline import NO_UNIT, Outline
+from lector.scoring.slides import Section
+
+
+class StoredOutline(NamedTuple):
+    """An outline, with the marks in the deck's file from which it was made."""
+
+    outline: Outline = Outline()
+    sections: tuple[Section, ...] = ()
+
+
+def newest_outlines(db: Connection, course: int) -> dict[int, StoredOutline]:
+    """Return the last outline of every deck that the course ever had, by deck."""
+    later = outlines.alias()
+    query = select(outlines).join(decks, decks.c.id == outlines.c.deck).where(decks.c.course == course)
+    replaced = exists().where(later.c.deck == outlines.c.deck, later.c.version > outlines.c.version)
+    return {
+        row.deck: StoredOutline(
+            _read(row.outline), msgspec.json.decode(row.sections, type=tuple[Section, ...])
+        )
+        for row in db.execute(query.where(~replaced))
+    }
+
+
+def courses_without_units(db: Connection, course: int | None = None) -> list[int]:
+    """Return the courses, of all or of this one, that an earlier release stored and that still lack units."""
+    lacks = ~exists().where(outlines.c.deck == decks.c.id) & exists().where(editions.c.deck == decks.c.id)
+    query = select(decks.c.course).where(lacks).distinct().order_by(decks.c.course)
+    return list(db.scalars(query if course is None else query.where(decks.c.course == course)))
+
+
+class SlideUnits:
+    """Finds the unit in which a row of `slide_times` counts, for one course."""
+
+    def __init__(self, db: Connection, course: int) -> None:
+        self._versions: dict[int, list[int]] = {}
+        self._stored: dict[int, list[bytes]] = {}
+        self._units: dict[tuple[int, int], dict[int, int]] = {}
+        self.complete = not courses_without_units(db, course)
+        query = select(*outlines.c["deck", "version", "outline"]).join(decks, decks.c.id == outlines.c.deck)
+        for deck, version, stored in db.execute(query.where(decks.c.course == course).order_by("version")):
+            self._versions.setdefault(deck, []).append(version)
+            self._stored.setdefault(deck, []).append(stored)
+
+    def of(self, deck: int, version: int, slide: int) -> int:
+        return self.by_slide(deck, version).get(slide, NO_UNIT)
+
+    def by_slide(self, deck: int, version: int) -> dict[int, int]:
+        if (deck, version) not in self._units:
+            place = max(0, bisect_right(self._versions.get(deck, ()), version) - 1)
+            stored = self._stored.get(deck)
+            self._units[deck, version] = _read(stored[place]).units_by_slide() if stored else {}
+        return self._units[deck, version]
+
+
+def _read(stored: bytes) -> Outline:
+    return msgspec.json.decode(stored, type=Outline)
