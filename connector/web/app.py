@@ -26,7 +26,7 @@ from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
 from lector.connector.web.middleware import SecurityHeadersMiddleware
-from lector.connector.web.teacher import downloads, heatmap, reports, topics, uploads
+from lector.connector.web.teacher import downloads, heatmap, past_reading, reports, topics, uploads
 
 MOST_BODY_BYTES = 64 * 1024
 
@@ -48,6 +48,7 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         heatmap,
         reports,
         topics,
+        past_reading,
         downloads,
         student,
         annotations,

@@ -15,6 +15,7 @@ from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
 from lector.connector.access.tickets import holder_of
 from lector.connector.analytics.freshness import Freshness, MaterialsCheck, freshness, materials_check
+from lector.connector.pipeline.topic_choices import OutlineStatus, outline_status
 from lector.connector.store.activity_setting import why_off
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.i18n import Translator, translator_for
@@ -44,6 +45,12 @@ class CurrentUser(User):
     def materials_check(self) -> MaterialsCheck:
         with self.store.read() as db:
             return materials_check(db, self.course)
+
+    def outline_status(self) -> OutlineStatus | None:
+        """Say what a change of the outline still waits for. Only those who can edit hear of the past."""
+        with self.store.read() as db:
+            status = outline_status(db, self.course.number)
+        return None if self.non_editing and status == "past_differs" else status
 
     def keeps_activity(self) -> bool:
         with self.store.read() as db:

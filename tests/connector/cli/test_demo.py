@@ -1,6 +1,7 @@
 import pytest
 
-from lector.connector.pipeline.topic_choices import edit_choices, stored_choices
+from lector.connector.pipeline.outline_edits import edit_topics
+from lector.connector.pipeline.topic_choices import stored_choices
 from lector.connector.store.migrate import open_store
 from lector.connector.store.queries.courses import find_course
 from tests.connector.site import lector, rows_of
@@ -18,7 +19,7 @@ def test_a_second_run_keeps_the_teacher_s_changes_unless_it_is_fresh(tmp_path):
 
     first = demo("titles")[2]
     with open_store(str(tmp_path / "lector.db")) as store, store.read() as db:
-        edit_choices(store, find_course(db, None).number, "hide", ["Recursion"], restate_past=False)
+        edit_topics(store, find_course(db, None).number, "hide", ["Recursion"])
     assert demo("titles") == (True, ("Recursion",), first)
 
     kept, hidden, restated = demo("tfidf")

@@ -4,7 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from lector.connector.analytics.risk_models import fitting_model, save_model
-from lector.connector.pipeline.topic_choices import edit_choices, stored_choices
+from lector.connector.pipeline.outline_edits import edit_topics
+from lector.connector.pipeline.topic_choices import stored_choices
 from lector.connector.store.launched_courses import ask_for_roster
 from lector.connector.store.schema.courses import members
 from lector.scoring.risk.model import RiskModel
@@ -148,10 +149,10 @@ def test_a_copy_inherits_the_topic_choices_once(campus):
             return stored_choices(db, campus.course(number).number).teachers.pin
 
     campus.upload(WEEK_1)
-    edit_choices(campus.site.store, campus.course(2).number, "pin", ["Rationality"], restate_past=False)
+    edit_topics(campus.site.store, campus.course(2).number, "pin", ["Rationality"])
     campus.launch("3,Instructor,7", history="2")
     assert pinned(7) == ("Rationality",)
-    edit_choices(campus.site.store, campus.course(7).number, "undo", ["Rationality"], restate_past=False)
+    edit_topics(campus.site.store, campus.course(7).number, "undo", ["Rationality"])
     campus.launch("3,Instructor,7", history="2,1")
     assert (pinned(2), pinned(7)) == (("Rationality",), ())
 

@@ -107,6 +107,8 @@ def test_markup_and_formulas_stay_text(sqlite_tool):
     tool.site.refresh()
     teacher = tool.launched("9,Instructor,2")
     choose(tool, teacher, "pin", *odd)
+    for phrase in odd:
+        choose(tool, teacher, "rename", phrase)
     tool.read(**{"<script>": [60, 60], "=2+2": [60, 60]})
     assert set(odd) <= set(table(teacher.get(""))[0])
     for name in PAGES:
