@@ -13,6 +13,7 @@ from lector.connector.store import bulk
 from lector.connector.store.actions import NO_ACTIVITY, NO_CONTEXT, NOBODY, activity_hash
 from lector.connector.store.database import Store
 from lector.connector.store.distinct import distinct_values
+from lector.connector.store.locks import outlast_writers
 from lector.connector.store.queries.activity import CANONICAL, count_actions
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.results import STANDS, WITH_ACTIONS
@@ -31,6 +32,8 @@ from lector.connector.store.schema.activity import (
 from lector.connector.store.schema.events import events, file_views, learners, materials
 from lector.connector.store.shared_state import SharedCounter, advance, counter
 from lector.scoring.reading.events import DAY, OTHER
+
+_BATCH = 500
 
 
 class _FinalDay(Row, frozen=True):
@@ -68,8 +71,8 @@ def purge_unused(store: Store, came_before: int) -> Iterator[int]:
             gone = _delete_unused(db, day)
         yield gone
     delete_strangers(store)
-    with store.write(exclusive=True) as db:
-        _delete_unnamed(db)
+    _delete_unnamed(store)
+    with store.write() as db:
         # Last of all, so that an interrupted run is done again.
         db.execute(delete(arrivals).where(arrivals.c.utc_day.in_(days), arrivals.c.came_day < came_before))
 
@@ -95,9 +98,10 @@ def finalise_actions(db: Connection, utc_day: int) -> int:
 
 def purge_activity(store: Store, before_day: int) -> Iterator[int]:
     """Delete the counts, hand-ins, marks and answers from before this day. Yields how many went."""
-    with store.write(exclusive=True) as db:
+    with store.write() as db:
         if (step := before_day - counter(db, SharedCounter.ACTIVITY_WATERMARK)) > 0:
             advance(db, SharedCounter.ACTIVITY_WATERMARK, step)
+    outlast_writers(store)
     with store.read() as db:
         days = distinct_values(db, actions.c.utc_day, actions.c.utc_day < before_day)
     for day in days:
@@ -110,8 +114,7 @@ def purge_activity(store: Store, before_day: int) -> Iterator[int]:
         gone += db.execute(delete(results).where(results.c.time_us < before_day * DAY)).rowcount
         gone += db.execute(delete(gradebook).where(graded_us < before_day * DAY)).rowcount
     if gone:
-        with store.write(exclusive=True) as db:
-            _delete_unnamed(db)
+        _delete_unnamed(store)
     yield gone
 
 
@@ -174,10 +177,18 @@ def _page_endings(db: Connection, day: int) -> set[int]:
     return endings
 
 
-def _delete_unnamed(db: Connection) -> None:
-    """Delete the questions, tasks and contexts that nothing refers to. Needs an exclusive transaction."""
+def _delete_unnamed(store: Store) -> None:
+    """Delete the questions, tasks and contexts that nothing refers to.
+
+    The search blocks nobody. Ingest may use one again meanwhile, so each small batch is checked once more.
+    """
     answered = exists().where(results.c.task == questions.c.task, results.c.question == questions.c.id)
-    db.execute(delete(questions).where(~answered))
-    db.execute(delete(tasks).where(~exists().where(results.c.task == tasks.c.id)))
+    done = exists().where(results.c.task == tasks.c.id)
     present = exists().where(context_learners.c.context == contexts.c.id)
-    db.execute(delete(contexts).where(~present, ~exists().where(tasks.c.context == contexts.c.id)))
+    has_tasks = exists().where(tasks.c.context == contexts.c.id)
+    for table, unnamed in ((questions, ~answered), (tasks, ~done), (contexts, ~present & ~has_tasks)):
+        with store.read() as db:
+            numbers = db.scalars(select(table.c.id).where(unnamed)).all()
+        for start in range(0, len(numbers), _BATCH):
+            with store.write(exclusive=True) as db:
+                db.execute(delete(table).where(table.c.id.in_(numbers[start : start + _BATCH]), unnamed))

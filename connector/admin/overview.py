@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from lector.connector.access.administrators import site_of
+from lector.connector.admin.clock_check import retention_waits_since
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.refresh.lti_source import COURSE_PAGE
 from lector.connector.store.database import now_us
@@ -37,11 +38,12 @@ class Health:
     stuck: set[str]
     source_problems: list[str]
     """Why a Moodle site, a root or a manifest could not be listed."""
+    clock_jumped_from: datetime | None
 
     @property
     def is_good(self) -> bool:
         delayed = self.backlog.hold or self.behind_since or self.late or self.stuck
-        return not (delayed or self.offset_gaps or self.source_problems)
+        return not (delayed or self.offset_gaps or self.source_problems or self.clock_jumped_from)
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,10 +135,12 @@ def overview_of(db: Connection, settings: Settings, site: str | None) -> Overvie
             lost, named = _summed(unmatched, names), not wanted.isdisjoint(course.addresses)
             courses.append(CourseOverview(course, decks[course.number], lost, stale, named))
     courses.sort(key=lambda one: (STATES.index(one.state), _folded(one.course.title), one.course.number))
-    return Overview(_health(db, now), courses, sum(seconds for _, seconds in _summed(unmatched, stray)))
+    return Overview(
+        _health(db, settings, now), courses, sum(seconds for _, seconds in _summed(unmatched, stray))
+    )
 
 
-def _health(db: Connection, now: datetime) -> Health:
+def _health(db: Connection, settings: Settings, now: datetime) -> Health:
     def is_late(moment: datetime | None) -> bool:
         return moment is not None and now - moment > _LATE
 
@@ -150,6 +154,7 @@ def _health(db: Connection, now: datetime) -> Health:
         sinks=sinks,
         stuck={sink.name for sink in sinks if sink.error or sink.refused or is_late(sink.oldest)},
         source_problems=status.source_problems(db),
+        clock_jumped_from=retention_waits_since(db, settings),
     )
 
 

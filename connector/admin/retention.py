@@ -1,4 +1,4 @@
-"""Deletes what is older than its retention period."""
+"""Deletes what is older than its retention period, by the confirmed time."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -8,12 +8,13 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 from lector.connector.admin.activity_retention import finalise_actions, purge_activity, purge_unused
 from lector.connector.config.settings import Settings
 from lector.connector.store.checkpoints import in_backlog
+from lector.connector.store.confirmed_time import confirm_clock
 from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import event_days
 from lector.connector.store.file_views import finalise_views
 from lector.connector.store.locks import job_lock
 from lector.connector.store.schema.annotations import annotations, markers
-from lector.connector.store.schema.events import dirty, events, feeds, rejects
+from lector.connector.store.schema.events import dirty, events, feeds, rejects, set_aside
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.schema.reader import downloads, last_slides
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
@@ -25,7 +26,7 @@ _BATCH = 5000
 
 def purge(store: Store, settings: Settings) -> Iterator[Purged]:
     """Delete expired data, in one worker at a time. Yields how much went after each transaction."""
-    periods, now = settings.retention, store.clock()
+    periods, now = settings.retention, confirm_clock(store)
     with job_lock(store, "retention") as locked:
         if locked:
             yield from (("activity", n) for n in purge_unused(store, now // DAY - periods.unused_days))
@@ -77,6 +78,7 @@ def _purge_events(store: Store, last_final: int) -> Iterator[Purged]:
         with store.write() as db:
             finalise_views(db, day)
             db.execute(delete(markers).where(markers.c.time_us < (day + 1) * DAY))
+            db.execute(delete(set_aside).filter_by(utc_day=day))
             counted = finalise_actions(db, day)
             gone = db.execute(delete(events).filter_by(utc_day=day)).rowcount
         yield "events", gone

@@ -5,15 +5,24 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lector.adapters.kafka import standalone
+from lector.connector.admin.clock_check import retention_waits_since
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.input_warnings import course_warnings, file_warnings
 from lector.connector.store.activity_setting import NOTICES, why_off
 from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import Store
+from lector.connector.store.events import MOST_EVENTS_A_DAY
 from lector.connector.store.migrate import schema_version
 from lector.connector.store.queries import status as queries
 from lector.connector.store.queries.misplaced import MisplacedReading, misplaced_reading
-from lector.connector.store.queries.status import Backlog, CourseState, GapState, SinkState, SourceState
+from lector.connector.store.queries.status import (
+    Backlog,
+    CourseState,
+    DaySetAside,
+    GapState,
+    SinkState,
+    SourceState,
+)
 from lector.connector.store.queries.unmatched import UnmatchedReading, unmatched_reading
 from lector.scoring.errors import LectorError
 from lector.scoring.plurals import counted
@@ -41,6 +50,9 @@ class Status:
     waiting: list[UnmatchedReading]
     misplaced: list[MisplacedReading]
     source_problems: list[str]
+    set_aside: list[DaySetAside]
+    clock_jumped_from: datetime | None
+    """The confirmed time, where retention waits because the clock is far ahead of it."""
     warnings: list[str]
     activity_off: str | None = None
 
@@ -61,6 +73,8 @@ def status_of(store: Store, settings: Settings) -> Status:
             source_problems=queries.source_problems(db),
             warnings=[*file_warnings(db), *course_warnings(db, settings.materials)],
             activity_off=why_off(db),
+            set_aside=queries.days_set_aside(db),
+            clock_jumped_from=retention_waits_since(db, settings),
         )
 
 
@@ -69,6 +83,10 @@ def lines_of(status: Status) -> Iterator[str]:
     yield f"Store     {status.store}, schema {status.schema}"
     if backlog.hold:
         yield f"PAUSED    No statements are made or sent: {backlog.hold}."
+    if status.clock_jumped_from:
+        since = _when(status.clock_jumped_from)
+        yield f"CLOCK     The clock has jumped ahead from {since}, so retention waits."
+        yield from _below("Correct the clock or, if it is right, run `lector dismiss clock`")
     if status.lag is not None or status.kafka_error:
         yield f"Lag       {status.kafka_error or f'{status.lag:,} records in Kafka'}"
     for source in status.sources:
@@ -79,6 +97,9 @@ def lines_of(status: Status) -> Iterator[str]:
         yield f"Gap       {span} {_GAPS[gap.kind]} ({_when(gap.seen)})"
     yield f"Backlog   {backlog.days_to_derive:,} learner-days to derive, {backlog.days_to_tell:,} to emit"
     yield f"Rejected  {backlog.rejected:,} records; {backlog.too_old:,} events were too old"
+    for one in status.set_aside:
+        size = f"{one.events:,} reading events, where the limit is {MOST_EVENTS_A_DAY:,}"
+        yield f"Set aside {one.day} of {one.learner}: {size}"
     for sink in status.sinks:
         queue = f"{sink.queued:,} queued" + f" since {_when(sink.oldest)}" * bool(sink.queued)
         yield f"Sink      {sink.name}: {queue}, {sink.refused:,} refused, last sent {_when(sink.last_sent)}"

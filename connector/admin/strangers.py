@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, Integer, Table, delete, select
+from sqlalchemy import Connection, Table, delete, select
 
 from lector.connector.store import bulk
 from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import days_of, event_days
 from lector.connector.store.identities import identifiers
+from lector.connector.store.learner_rows import learner_tables, of_learners
 from lector.connector.store.rows import Row
 from lector.connector.store.schema.activity import actions, context_learners
-from lector.connector.store.schema.base import all_tables
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import dirty, learners, spellings
 from lector.connector.store.schema.people import launch_details, sign_ins
@@ -33,11 +33,7 @@ class _DayPresence(_Presence, frozen=True):
 def delete_strangers(store: Store) -> None:
     """Search without blocking anybody, and then delete in small transactions, each of which looks again."""
     _delete_absences(store)
-    tables = [
-        table
-        for table in all_tables().sorted_tables
-        if "learner" in table.c and isinstance(table.c.learner.type, Integer) and table not in _DESCRIBING
-    ]
+    tables = [table for table in learner_tables() if table not in _DESCRIBING]
     with store.read() as db:
         people = db.execute(select(learners.c.id, learners.c.canonical).where(learners.c.linked)).all()
         # Only those whom a statement brought, since a link holds its learner's number before it is opened.
@@ -63,7 +59,7 @@ def _without_rows(db: Connection, person_of: dict[int, int], tables: Iterable[Ta
     for table in tables:
         query = select(table.c.learner).distinct()
         if len(person_of) <= _MOST_LISTED:
-            query = query.where(table.c.learner.in_(person_of))
+            query = query.where(of_learners(db, table, person_of))
         used = {person_of.get(number) for number in (db.scalars(query) if person_of else ())}
         person_of = {number: person for number, person in person_of.items() if person not in used}
     return person_of

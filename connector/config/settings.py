@@ -146,6 +146,11 @@ class RetentionSettings(SettingsGroup):
         description="Days for which other statements wait for their course to be followed.",
     )
 
+    @property
+    def is_set(self) -> bool:
+        """Whether a period is set, beside the one that always is."""
+        return any(days for name, days in self if name != "unused_days")
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(

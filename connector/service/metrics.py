@@ -29,6 +29,8 @@ class Metrics:
         registry.register(_StoreGauges(store))
         self.made = Counter("lector_statements_made", "Statements put in the outbox.", registry=registry)
         self._events = Counter("lector_events", "What came in.", ["source", "outcome"], registry=registry)
+        waiting = Gauge("lector_write_wait_seconds", "The longest wait now to write.", registry=registry)
+        waiting.set_function(store.writers.longest_wait_s)
         self._lag = Gauge("lector_lag_records", "Records still to read.", ["source"], registry=registry)
         self._sent = Counter(
             "lector_statements_sent",
@@ -74,6 +76,12 @@ class _StoreGauges(Collector):
 def _work(db: Connection) -> Iterator[Metric]:
     backlog = status.backlog(db)
     yield _gauge("dirty_days", "Learner-days still to derive.", backlog.days_to_derive)
+    yield _gauge("dirty_age_seconds", "The age of the oldest of them.", _age(db, status.dirty_since(db)))
+    overdue = _age(db, status.statements_due_since(db))
+    yield _gauge("statements_overdue_seconds", "Since statements that are not built yet were due.", overdue)
+    yield _gauge("days_set_aside", "Learner-days with too many events.", len(status.days_set_aside(db)))
+    jump = _age(db, status.clock_jumped_from(db))
+    yield _gauge("clock_jump_seconds", "How far the clock has jumped ahead of the confirmed time.", jump)
     yield _gauge("rejected_records", "Rejected records that are kept.", backlog.rejected)
     yield _gauge("publishing_held", "Whether publishing is paused, as after a restore.", bool(backlog.hold))
     lost = sum(gap.to_offset - gap.from_offset for gap in status.all_gaps(db) if gap.kind == "retention")

@@ -12,6 +12,7 @@ from typing import Any
 import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from lector.connector.admin.clock_check import check_clock
 from lector.connector.admin.retention import purge
 from lector.connector.analytics.risk_job import score_courses
 from lector.connector.config.settings import Settings
@@ -36,7 +37,7 @@ from lector.scoring.errors import LectorError
 
 # Every write is a transaction, so work that has not ended by then can be dropped.
 _GRACE_S = 8
-_LISTEN_S, _PURGE_S = 2, 3600
+_LISTEN_S, _CLOCK_S, _PURGE_S = 2, 60, 3600
 
 log = structlog.get_logger()
 
@@ -63,6 +64,8 @@ def stoppable_context(store: Store, settings: Settings) -> ServiceContext:
 
 def run_tasks(context: ServiceContext, stages: Collection[str], *more: Task) -> None:
     """Run these stages and further tasks until the service is asked to stop."""
+    # Before any task notes the clock's time in the store.
+    context.supervisor.attempt("clock", partial(check_clock, context.store, context.settings))
     if "derive" in stages:
         # Detect a restored backup before any statement is built. If Kafka is down, ingest does so later.
         with suppress(LectorError):
@@ -127,6 +130,7 @@ def scheduled(context: ServiceContext, stages: Collection[str]) -> Iterator[None
             context.supervisor.start(ConfirmTask(context.supervisor, confirmer))
     if "derive" in stages:
         proceed = context.supervisor.should_continue
+        every(_CLOCK_S, "clock", partial(check_clock, context.store, context.settings))
         every(_PURGE_S, "retention", lambda: all(proceed() for _ in purge(context.store, context.settings)))
         scoring = partial(score_courses, context.store, context.settings)
         every(context.settings.risk.every_s, "risk", lambda: all(proceed() for _ in scoring()))

@@ -1,6 +1,8 @@
 """The tasks that derive times, build statements and publish them."""
 
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import structlog
 
@@ -13,48 +15,66 @@ from lector.connector.service.context import ServiceContext
 from lector.connector.store.checkpoints import in_backlog
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
+from lector.scoring.reading.events import SECOND
 
 _DERIVE_PAUSE_S, _PUBLISH_PAUSE_S = 0.5, 0.25
-# Deriving after every batch of a backlog costs three times as much, but totals must not stand still for ever.
-_LONGEST_DELAY_S = 300
+# Deriving after every batch of a backlog costs three times as much, but totals must not stand still for long.
+_LONGEST_DELAY_S = 30
+_TURN_S = 1
 
 log = structlog.get_logger()
 
 
+class _Pass:
+    """A pass over all of a stage's work, done a turn at a time so that a long one stalls no other."""
+
+    def __init__(self, start: Callable[[], Iterator[object]]) -> None:
+        self._start = start
+        self._steps: Iterator[object] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._steps is not None
+
+    def take_turn(self) -> None:
+        steps, self._steps = self._steps or self._start(), None
+        until = time.monotonic() + _TURN_S
+        if any(time.monotonic() > until for _ in steps):
+            self._steps = steps
+
+
 class DeriveTask:
+    """Derives and builds statements by turns. A backlog delays deriving, but no statement that is due."""
+
     name = "derive"
 
     def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        self._courses = CourseCache()
-        self._derived_at = time.monotonic()
+        self._deriving = _Pass(partial(derive, context.store, CourseCache(), context.settings.statements))
+        self._building = _Pass(self._build_statements)
+        self._derived_us = context.store.clock()
 
     def step(self) -> float:
-        overdue = time.monotonic() - self._derived_at > _LONGEST_DELAY_S
-        if overdue or not self._in_backlog():
-            self._derive()
-        if self._context.supervisor.should_continue() and not self._in_backlog():
-            self._build_statements()
-        return _DERIVE_PAUSE_S
+        if self._deriving.is_open or self._may_derive():
+            self._deriving.take_turn()
+            self._derived_us = self._context.store.clock()
+        self._building.take_turn()
+        return 0 if self._deriving.is_open or self._building.is_open else _DERIVE_PAUSE_S
 
     def close(self) -> None:
         """Do nothing: dirty days and pending totals wait in the store for the next start."""
 
-    def _derive(self) -> None:
-        for _ in derive(self._context.store, self._courses, self._context.settings.statements):
-            if not self._context.supervisor.should_continue():
-                return
-        self._derived_at = time.monotonic()
-
-    def _build_statements(self) -> None:
+    def _build_statements(self) -> Iterator[None]:
         for made in build_statements(self._context.store, voiding=self._context.settings.statements.voiding):
             self._context.metrics.made.inc(made)
-            if not self._context.supervisor.should_continue():
-                return
+            yield
 
-    def _in_backlog(self) -> bool:
-        with self._context.store.read() as db:
-            return in_backlog(db)
+    def _may_derive(self) -> bool:
+        store, longest_wait_s = self._context.store, self._context.settings.statements.longest_wait_s
+        if abs(store.clock() - self._derived_us) >= min(_LONGEST_DELAY_S, longest_wait_s / 2) * SECOND:
+            return True
+        with store.read() as db:
+            return not in_backlog(db)
 
 
 class PublishTask:

@@ -11,14 +11,13 @@ from sqlalchemy import URL, Engine, Table, create_engine, event, make_url
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from lector.connector.config.clock import Clock, system_clock
+from lector.connector.store.errors import StoreError as StoreError
 from lector.connector.store.locks import FROZEN_AFTER_S, lock_store
-from lector.scoring.errors import LectorError, UsageError
-
-
-class StoreError(LectorError):
-    """The database failed, and the transaction was rolled back. Trying again is safe."""
+from lector.connector.store.writers import WriterQueue
+from lector.scoring.errors import UsageError
 
 
 def is_postgres(db: Connection | Engine) -> bool:
@@ -64,6 +63,7 @@ class Store:
         self.url, self.clock = _url(location), clock
         self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self.engine = _sqlite(self.url) if self.path else _postgres(self.url)
+        self.writers = WriterQueue()
         # SQLite's own wait for the write lock polls, which would starve one of our threads.
         self._writer = threading.Lock() if self.path else nullcontext()
         self._shared = _SharedRead()
@@ -122,8 +122,9 @@ class Store:
         With `exclusive`, no other writer runs meanwhile. `locks` explains when that is needed.
         """
         self.end_shared_read()
-        with self._writer, self.connect() as db:
+        with self.writers.place() as admitted, self._writer, self.connect() as db:
             lock_store(db, exclusive=exclusive)
+            admitted()
             yield db
             db.commit()
 
@@ -133,7 +134,11 @@ class Store:
         try:
             with self.engine.connect() as db:
                 yield db.execution_options(clock=self.clock)
-        except (DBAPIError, sqlite3.Error) as error:
+        except PoolTimeout as error:
+            raise StoreError(
+                f"the store {self} is busy: all of this process's connections are in use"
+            ) from error
+        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
             # Only the first line: PostgreSQL's further lines quote the values of a row.
             message = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
             raise StoreError(f"the store {self} failed: {message}") from error
@@ -176,7 +181,13 @@ def _sqlite(url: URL) -> Engine:
 def _postgres(url: URL) -> Engine:
     arguments = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
     engine = create_engine(
-        url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True, max_overflow=20
+        url,
+        connect_args=arguments,
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_size=15,
+        max_overflow=10,
+        pool_use_lifo=True,
     )
 
     @event.listens_for(engine, "connect")

@@ -14,6 +14,9 @@ from lector.connector.store.schema.events import events, materials
 from lector.connector.store.surrogate_ids import learner_keys, materials_by_number
 from lector.scoring.reading.events import DAY, OPEN, OTHER, READ, READ_AS_TURN
 
+MOST_EVENTS_A_DAY = 10_000
+"""A UTC day on which one identifier has more reading events is set aside: none of its events counts."""
+IS_READING = (events.c.voided == 0) & (events.c.operation != OTHER)
 _NOBODY = 0
 _IS_READ = events.c.operation == READ
 _MISREAD = (READ_AS_TURN, OTHER)
@@ -49,13 +52,16 @@ def save_events(db: Connection, rows: list[EventRow], voids: Collection[bytes]) 
 
 def days_with_events(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
     """Return the learner-days that have an event or an action within one of these spans."""
-    found = (bulk.select(db, table, spans, LearnerDay, span=table.c.time_us) for table in (events, actions))
-    return set().union(*found)
+    return {
+        day
+        for table in (events, actions)
+        for day in bulk.select(db, table, spans, LearnerDay, span=table.c.time_us, limit=1)
+    }
 
 
 def days_with_stays(db: Connection, spans: Collection[TimeSpan]) -> set[LearnerDay]:
     """Return the learner-days that have a reported stay which ends within one of these spans."""
-    return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us, where=_IS_READ))
+    return set(bulk.select(db, events, spans, LearnerDay, span=events.c.time_us, where=_IS_READ, limit=1))
 
 
 def opening_times(db: Connection, learner: int, material: str, from_us: int, to_us: int) -> Sequence[int]:

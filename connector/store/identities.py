@@ -5,7 +5,6 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from msgspec.structs import replace
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from lector.adapters.materials.base import Enrolment
@@ -13,6 +12,7 @@ from lector.adapters.xapi import agents
 from lector.connector.store import bulk, surrogate_ids, tombstones, usernames
 from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import days_of, mark_dirty
+from lector.connector.store.locks import share_identities, try_lock_identities
 from lector.connector.store.rows import LearnerDay, Row
 from lector.connector.store.schema.courses import members
 from lector.connector.store.schema.events import aliases, learners
@@ -25,6 +25,7 @@ from lector.connector.store.shared_state import (
 )
 
 _BATCH = 5000
+_UNRESOLVED = ~learners.c.linked & learners.c.erasing.is_(None)
 
 
 class _Identifier(Row, frozen=True):
@@ -34,6 +35,14 @@ class _Identifier(Row, frozen=True):
     canonical: int
     """Null, despite its type, until the identifier has been resolved once."""
     linked: bool
+    erasing: bool | None
+
+
+class _Resolved(Row, frozen=True):
+    id: int
+    key: str
+    canonical: int
+    linked: bool = True
 
 
 class _Membership(Row, frozen=True):
@@ -64,6 +73,7 @@ def save_usernames(db: Connection, people: Iterable[Person]) -> None:
 
     Any write transaction will do. Only the identifiers that become another learner's are resolved again.
     """
+    share_identities(db)
     home_pages, names = tombstones.same_home_pages(db), {}
     for person in people:
         learner = agents.with_home_page(person.learner, home_pages)
@@ -131,20 +141,38 @@ def canonical_keys(db: Connection, keys: Collection[str]) -> dict[str, str]:
 
 
 def resolve_batch(store: Store) -> bool:
-    """Resolve a batch of identifiers, and mark the days that this changes. Returns False if none was left."""
+    """Resolve a batch of identifiers, and mark the days that this changes.
+
+    Returns False if none was left, or another worker is resolving them.
+    """
     with store.read() as db:
-        if not db.scalar(select(exists().where(~learners.c.linked))):
+        if not db.scalar(select(exists().where(_UNRESOLVED))):
             return False
+    with store.write() as db:
+        if not try_lock_identities(db):
+            return False
+        if _resolve(db, exclusive=False):
+            return True
     with store.write(exclusive=True) as db:
-        unresolved = db.scalars(select(learners.c.id).where(~learners.c.linked).limit(_BATCH)).all()
-        batch = bulk.select_by(db, learners.c.id, unresolved, _Identifier)
-        twins = bulk.select_by(db, learners.c.key, [row.hashed for row in batch if row.hashed], _Identifier)
-        before = {row.key: row for row in (*batch, *twins)}
-        canonical = canonical_keys(db, before)
-        numbers = surrogate_ids.learner_numbers(db, set(canonical.values()))
-        after = {row: numbers.get(canonical[key], row.id) for key, row in before.items()}
-        bulk.upsert(db, learners, [replace(row, canonical=to, linked=True) for row, to in after.items()])
-        _mark_moves(db, {row: to for row, to in after.items() if to != row.canonical})
+        return _resolve(db, exclusive=True)
+
+
+def _resolve(db: Connection, *, exclusive: bool) -> bool:
+    """Resolve a batch, unless it changes what is counted already and the transaction is not exclusive."""
+    unresolved = db.scalars(select(learners.c.id).where(_UNRESOLVED).limit(_BATCH)).all()
+    batch = bulk.select_by(db, learners.c.id, unresolved, _Identifier)
+    twins = bulk.select_by(db, learners.c.key, [row.hashed for row in batch if row.hashed], _Identifier)
+    before = {row.key: row for row in (*batch, *twins) if not row.erasing}
+    canonical = canonical_keys(db, before)
+    numbers = surrogate_ids.learner_numbers(db, set(canonical.values()))
+    after = {row: numbers.get(canonical[key], row.id) for key, row in before.items()}
+    # A newcomer who is a learner of their own, as nearly all are, moves nothing.
+    moves = {row: to for row, to in after.items() if to != (row.canonical or row.id)}
+    teaching = {number for _, number in courses_taught(db, [row.id for row in moves])}
+    if not exclusive and (teaching or any(row.canonical for row in moves)):
+        return False
+    bulk.upsert(db, learners, [_Resolved(row.id, row.key, to) for row, to in sorted(after.items())])
+    _mark_moves(db, moves, teaching)
     return True
 
 
@@ -186,13 +214,12 @@ def _without_erased(db: Connection, table: Mapping[str, str]) -> tuple[dict[str,
     return kept, further.difference(bulk.lookup(db, learners.c.key, further, learners.c.id))
 
 
-def _mark_moves(db: Connection, moves: Mapping[_Identifier, int]) -> None:
+def _mark_moves(db: Connection, moves: Mapping[_Identifier, int], teaching: Collection[int]) -> None:
     """Mark each identifier's days as dirty for the learner that it left, and for the one that it joined."""
     left = {row.id: row.canonical for row in moves if row.canonical}
     days = days_of(db, left)
     days |= {LearnerDay(left[day.learner], day.utc_day) for day in days}
     # Where the roster names a teacher by this identifier, all reading of both learners is affected.
-    teaching = {number for _, number in courses_taught(db, [row.id for row in moves])}
     teachers = {who for row, to in moves.items() if row.id in teaching for who in (row.canonical, to) if who}
     mark_dirty(db, days | days_of(db, identifiers(db, teachers)))
     if left:

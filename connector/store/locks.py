@@ -5,7 +5,9 @@
 2. The *store lock* opens every write transaction. Ingest, derive and publish share it. A change to what
    they build on (decks, aliases, rules, sinks) takes it exclusively, or work in flight would miss both the
    change and its dirty days. On SQLite it is always exclusive, so the rest concerns PostgreSQL alone.
-3. *Row locks* last until the commit.
+3. The *identity lock* keeps new user names and the resolving of new identifiers apart, so that neither needs
+   the store lock exclusively. Whoever saves user names shares it. Resolving takes it alone, and never waits.
+4. *Row locks* last until the commit.
    - Ingest waits for rows. It takes the tables in one order (learners, materials, events, contexts,
      actions, context_learners, arrivals, tasks, questions, results, dirty,
      spellings, file_views, markers, rejects, counters, offsets, workers, feeds), and sorts each table's
@@ -13,10 +15,13 @@
    - Derive locks dirty days and then learners, and the statement builder locks learners. Both skip what
      another worker has locked, and never wait. A learner's lock covers all their totals and series.
    - A change to an annotation waits for its learner's row, while it holds no other.
+   - Erasure first stops ingest from taking the learner's records, and lets earlier writers end. Then it
+     waits for the learner's row, and deletes rows that nobody else needs.
    - The `change` counter comes last in derive, because all workers wait for it until the commit.
 """
 
 import threading
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -30,7 +35,8 @@ from lector.connector.store.schema.events import dirty, learners
 
 FROZEN_AFTER_S = 30
 """PostgreSQL drops a client that holds locks and is silent for this long, so that others can go on."""
-_STORE_LOCK = 0x4C454354
+_STORE_LOCK, _IDENTITY_LOCK = 0x4C454354, 0x4C454355
+_POLL_S = 0.05
 
 
 class _Store(Protocol):
@@ -50,6 +56,28 @@ def lock_store(db: Connection, *, exclusive: bool) -> None:
     """Begin a write transaction by taking the store lock."""
     advisory = f"SELECT pg_advisory_xact_lock{'' if exclusive else '_shared'}({_STORE_LOCK})"
     db.exec_driver_sql("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else advisory)
+
+
+def share_identities(db: Connection) -> None:
+    if db.dialect.name != "sqlite":
+        db.exec_driver_sql(f"SELECT pg_advisory_xact_lock_shared({_IDENTITY_LOCK})")
+
+
+def try_lock_identities(db: Connection) -> bool:
+    attempt = f"SELECT pg_try_advisory_xact_lock({_IDENTITY_LOCK})"
+    return db.dialect.name == "sqlite" or bool(db.exec_driver_sql(attempt).scalar())
+
+
+def outlast_writers(store: _Store) -> None:
+    """Wait until the write transactions that are open now have ended, without holding up later ones."""
+    if store.path:
+        return
+    holders = f"""SELECT virtualtransaction FROM pg_locks JOIN pg_database ON pg_database.oid = database
+        WHERE locktype = 'advisory' AND objid = {_STORE_LOCK} AND granted AND datname = current_database()"""
+    with store.connect() as db:
+        earlier = set(db.exec_driver_sql(holders).scalars())
+        while earlier := earlier & set(db.exec_driver_sql(holders).scalars()):
+            time.sleep(_POLL_S)
 
 
 def lock_dirty_days(db: Connection, after: int, limit: int) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -85,18 +113,24 @@ def _on_file(database: Path, job: str) -> Iterator[bool]:
 def _on_server(store: _Store, name: str) -> Iterator[bool]:
     with store.connect() as db:
         locked = db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtextextended(name, 0))))
-        done = threading.Event()
-        heartbeat = threading.Thread(target=_keep_alive, args=(db, done), daemon=True)
-        heartbeat.start()
-        try:
+        with kept_alive(db):
             yield bool(locked)
-        finally:
-            done.set()
-            heartbeat.join()
 
 
-def _keep_alive(db: Connection, done: threading.Event) -> None:
-    """Keep the lock's connection busy. A frozen worker stops doing this, and so loses the lock."""
+@contextmanager
+def kept_alive(db: Connection) -> Iterator[None]:
+    """Keep a transaction's locks through a long block. A frozen worker cannot do this, and so loses them."""
+    done = threading.Event()
+    heartbeat = threading.Thread(target=_beat, args=(db, done), daemon=True)
+    heartbeat.start()
+    try:
+        yield
+    finally:
+        done.set()
+        heartbeat.join()
+
+
+def _beat(db: Connection, done: threading.Event) -> None:
     with suppress(DBAPIError):
         while not done.wait(FROZEN_AFTER_S / 6):
             db.exec_driver_sql("SELECT 1")

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, inspect
 
 from lector.connector.config.clock import Clock, system_clock
 from lector.connector.store.database import Store
+from lector.connector.store.learner_rows import index_learner_columns
 from lector.scoring.errors import LectorError, UsageError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -50,3 +51,4 @@ def _upgrade(store: Store) -> None:
         config = Config(attributes={"connection": db, "is_new": schema_version(db) is None})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
+        index_learner_columns(db)

@@ -18,6 +18,8 @@ class SharedCounter(StrEnum):
     """UTC days before this one are finalised: their events are gone and their totals final."""
     ACTIVITY_WATERMARK = "activity_from"
     """Activity, hand-ins and marks from before this UTC day have been deleted, and are not stored again."""
+    CONFIRMED_TIME = "confirmed_us"
+    """The last time by the clock that was plausible."""
     TOO_OLD = "too_old"
     MATERIALS_CHANGED = "materials_changed"
     """Rises when a refresh is wanted before its time."""

@@ -24,6 +24,12 @@ class _NewIdentifier(Row, frozen=True):
     linked: bool = False
 
 
+class _Known(Row, frozen=True):
+    id: int
+    key: str
+    erasing: bool | None
+
+
 class _MaterialFields(Row, frozen=True):
     iri: str
     course: str
@@ -76,7 +82,7 @@ def event_id(event: Event) -> bytes:
 
 def learner_numbers(db: Connection, keys: Collection[str]) -> dict[str, int]:
     """Return the numbers of these identifiers, making new ones as needed. An erased learner gets none."""
-    known = bulk.lookup(db, learners.c.key, keys, learners.c.id)
+    known = {row.key: row.id for row in bulk.select_by(db, learners.c.key, keys, _Known) if not row.erasing}
     unknown = {key for key in keys if key not in known}
     new = sorted(unknown - tombstones.erased(db, unknown))
     bulk.insert(db, learners, [_NewIdentifier(key, agents.hashed(key)) for key in new], skip_existing=True)

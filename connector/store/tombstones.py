@@ -11,16 +11,18 @@ from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi import agents, learner_search
 from lector.connector.store import bulk
 from lector.connector.store.database import insert_if_absent
+from lector.connector.store.schema.base import facts
 from lector.connector.store.schema.recovery import forgotten
-from lector.connector.store.shared_state import SharedValue, set_shared_value, shared_value
+from lector.connector.store.shared_state import SharedValue, shared_value
 
 
 def add(db: Connection, identifiers: Collection[str]) -> None:
-    """Record that these identifiers are an erased learner's. Needs an exclusive transaction."""
+    """Record that these identifiers are an erased learner's."""
     if not identifiers:
         return
-    secret = shared_value(db, SharedValue.SECRET) or secrets.token_hex(32)
-    set_shared_value(db, SharedValue.SECRET, secret)
+    insert_if_absent(db, facts, name=SharedValue.SECRET.value, value=secrets.token_hex(32))
+    secret = shared_value(db, SharedValue.SECRET)
+    assert secret
     home_pages = same_home_pages(db)
     for digest in sorted({_digest(secret, form) for key in identifiers for form in _forms(key, home_pages)}):
         insert_if_absent(db, forgotten, digest=digest)

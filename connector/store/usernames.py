@@ -101,7 +101,7 @@ def move_home_pages(db: Connection, home_pages: Mapping[str, str]) -> None:
 
 
 def erase(db: Connection, keys: Collection[str]) -> None:
-    """Delete the user names of the person with these identifiers. Needs an exclusive transaction."""
+    """Delete the user names of the person with these identifiers, who has a tombstone already."""
     own = usernames.c.username if are_canonical(db) else usernames.c.account
     accounts = db.scalars(select(usernames.c.account).where(own.in_(keys), usernames.c.latest)).all()
     rows = bulk.select_by(db, usernames.c.account, accounts, Username)

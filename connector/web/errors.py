@@ -36,7 +36,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         log.warning("A launch was refused", problem=shown.detail)
     message = {"reason": shown.reason, "detail": shown.detail}
     response = render(request, translator_for(request), "notice.html", shown.status, **message)
-    if wait_s := _RETRY_AFTER_S.get(shown.reason):
+    if wait_s := _RETRY_AFTER_S.get("busy" if isinstance(error, StoreError) else shown.reason):
         response.headers["Retry-After"] = str(wait_s)
     if shown.status == 401:
         remember_slide(request, response, request.app.state.context)

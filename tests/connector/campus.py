@@ -17,14 +17,16 @@ from unittest.mock import patch
 
 from lector.adapters.documents.formats import read_deck
 from lector.adapters.xapi.agents import display, to_agent
+from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.simulated import encode
+from lector.connector.service.metrics import Metrics
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.queries.times import slide_time_rows
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import SECOND, Material
 from lector.scoring.simulation.semester import simulate
 from lector.scoring.simulation.session import SimulatedDeck
-from tests.connector.site import HOME, at
+from tests.connector.site import HOME, at, sitting
 
 START = "2024-04-08T00:00"
 DECKS = ("01-intro.md", "02-methods.md")
@@ -33,7 +35,7 @@ _COURSES_EACH = 3
 _WORDS = [
     "".join(parts).title() for parts in product(*[("ba", "ke", "li", "mo", "nu", "pa", "ro", "su")] * 4)
 ]
-_ACTIVITIES = ("forum", "quiz", "page", "url", "assign")
+_ACTIVITIES = ("forum", "quiz", "wiki", "url", "assign")
 
 
 def course_id(number):
@@ -42,6 +44,10 @@ def course_id(number):
 
 def learner(name):
     return f"account {HOME} {name}"
+
+
+def gauge(site, name):
+    return Metrics(site.store).registry.get_sample_value(name)
 
 
 class Campus:
@@ -77,6 +83,11 @@ class Campus:
     def material(self, course, deck=DECKS[0]):
         return Material(f"https://reader.example.org/{course}/{deck}", course_id(course))
 
+    def session(self, name, course, start):
+        """The events of somebody who reads six pages of a course's first deck, for five seconds each."""
+        material = self.material(course)
+        return sitting(name, "", start, [5] * 6, course=material.course, material=material.id)
+
     @cached_property
     def reading(self):
         """Every reading event, in time order."""
@@ -92,6 +103,11 @@ class Campus:
                 if random.random() < 0.2:
                     who, course = learner(f"stranger{random.randrange(3000)}"), 9000 + random.randrange(100)
                 yield who.encode(), _other_activity(who, course, event.time_us, random)
+
+    def parsed(self, events):
+        """What ingest makes of the records of these events."""
+        read = StatementParser(self.site.settings.readers).read
+        return [one for _, value in self.records(events) for one in read(value, "", at("2100-01-01"))]
 
     @cached_property
     def truth(self):

@@ -107,7 +107,7 @@ subjects = typer.Typer(no_args_is_help=True)
 app.add_typer(
     subjects,
     name="dismiss",
-    help="Accept reported offset gaps or warnings, or give up a sink's queue.",
+    help="Accept reported offset gaps, warnings or a jump of the clock, or give up a sink's queue.",
     rich_help_panel=options.SERVICE,
 )
 
@@ -132,6 +132,18 @@ def warnings(db: options.Database = None, config: options.Config = None) -> None
 
     with opened(db, config) as (store, _):
         notify(f"Dismissed {dismiss_file_warnings(store):,} warnings.")
+
+
+@subjects.command()
+def clock(db: options.Database = None, config: options.Config = None) -> None:
+    """Confirm that the clock is right after it has jumped ahead, so that retention goes on."""
+    from lector.connector.cli.output import notify
+    from lector.connector.cli.wiring import opened
+    from lector.connector.store.confirmed_time import confirm_clock
+    from lector.scoring.calendar import from_us
+
+    with opened(db, config) as (store, _):
+        notify(f"Confirmed that it is {from_us(confirm_clock(store, by_hand=True)):%Y-%m-%d %H:%M} UTC.")
 
 
 @subjects.command()

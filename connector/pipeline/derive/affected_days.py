@@ -1,5 +1,6 @@
 """Finds the days that a change can affect."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection
@@ -7,7 +8,13 @@ from sqlalchemy import Connection
 from lector.connector.pipeline.derive.claims import Claim
 from lector.connector.store import bulk
 from lector.connector.store.dirty_days import event_days
-from lector.connector.store.events import TimeSpan, days_with_events, days_with_stays
+from lector.connector.store.events import (
+    IS_READING,
+    MOST_EVENTS_A_DAY,
+    TimeSpan,
+    days_with_events,
+    days_with_stays,
+)
 from lector.connector.store.rows import LearnerDay
 from lector.connector.store.schema.events import events
 from lector.scoring.reading.events import DAY, OTHER
@@ -15,7 +22,7 @@ from lector.scoring.reading.rule import Rule
 
 Days = dict[int, set[int]]
 """UTC days, by learner."""
-_IS_READING = (events.c.voided == 0) & (events.c.operation < OTHER)
+_IS_LINK = (events.c.voided == 0) & (events.c.operation < OTHER)
 
 
 def affected_days(db: Connection, claims: Sequence[Claim], rules: Sequence[Rule]) -> tuple[Days, Days]:
@@ -62,8 +69,10 @@ def _reading_days(db: Connection, claims: Sequence[Claim]) -> Days:
     active: Days = {}
     for work in claims:
         keys = [LearnerDay(number, day) for day in every_day for number in work.identifiers]
-        rows = bulk.select(db, events, keys, LearnerDay, where=_IS_READING)
-        active[work.learner] = {row.utc_day for row in rows} | set(every_day[-1:])
+        rows = bulk.select(db, events, keys, LearnerDay, where=IS_READING, limit=MOST_EVENTS_A_DAY + 1)
+        days = [day for day, size in Counter(rows).items() if size <= MOST_EVENTS_A_DAY]
+        counted = {day.utc_day for day in bulk.select(db, events, days, LearnerDay, where=_IS_LINK, limit=1)}
+        active[work.learner] = counted | set(every_day[-1:])
     return active
 
 

@@ -1,6 +1,7 @@
 """The entry point of the derive stage."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from sqlalchemy import Connection, bindparam, update
 
@@ -8,31 +9,23 @@ from lector.connector.config.settings import StatementSettings
 from lector.connector.pipeline.derive.affected_days import affected_days
 from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
+from lector.connector.pipeline.derive.day_events import DayEvents
 from lector.connector.pipeline.derive.totals import changed_topic_times, replace_days
-from lector.connector.store import bulk, identities, surrogate_ids
-from lector.connector.store.actions import page_endings
+from lector.connector.store import identities
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
+from lector.connector.store.locks import kept_alive
 from lector.connector.store.pending import schedule_statements
-from lector.connector.store.rows import LearnerCourseDay, LearnerDay, Row, SeriesKey, TopicTotal
+from lector.connector.store.rows import LearnerCourseDay, LearnerDay, SeriesKey, TopicTotal
 from lector.connector.store.rule_history import rule_history
-from lector.connector.store.schema.events import events
 from lector.connector.store.schema.times import pending
 from lector.connector.store.shared_state import SharedCounter, counter
-from lector.scoring.reading.events import SECOND, Event, Material
+from lector.scoring.reading.events import SECOND
 from lector.scoring.reading.rule import visits_under
 
 _DAYS_PER_TRANSACTION = 400
-_NOT_VOIDED = events.c.voided == 0
-
-
-class _StoredEvent(Row, frozen=True):
-    time_us: int
-    operation: int
-    material: int | None
-    page_left: int | None
-    page_shown: int | None
-    duration_us: int | None
+# Putting more events than this in order can take seconds, if many have the same time.
+_MANY_EVENTS = 2000
 
 
 def derive(store: Store, cache: CourseCache, settings: StatementSettings) -> Iterator[int]:
@@ -44,7 +37,8 @@ def derive(store: Store, cache: CourseCache, settings: StatementSettings) -> Ite
         with store.write() as db:
             claims, after = claim(db, after, _DAYS_PER_TRANSACTION)
             if claims:
-                built, days = _build(db, cache.using(db), claims)
+                built, days = _build(db, cache.using(db), claims, loader := DayEvents(db))
+                loader.save_set_aside()
                 _schedule(db, claims, replace_days(db, cache, built, days), settings)
         yield sum(len(work.days) for work in claims)
 
@@ -53,11 +47,11 @@ def preview_totals(
     db: Connection, cache: CourseCache, claims: Sequence[Claim]
 ) -> dict[SeriesKey, TopicTotal]:
     """Return the topic times that deriving these days would change, and write nothing."""
-    return changed_topic_times(db, cache, *_build(db, cache, claims))
+    return changed_topic_times(db, cache, *_build(db, cache, claims, DayEvents(db)))
 
 
 def _build(
-    db: Connection, cache: CourseCache, claims: Sequence[Claim]
+    db: Connection, cache: CourseCache, claims: Sequence[Claim], loader: DayEvents
 ) -> tuple[SlideTimeBuilder, set[LearnerDay]]:
     """Compute the times of the days that these claims affect, and return them with those days."""
     rules = rule_history(db)
@@ -66,30 +60,12 @@ def _build(
     learner_of = {number: work.learner for work in claims for number in work.identifiers}
     teachers = {(course, learner_of[number]) for course, number in identities.courses_taught(db, learner_of)}
     built = SlideTimeBuilder(cache, teachers)
-    materials: dict[int | None, Material] = {}
-    numbers: dict[Material, int] = {}
     replaced: set[LearnerDay] = set()
-    for work in claims:
-        keys = [LearnerDay(one, day) for day in sorted(to_read[work.learner]) for one in work.identifiers]
-        rows = bulk.select(db, events, keys, _StoredEvent, where=_NOT_VOIDED)
-        new = [number for number in {row.material for row in rows} - materials.keys() if number]
-        for number, material in surrogate_ids.materials_by_number(db, new).items():
-            materials[number], numbers[material] = material, number
-        theirs = [
-            Event(
-                "",
-                r.time_us,
-                r.operation,
-                materials.get(r.material),
-                r.page_left,
-                r.page_shown,
-                r.duration_us,
-            )
-            for r in rows
-        ]
-        theirs += page_endings(db, keys, {materials[r.material] for r in rows if r.material})
+    for work, theirs in loader.of(claims, to_read):
         days = {day for day in to_write[work.learner] if day >= watermark}
-        built.add(work.learner, visits_under(theirs, rules), days, numbers)
+        with kept_alive(db) if len(theirs) > _MANY_EVENTS else nullcontext():
+            visits = visits_under(theirs, rules)
+        built.add(work.learner, visits, days, loader.numbers)
         replaced.update(LearnerDay(owner, day) for day in days for owner in work.owners)
     return built, replaced
 

@@ -8,6 +8,7 @@ from lector.adapters.documents.pages.content import DeckContent
 from lector.adapters.documents.pages.page_cache import PageCache
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.slides.kept_files import KeptFiles
+from lector.connector.store.confirmed_time import confirmed_us
 from lector.connector.store.database import Store
 from lector.connector.store.deck_files import DeckRevision, newest_revisions
 from lector.connector.store.keys import has_keys
@@ -39,9 +40,9 @@ class Preparer:
             thread.shutdown(wait=False, cancel_futures=True)
 
     def _keep_all(self) -> list[Future[None]]:
-        now_us = self._store.clock()
-        today, conversions = from_us(now_us).date(), []
         with self._store.read() as db:
+            now_us = confirmed_us(db)
+            today, conversions = from_us(now_us).date(), []
             running = [one.number for one in all_courses(db) if (one.calendar.last_day or today) >= today]
             current = newest_revisions(db, running) if self._web_url or has_keys(db) else []
         self._kept.delete_unused(current, now_us)

@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import Connection, Table, func, select
 
+from lector.connector.store.confirmed_time import LONGEST_STEP_US, confirmed_us
+from lector.connector.store.database import now_us
 from lector.connector.store.schema.courses import courses, decks, origins, versions
-from lector.connector.store.schema.events import dirty, feeds, gaps, rejects
+from lector.connector.store.schema.events import dirty, feeds, gaps, learners, rejects, set_aside
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.schema.times import pending
 from lector.connector.store.shared_state import SharedCounter, SharedValue, counter, shared_value
 from lector.scoring.calendar import from_us
+from lector.scoring.reading.events import DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,15 @@ class CourseState:
     warnings: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class DaySetAside:
+    """A UTC day that does not count, because this identifier has too many reading events on it."""
+
+    learner: str
+    day: date
+    events: int
+
+
 def backlog(db: Connection) -> Backlog:
     counts = (_count(db, dirty), _count(db, pending), _count(db, rejects))
     return Backlog(
@@ -76,6 +88,22 @@ def backlog(db: Connection) -> Backlog:
 
 def dirty_since(db: Connection) -> datetime | None:
     return _time(db.scalar(select(func.min(dirty.c.since_us))))
+
+
+def statements_due_since(db: Connection) -> datetime | None:
+    return _time(db.scalar(select(func.min(pending.c.due_us)).where(pending.c.due_us <= now_us(db))))
+
+
+def clock_jumped_from(db: Connection) -> datetime | None:
+    """Return the last confirmed time if the clock has jumped ahead of it."""
+    confirmed = confirmed_us(db)
+    return _time(confirmed) if now_us(db) - confirmed > LONGEST_STEP_US else None
+
+
+def days_set_aside(db: Connection) -> list[DaySetAside]:
+    query = select(learners.c.key, set_aside).join(learners, learners.c.id == set_aside.c.learner)
+    rows = db.execute(query.order_by(set_aside.c.utc_day.desc(), learners.c.key))
+    return [DaySetAside(row.key, from_us(row.utc_day * DAY).date(), row.events) for row in rows]
 
 
 def source_states(db: Connection) -> list[SourceState]:

@@ -34,5 +34,5 @@ def build_api(store: Store, settings: Settings) -> FastAPI:
 
 async def _failed(_: Request, error: Exception) -> JSONResponse:
     log.warning("A call of the API failed", problem=str(error))
-    status = 503 if isinstance(error, StoreError) else 500
-    return JSONResponse({"detail": "The request failed; the server's log says why."}, status)
+    status, headers = (503, {"Retry-After": "2"}) if isinstance(error, StoreError) else (500, None)
+    return JSONResponse({"detail": "The request failed; the server's log says why."}, status, headers)

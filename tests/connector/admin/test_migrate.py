@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.sinks.file import FileSink
+from lector.connector.store.learner_rows import INDEX_PREFIX
 from lector.connector.store.locks import job_lock
 from lector.connector.store.outbox import register_sinks
 from lector.connector.store.schema.base import all_tables
@@ -20,7 +21,8 @@ def tables_of(site):
 
 def test_the_migrations_give_the_schema(site):
     with site.store.read() as db:
-        assert compare_metadata(MigrationContext.configure(db), all_tables()) == []
+        declared = {"include_name": lambda name, *_: not (name or "").startswith(INDEX_PREFIX)}
+        assert compare_metadata(MigrationContext.configure(db, opts=declared), all_tables()) == []
     assert "has the newest schema" in lector("migrate", "--db", site.database).stderr
 
 

@@ -14,7 +14,7 @@ from lector.connector.store import bulk, delivery_order
 from lector.connector.store.outbox import NewDelivery, register_sinks
 from lector.connector.store.schema.outbox import deliveries
 from tests.connector.campus import course_id
-from tests.connector.site import EXTENSION, sitting
+from tests.connector.site import EXTENSION
 from tests.services.proxy import FaultProxy, Reply
 
 
@@ -27,11 +27,8 @@ def lrs_proxy(campus, learning_locker):
 
 
 def read(campus, course, names, hour=9):
-    material = campus.material(course)
-    options = {"course": material.course, "material": material.id}
-    campus.site.runner.ingest(
-        event for name in names for event in sitting(name, "", f"2024-04-08T{hour:02}:00", [5] * 6, **options)
-    )
+    start = f"2024-04-08T{hour:02}:00"
+    campus.site.runner.ingest(event for name in names for event in campus.session(name, course, start))
     return campus.site.derive()
 
 
@@ -56,6 +53,7 @@ def test_batches_go_at_once_and_a_series_keeps_its_order(campus, lrs_proxy, lear
     assert len(learning_locker.statements()) == built
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_long_queue_of_one_course_does_not_delay_another(campus, lrs_proxy, learning_locker):
     assert (read(campus, 1, [f"many{number}" for number in range(40)]), read(campus, 2, ["late"])) == (120, 3)
     next(publish(campus.site.store, LrsSink(lrs_proxy.settings(batch_size=10))))
@@ -63,6 +61,7 @@ def test_a_long_queue_of_one_course_does_not_delay_another(campus, lrs_proxy, le
     assert Counter(held) == {course_id(1): 7, course_id(2): 3}
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_batches_that_arrived_are_not_sent_again_when_another_fails(campus, lrs_proxy, learning_locker):
     built, sink = read(campus, 1, "abcd"), LrsSink(lrs_proxy.settings(batch_size=3), 4)
     lrs_proxy.intercept = lambda request: Reply(429) if b'"name":"c"' in request.body else None

@@ -30,10 +30,7 @@ def seconds_by_page(site, learner):
 
 @pytest.fixture
 def start(site):
-    """Runs a function in another thread, on a site where ann and bob have read page 1 for 10 seconds.
-
-    They are known already because a new learner takes an exclusive transaction, which would end any race.
-    """
+    """Runs a function in another thread, on a site where ann and bob have read page 1 for 10 seconds."""
     site.deck("a.md", ["Recursion", "Closures"])
     site.process(reading("ann", 8, [10]), reading("bob", 8, [10]))
     with ThreadPoolExecutor() as pool:

@@ -16,6 +16,7 @@ from lector.connector.admin.erasure import forget
 from lector.connector.admin.retention import purge
 from lector.connector.analytics.tables import TABLES
 from lector.connector.config.clock import system_clock
+from lector.connector.store.confirmed_time import confirm_clock
 from lector.connector.store.identities import save_aliases
 from lector.connector.store.migrate import open_store
 from lector.connector.store.schema.annotations import annotations
@@ -266,6 +267,7 @@ def test_retention_counts_from_the_last_change(tool):
     store.clock = lambda: system_clock() + 20 * DAY
     assert put(ann, "note", 1, note, note="b", was="a") == 204
     store.clock = lambda: system_clock() + 31 * DAY
+    confirm_clock(store, by_hand=True)
     assert list(purge(store, tool.site.settings)) == [("annotations", 1)]
     assert [row.note for row in stored(store)] == ["b"]
 

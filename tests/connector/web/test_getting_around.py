@@ -4,6 +4,7 @@ from sqlalchemy import func, select, update
 
 from lector.connector.admin.erasure import forget
 from lector.connector.admin.retention import purge
+from lector.connector.store.confirmed_time import confirm_clock
 from lector.connector.store.schema.courses import decks
 from lector.connector.store.schema.reader import downloads, last_slides
 from lector.scoring.reading.events import DAY
@@ -125,5 +126,6 @@ def test_forget_and_retention_cover_downloads_and_last_slides(room):
     assert rows() == [1, 1]
     later = room.site.store.clock() + 32 * DAY
     room.site.store.clock = lambda: later
+    confirm_clock(room.site.store, by_hand=True)
     list(purge(room.site.store, room.site.settings))
     assert rows() == [0, 0]
