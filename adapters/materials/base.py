@@ -68,6 +68,8 @@ class DeckFile:
     """The tool that a Markdown deck is written for, where the course's description names it."""
     images: str = ""
     """Differs whenever the images that the deck keeps in other files may differ."""
+    week: int | None = None
+    """The week of the course to which its section belongs, from 1, where sections have dates."""
 
     @property
     def paths(self) -> tuple[Path, ...]:

@@ -118,7 +118,9 @@ class MoodleSource:
         info, outline, roster = answers.info, answers.outline, answers.roster
         folder = self.site.downloads / str(self.number)
         try:
-            fetcher = DeckFetcher(self.site.client, DownloadCache(folder), self.site.limits)
+            fetcher = DeckFetcher(
+                self.site.client, DownloadCache(folder), self.site.limits, info.format == "weeks"
+            )
             decks, warnings = (fetcher.fetch if download else fetcher.cached)(outline.activities)
         except OSError as error:
             raise LectorError(f"Downloads cannot be kept in {folder}: {error}. Check data_dir.") from None

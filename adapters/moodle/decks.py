@@ -21,6 +21,8 @@ class DeckFetcher:
     client: MoodleClient
     cache: DownloadCache
     limits: DeckLimits
+    weekly: bool = False
+    """The course has the weekly format, in which section n is the nth week from its start."""
 
     def fetch(self, activities: Sequence[Activity]) -> tuple[list[DeckFile], list[str]]:
         """Return the decks in the course page's order, and warnings. Raises MoodleError and OSError."""
@@ -75,6 +77,7 @@ class DeckFetcher:
             availability=None if withheld or activity.rule == ALWAYS else activity.rule,
             title=f"{title}: {copy.name}" if module.modname == "folder" else title,
             section=activity.section,
+            week=activity.place if self.weekly and activity.place else None,
         )
 
 

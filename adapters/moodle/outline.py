@@ -40,6 +40,8 @@ class Activity(msgspec.Struct, frozen=True):
     rule: Rule
     cause: WithheldCause
     """Why its decks are withheld, if the rule admits nobody."""
+    place: int = 0
+    """The place of its section, or of the section that holds its subsection."""
 
 
 class Outline(msgspec.Struct, frozen=True):
@@ -66,12 +68,14 @@ class OutlineFetcher:
         free = self._free_sections(sections)
         rules = visibility.module_rules(sections, free, self._own_rule)
         packages = self._packages(sections)
+        holders = {m.instance: s.section for s in sections for m in s.modules if m.modname == "subsection"}
         activities = tuple(
             Activity(
                 msgspec.structs.replace(module, contents=packages.get(module.id, module.contents)),
                 html.unescape(section.name),
                 rules.get(module.id, Unknown()),
                 self._cause(section, module, free),
+                holders.get(section.itemid, 0) if section.component else section.section,
             )
             for section, module in _in_page_order(sections)
             if module.modname in _KINDS

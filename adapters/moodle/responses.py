@@ -75,6 +75,8 @@ class Section(Struct, frozen=True):
     availabilityinfo: str | None = None
     component: str | None = None
     itemid: int | None = None
+    section: int = 0
+    """Its place on the course page. The general section is 0."""
 
 
 class CourseModule(Struct, frozen=True):

@@ -10,10 +10,9 @@ from lector.connector.access.sign_ins import NewSession, open_sign_ins, start_se
 from lector.connector.access.sign_ins import expiry_s as expiry_s
 from lector.connector.access.signed_tokens import Link, Session
 from lector.connector.analytics.roster import OwnGroups
-from lector.connector.analytics.scope import Scope, scope_of
 from lector.connector.config.settings import Settings
 from lector.connector.store import sign_ins, surrogate_ids
-from lector.connector.store.database import Connection, Store
+from lector.connector.store.database import Store
 from lector.connector.store.participants import CourseRole, Participant, participant, roster_kind
 from lector.connector.store.queries.courses import StoredCourse, course_by_number
 
@@ -44,10 +43,6 @@ class User:
     @property
     def teaches(self) -> bool:
         return self.session.role == "teacher"
-
-    def scope(self, db: Connection, week: int = 0, group: str = "") -> Scope:
-        """Select among the students whom this teacher may see. Every figure on their pages starts here."""
-        return scope_of(db, self.course, self.own_groups, week, group)
 
 
 def start_from_launch(

@@ -1,71 +1,50 @@
-"""Computes what a student's page shows of the class, which is only medians and advice."""
+"""Computes the class medians that a single student is compared with."""
 
-import threading
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import Connection
 
+from lector.connector.analytics.class_times import Sums, class_median, class_times, topic_sums
 from lector.connector.analytics.review import Reviewer
-from lector.connector.analytics.roster import OwnGroups
-from lector.connector.analytics.scope import Scope, median_on, middle, scope_of, topic_seconds
-from lector.connector.analytics.topic_slides import PlacedTopic
-from lector.connector.store.database import now_us
-from lector.connector.store.queries.courses import StoredCourse
+from lector.connector.analytics.scope import Scope, shared
 from lector.scoring.calendar import from_us
 from lector.scoring.review.advice import SMALLEST_CLASS
-
-_LARGE_CLASS = 100
-_KEPT = timedelta(minutes=2)
 
 
 @dataclass(frozen=True, slots=True)
 class ClassMedians:
-    """Holds the medians among those who read in the scope's period, or None if they are too few."""
+    """The median seconds of all of a scope's students, in all and by the numbers of decks and units."""
 
-    scope: Scope
-    reviewer: Reviewer
-    medians: dict[int, float] | None
-    median_total: float | None
+    total: float
+    decks: dict[int, float]
+    units: dict[int, float]
+    learners_read: int
     made: datetime
 
-    def topics_for(self, own: Mapping[int, float], topics: Sequence[PlacedTopic]) -> list[PlacedTopic]:
-        """Return the topics to show to a student with these seconds, those that the class read most first."""
-        medians = self.medians or {}
-        # A topic that appears only in a withheld deck would reveal what that deck is about.
-        shown = [t for t in topics if t.number in own or (t.places and medians.get(t.number))]
-        return sorted(shown, key=lambda topic: (-medians.get(topic.number, 0), -own.get(topic.number, 0)))
+    @property
+    def for_students(self) -> bool:
+        """Say whether so many have read that a median tells nothing about single classmates."""
+        return self.learners_read >= SMALLEST_CLASS
 
 
-class ClassMedianCache:
-    """Keeps the medians of large classes briefly, as all their students arrive when a lecture starts."""
-
-    def __init__(self) -> None:
-        self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
-        self._kept: dict[tuple[int, int, int], ClassMedians] = {}
-
-    def of(self, db: Connection, course: StoredCourse, own: OwnGroups | None, week: int) -> ClassMedians:
-        """Return a week's medians, of the class or of a teacher's `own` groups. Any thread may call this."""
-        if own is not None:
-            return _compare(db, course, own, week)
-        with self._locks[course.number]:
-            oldest = from_us(now_us(db)) - _KEPT
-            self._kept = {key: one for key, one in self._kept.copy().items() if one.made > oldest}
-            if kept := self._kept.get((course.number, course.version, week)):
-                return kept
-            made = _compare(db, course, None, week)
-            if len(made.scope.students) >= _LARGE_CLASS:
-                self._kept[course.number, course.version, week if made.scope.week else 0] = made
-            return made
+@shared
+def class_medians(db: Connection, scope: Scope) -> ClassMedians:
+    times = class_times(db, scope)
+    totals, made = times.decks.total(), from_us(scope.figures.made_us)
+    by_part = _medians(times.decks), _medians(times.units)
+    return ClassMedians(float(class_median(totals)), *by_part, int((totals > 0).sum()), made)
 
 
-def _compare(db: Connection, course: StoredCourse, own: OwnGroups | None, week: int) -> ClassMedians:
-    scope, reviewer = scope_of(db, course, own, week), Reviewer(db, course, own=own)
-    seconds, now = topic_seconds(db, scope), from_us(now_us(db))
-    read = list(filter(None, seconds.values()))
-    if len(read) < SMALLEST_CLASS:
-        return ClassMedians(scope, reviewer, None, None, now)
-    medians = {topic: median_on(topic, read) for topic in set().union(*read)}
-    return ClassMedians(scope, reviewer, medians, middle(sum(t.values()) for t in read), now)
+@shared
+def topic_medians(db: Connection, scope: Scope) -> dict[int, float]:
+    return _medians(topic_sums(db, scope))
+
+
+def reviewer_of(db: Connection, scope: Scope) -> Reviewer:
+    """Return the adviser for the class, or for a teacher's own groups, whatever the week and the group."""
+    return scope.figures.get((Reviewer, scope.own), lambda: Reviewer(db, scope.course, own=scope.own))
+
+
+def _medians(sums: Sums[int]) -> dict[int, float]:
+    return dict(zip(sums.rows, class_median(sums.of(sums.rows)).tolist(), strict=True))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Set
 from functools import lru_cache
 
-import numpy as np
 from sqlalchemy import Connection, select
 
+from lector.connector.analytics.class_times import class_median
 from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
 from lector.connector.analytics.roster import OwnGroups, people, students_of
@@ -46,10 +46,9 @@ class Reviewer:
         self._phrases = topic_phrases(db, course.number)
         self._rows = {student.number: row for row, student in enumerate(everybody)}
         classmates = self._seconds[[self._rows[number] for number in self.students]]
-        learners_read = classmates[classmates.any(axis=1)]
         self._medians = None
-        if len(learners_read) >= SMALLEST_CLASS:
-            self._medians = dict(zip(self._topics, np.median(learners_read, axis=0).tolist(), strict=False))
+        if classmates.any(axis=1).sum() >= SMALLEST_CLASS:
+            self._medians = dict(zip(self._topics, class_median(classmates.T).tolist(), strict=False))
 
     def advice(self, learner: int, top: int = 5, decks: Set[int] | None = None) -> list[Advice]:
         """Return the advice for the learner with this canonical number, the most pressing first.

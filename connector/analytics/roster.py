@@ -30,6 +30,8 @@ class Student:
     """They have launched, and no roster has dropped them since."""
     has_left: bool = False
     group_ids: frozenset[str] = frozenset()
+    plain_name: str = ""
+    """The name to address them by. On a page, `name` has more in it if a classmate has the same one."""
 
     @property
     def learner(self) -> str:
@@ -72,7 +74,10 @@ def class_of(everybody: Sequence[Student]) -> list[Student]:
 
 def students_of(db: Connection, course: int, own: OwnGroups | None = None) -> list[Student]:
     """Return a course's students, or only those in `own` and without the names of their other groups."""
-    students = class_of(people(db, course))
+    return within(class_of(people(db, course)), own)
+
+
+def within(students: list[Student], own: OwnGroups | None) -> list[Student]:
     if own is None:
         return students
     return [
@@ -84,10 +89,12 @@ def students_of(db: Connection, course: int, own: OwnGroups | None = None) -> li
 
 def _student(number: int, key: str, known: Participant, has_time: bool) -> Student:
     member, launch = known.member, known.launch
+    name = (member and member.name) or (launch and launch.name) or ""
     return Student(
         number,
         key,
-        name=next((row.name for row in (member, launch) if row and row.name), ""),
+        name=name,
+        plain_name=name,
         groups=member.groups if member else (),
         score=member.score if member else None,
         enrolled=member is not None,

@@ -1,21 +1,30 @@
-"""Selects the students and the days that a page is about, and sums their reading time."""
+"""Selects the students and the days that a page is about."""
 
-from collections.abc import Collection, Iterable, Mapping
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from statistics import median
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from lector.connector.analytics.roster import OwnGroups, Student, students_of
+from lector.connector.analytics.figure_cache import Figures, new_figures
+from lector.connector.analytics.roster import OwnGroups, Student, within
 from lector.connector.store.database import now_us
 from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.times import changes, slide_times, topic_times
+from lector.scoring.arrays import Ints
 from lector.scoring.reading.events import SECOND
 
 _MOST_WEEKS = 160
+
+_More = ParamSpec("_More")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +34,7 @@ class Week:
     last: date
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Scope:
     """The named students of `group`, or of the whole class, in one `week`, or in all weeks if it is None."""
 
@@ -35,8 +44,13 @@ class Scope:
     groups: tuple[str, ...]
     group: str
     students: dict[int, Student]
+    """By number, in the order of their names. Arrays about a scope have their students in this order."""
     visible: tuple[Student, ...]
     """All the students whom the page may show, in whichever group."""
+    own: OwnGroups | None
+    figures: Figures
+    places: Ints
+    """Where each of `students` stands in `figures.students`."""
 
     def covers(self, times: Table) -> ColumnElement[bool]:
         ours = times.c.course == self.course.number
@@ -45,20 +59,72 @@ class Scope:
         return ours & times.c.day.between(day_number(self.week.first), day_number(self.week.last))
 
 
+def shared(
+    compute: Callable[Concatenate[Connection, Scope, _More], _Value],
+) -> Callable[Concatenate[Connection, Scope, _More], _Value]:
+    """Let equal calls share one result while the scope's figures last. Further arguments must be hashable."""
+
+    @wraps(compute)
+    def kept(db: Connection, scope: Scope, /, *more: _More.args, **named: _More.kwargs) -> _Value:
+        key = cast(Hashable, (compute, scope.own, scope.week, scope.group, more, *named.items()))
+        return scope.figures.get(key, lambda: compute(db, scope, *more, **named))
+
+    return kept
+
+
 def scope_of(
-    db: Connection, course: StoredCourse, own: OwnGroups | None, week: int = 0, group: str = ""
+    db: Connection,
+    course: StoredCourse,
+    own: OwnGroups | None,
+    week: int = 0,
+    group: str = "",
+    figures: Figures | None = None,
 ) -> Scope:
     """Build a scope within a teacher's `own` groups, or within the whole class if that is None.
 
     A week or group that is not on offer is ignored, as the page's filters show.
     """
-    named = (replace(one, name=one.name or one.learner) for one in students_of(db, course.number, own))
-    weeks, everyone = _weeks(db, course), tuple(sorted(named, key=_by_name))
+    known = figures or new_figures(db, course)
+    scope = whole = known.get((Scope, own), lambda: _whole(db, course, own, known))
+    if group in whole.groups:
+        scope = known.get((Scope, own, group), lambda: _of_group(whole, group))
+    return replace(scope, week=next((one for one in whole.weeks if one.number == week), None))
+
+
+def _whole(db: Connection, course: StoredCourse, own: OwnGroups | None, figures: Figures) -> Scope:
+    everyone = tuple(sorted(_named(within(figures.students, own)), key=_by_name))
     groups = tuple(sorted({name for student in everyone for name in student.groups}))
-    group = group if group in groups else ""
-    chosen = {student.number: student for student in everyone if not group or group in student.groups}
-    period = next((one for one in weeks if one.number == week), None)
-    return Scope(course, weeks, period, groups, group, chosen, everyone)
+    place = {student.number: place for place, student in enumerate(figures.students)}
+    places = np.array([place[student.number] for student in everyone], dtype=np.int64)
+    students = {student.number: student for student in everyone}
+    return Scope(course, _weeks(db, course), None, groups, "", students, everyone, own, figures, places)
+
+
+def _of_group(whole: Scope, group: str) -> Scope:
+    students = {student.number: student for student in whole.visible if group in student.groups}
+    places = whole.places[[number in students for number in whole.students]]
+    return replace(whole, group=group, students=students, places=places)
+
+
+def _named(students: Sequence[Student]) -> list[Student]:
+    """Give everybody a name that no other has, by adding to it as much of their identifier as that takes."""
+    names = [student.name or student.learner for student in students]
+    for detail in (lambda student: student.learner, lambda student: student.key):
+        keys = list(map(folded, names))
+        uses = Counter(keys)
+        names = [
+            name if uses[key] == 1 else f"{one.name or one.learner} ({detail(one)})"
+            for one, name, key in zip(students, names, keys, strict=True)
+        ]
+    return [
+        one if one.name == name else replace(one, name=name)
+        for one, name in zip(students, names, strict=True)
+    ]
+
+
+def folded(name: str) -> str:
+    """Return a name without the case, width and spaces that nobody would notice or type."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def canonical_number(db: Connection, identifier: int) -> int:
@@ -83,17 +149,6 @@ def _by_name(student: Student) -> tuple[str, str]:
     return student.name.zfill(20) if student.name.isdigit() else student.name.casefold(), student.key
 
 
-def topic_seconds(db: Connection, scope: Scope) -> dict[int, dict[int, float]]:
-    """Return the seconds by student and then by topic, for every student. Topic 0 is unassigned time."""
-    keys = (topic_times.c.learner, topic_times.c.topic)
-    query = select(*keys, func.sum(topic_times.c.time_us)).where(scope.covers(topic_times)).group_by(*keys)
-    seconds: dict[int, dict[int, float]] = {number: {} for number in scope.students}
-    for learner, topic, time_us in db.execute(query).all():
-        if time_us and learner in seconds:
-            seconds[learner][topic] = int(time_us) / SECOND
-    return seconds
-
-
 def own_seconds(db: Connection, scope: Scope, learner: int) -> dict[int, float]:
     """Return one learner's seconds by topic. Naming the learner's days avoids a scan of the class."""
     days = select(changes.c.day).filter_by(course=scope.course.number, learner=learner)
@@ -101,25 +156,3 @@ def own_seconds(db: Connection, scope: Scope, learner: int) -> dict[int, float]:
     query = select(topic_times.c.topic, func.sum(topic_times.c.time_us)).where(*theirs)
     rows = db.execute(query.group_by(topic_times.c.topic))
     return {topic: int(time_us) / SECOND for topic, time_us in rows if time_us}
-
-
-def slide_seconds(
-    db: Connection, scope: Scope, decks: Collection[int]
-) -> dict[tuple[int, int], dict[int, float]]:
-    """Return the seconds by (deck, slide) and then by student, for the students who saw the slide."""
-    keys = (slide_times.c.deck, slide_times.c.slide, slide_times.c.learner)
-    query = select(*keys, func.sum(slide_times.c.time_us)).where(scope.covers(slide_times)).group_by(*keys)
-    seconds: dict[tuple[int, int], dict[int, float]] = {}
-    for deck, slide, learner, time_us in db.execute(query.where(slide_times.c.deck.in_(decks))).all():
-        if time_us and learner in scope.students:
-            seconds.setdefault((deck, slide), {})[learner] = int(time_us) / SECOND
-    return seconds
-
-
-def median_on(topic: int, students: Iterable[Mapping[int, float]]) -> float:
-    """Return the median time on a topic. A student without time on it counts as zero."""
-    return middle(times.get(topic, 0) for times in students)
-
-
-def middle(values: Iterable[float]) -> float:
-    return median(list(values) or [0])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, update
 
 from lector.adapters.materials.base import Enrolment, Listing
 from lector.connector.store import sign_ins, surrogate_ids
@@ -64,6 +64,9 @@ def save_roster(db: Connection, course: int, listing: Listing) -> None:
         replace_rows(db, Departure, course, left.values())
     kind = RosterKind(listing.roster_us is not None, listing.separate_groups)
     upsert(db, rosters, course=course, **asdict(kind))
+    if {*members, *launched.values(), *left.values()} != {*old, *launches, *departures}:
+        revision = func.coalesce(rosters.c.revision, 0) + 1
+        db.execute(update(rosters).filter_by(course=course).values(revision=revision))
     for sign_in in signed_in:
         if ending := endings.get(whose.get(sign_in.learner)):
             sign_ins.end(db, [sign_in], ending)

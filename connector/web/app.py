@@ -26,7 +26,17 @@ from lector.connector.web.api.app import build_api
 from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
 from lector.connector.web.middleware import SecurityHeadersMiddleware
-from lector.connector.web.teacher import downloads, heatmap, past_reading, reports, topics, uploads
+from lector.connector.web.teacher import (
+    downloads,
+    heatmap,
+    overview,
+    past_reading,
+    reports,
+    slide_times,
+    students,
+    topics,
+    uploads,
+)
 
 MOST_BODY_BYTES = 64 * 1024
 
@@ -45,7 +55,10 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         lti,
         registration,
         admin,
+        overview,
         heatmap,
+        slide_times,
+        students,
         reports,
         topics,
         past_reading,

@@ -7,7 +7,7 @@ from fastapi import Depends, Request, Response
 
 from lector.adapters.lti.keys import PlatformKeys
 from lector.adapters.xapi.parser import StatementParser
-from lector.connector.analytics.class_median import ClassMedianCache
+from lector.connector.analytics.figure_cache import FigureCache
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.slides.pages import DeckPages
 from lector.connector.store.database import Store
@@ -25,7 +25,7 @@ class AppContext:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.platform_keys = cache(PlatformKeys)
-        self.class_medians = ClassMedianCache()
+        self.figures = FigureCache()
         self.parser = StatementParser(settings.readers)
         self.pages = DeckPages(store, settings)
         self._limiter = RateLimiter()

@@ -15,8 +15,10 @@ from lector.connector.access.sign_ins import check_session, roles_in_browser
 from lector.connector.access.signed_tokens import Session
 from lector.connector.access.tickets import holder_of
 from lector.connector.analytics.freshness import Freshness, MaterialsCheck, freshness, materials_check
+from lector.connector.analytics.scope import Scope, scope_of
 from lector.connector.pipeline.topic_choices import OutlineStatus, outline_status
 from lector.connector.store.activity_setting import why_off
+from lector.connector.store.database import Connection
 from lector.connector.web.context import AppContext, PageError, TheApp
 from lector.connector.web.i18n import Translator, translator_for
 from lector.connector.web.rendering import render
@@ -35,6 +37,11 @@ class CurrentUser(User):
     request: Request
     context: AppContext
     translator: Translator
+
+    def scope(self, db: Connection, week: int = 0, group: str = "") -> Scope:
+        """Select among the students whom this user may see. Every figure of a class starts here."""
+        figures = self.context.figures.of(db, self.course)
+        return scope_of(db, self.course, self.own_groups, week, group, figures)
 
     def freshness(self) -> Freshness:
         with self.store.read() as db:

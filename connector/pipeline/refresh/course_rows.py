@@ -113,7 +113,7 @@ def save_access(db: Connection, course: int, listing: Listing) -> bool:
         names = {"title": file.title.replace("\0", ""), "section": file.section.replace("\0", "")}
         rule = msgspec.to_builtins(file.availability)
         access = {"withheld": file.withheld, "withheld_cause": file.withheld_cause, "availability": rule}
-        db.execute(ours.filter_by(key=file.key).values(**access, **names))
+        db.execute(ours.filter_by(key=file.key).values(**access, **names, week=file.week))
     save_roster(db, course, listing)
     save_gradebook(db, course, listing.tasks)
     return True

@@ -52,6 +52,8 @@ class StoredDeck:
     availability: Rule | None = None
     label: str = ""
     """Its title, after its section if another deck has the same title: for use outside a list of sections."""
+    week: int | None = None
+    """The week of the course to which its section belongs, where sections have dates."""
 
     @property
     def has_pictures(self) -> bool:
@@ -111,7 +113,16 @@ def stored_decks(db: Connection, course: int) -> dict[int, StoredDeck]:
         named = (row.key, row.title or row.name, row.section or "", names[row.id], row.revision)
         rule = msgspec.convert(row.availability, Rule) if row.availability else None
         found[row.id] = StoredDeck(
-            row.id, *facts, row.text, version, pages, *named, row.fingerprint, row.markdown, availability=rule
+            row.id,
+            *facts,
+            row.text,
+            version,
+            pages,
+            *named,
+            row.fingerprint,
+            row.markdown,
+            rule,
+            week=row.week,
         )
     return _labelled(found)
 

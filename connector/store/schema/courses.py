@@ -60,6 +60,7 @@ decks = numbered(
     optional("availability", JSON),
     optional("withheld_cause", Text),
     optional("markdown", Text),
+    optional("week", Integer),
     Index("decks_course", "course", "key", unique=True),
 )
 

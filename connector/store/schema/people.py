@@ -23,8 +23,13 @@ sign_ins = keyed(
 )
 
 # One row for each course that has a roster. `separate_groups` is null where the roster does not say.
+# `revision` rises whenever the roster changes anything about the course's people.
 rosters = keyed(
-    "rosters", key("course"), required("from_platform", Boolean), optional("separate_groups", Boolean)
+    "rosters",
+    key("course"),
+    required("from_platform", Boolean),
+    optional("separate_groups", Boolean),
+    optional("revision"),
 )
 
 # What each person's last launch said. Later rosters correct `role`. `listed` is true once a roster has

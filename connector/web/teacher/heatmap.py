@@ -1,19 +1,22 @@
-"""Lays out and shades the heat map of students against topics."""
+"""Sorts, pages and shades the heat map of students against decks, units or topics."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+import numpy as np
+from fastapi import APIRouter, Query, Response
 
 from lector.connector.access.decks import open_decks
-from lector.connector.analytics.scope import median_on, middle, topic_seconds
-from lector.connector.analytics.topic_slides import PlacedTopic, placed_topics
+from lector.connector.analytics.deck_reading import deck_reading
+from lector.connector.analytics.heat_map import Level, heat_map, select_parts
+from lector.connector.analytics.tables import heat_map_rows
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
+from lector.connector.web.teacher.downloads import csv_file
+from lector.scoring.arrays import Floats, Ints
 
-_ROWS, _COLUMNS = 50, 10
+_ROWS, _COLUMNS = 50, 15
 # Where the shades change, in minutes. The first scale that holds most of the cells is taken.
 _SCALES = (
     (0.1, 0.2, 0.5, 1),
@@ -25,67 +28,84 @@ _SCALES = (
 )
 _COVERED = 0.85
 
-TopicOrder = Literal["rank", "time", "slides"]
-
+_Search = Annotated[str, Query(max_length=200)]
+_Order = Literal["name", "name_down", "least", "most"]
 
 router = APIRouter(prefix="/teacher/{course:int}")
 
 
-@router.get("/")
-def heat_map(
+@router.get("/heat")
+def heat(
     user: TheUser,
     week: int = 0,
     group: str = "",
-    order: TopicOrder = "rank",
-    sort: Literal["name", "least", "most"] = "name",
+    level: Level = "decks",
+    deck: int = 0,
+    unit: int = 0,
+    q: _Search = "",
+    sort: _Order = "least",
+    by: str = "total",
     rows: int = 1,
     columns: int = 1,
 ) -> Response:
+    """`by` names the column by which `sort` puts the least or the most first."""
     with user.store.read() as db:
-        scope = user.scope(db, week, group)
-        seconds = topic_seconds(db, scope)
-        topics = placed_topics(db, user.course, open_decks(db, user))
-    totals = {number: sum(times.values()) for number, times in seconds.items()}
-    by_topic: Counter[int] = Counter()
-    for times in seconds.values():
-        by_topic.update(times)
-    topics = [topic for topic in topics if topic.places or topic.number in by_topic]
-    sign = {"name": 0, "least": 1, "most": -1}[sort]
-    students = sorted(scope.students.values(), key=lambda student: sign * totals[student.number])
-    shown = PageSlice(_ordered(topics, order, by_topic), columns, _COLUMNS)
-    scale = _scale([times[t.number] for times in seconds.values() for t in shown if t.number in times])
+        scope, decks = user.scope(db, week, group), open_decks(db, user)
+        selection = select_parts(db, scope, decks, level=level, deck=deck, unit=unit, search=q)
+        shown = PageSlice(selection.columns, columns, _COLUMNS)
+        needed = (*shown, *(part for part in selection.columns if part.id == by and part not in shown))
+        table = heat_map(db, scope, selection.path, needed)
+        values: dict[str, Floats | Ints] = dict(
+            zip(("total", *(one.id for one in needed)), table.seconds, strict=True)
+        )
+        if len(selection.path) == 1:
+            values["furthest"] = deck_reading(db, scope, decks[selection.path[0].number]).furthest
+    by = by if by in values else "total"
+    places = np.arange(len(scope.students)) if selection.students is None else selection.students
+    scale = _scale(table.seconds[1:] if needed else table.seconds)
     return user.page(
         "heat.html",
         scope=scope,
-        order=order,
+        decks=decks,
+        selection=selection,
+        level=level,
+        search=q,
         sort=sort,
-        students=PageSlice(students, rows, _ROWS),
-        topics=shown,
-        seconds=seconds,
-        totals=totals,
-        medians={topic.number: median_on(topic.number, seconds.values()) for topic in shown},
-        median_total=middle(totals.values()),
-        learners_read=sum(map(bool, totals.values())),
-        topics_read=sum(topic.number in by_topic for topic in topics),
-        former_s=sum(by_topic[number] for number in by_topic.keys() - {0, *(t.number for t in topics)}),
+        by=by,
+        parts=shown,
+        places=PageSlice(_sorted(places, values[by], sort).tolist(), rows, _ROWS),
+        students=list(scope.students.values()),
+        table=table,
+        values=values,
         scale=scale,
         shade=lambda time_s: bisect_right(scale, time_s / 60) + 1 if time_s else 0,
     )
 
 
-def _ordered(
-    topics: Sequence[PlacedTopic], order: TopicOrder, seconds: Mapping[int, float]
-) -> list[PlacedTopic]:
-    """Sort the topics. Those that nobody read in this period come last, as most belong to other weeks."""
+@router.get("/heat.csv")
+def heat_csv(
+    user: TheUser,
+    week: int = 0,
+    group: str = "",
+    level: Level = "decks",
+    deck: int = 0,
+    unit: int = 0,
+    q: _Search = "",
+) -> Response:
+    """Send all rows and columns of what the page with the same parameters shows."""
+    with user.store.read() as db:
+        scope = user.scope(db, week, group)
+        selection = select_parts(db, scope, open_decks(db, user), level=level, deck=deck, unit=unit, search=q)
+        return csv_file(user, "reading-minutes", scope, heat_map_rows(db, scope, selection))
 
-    def key(topic: PlacedTopic) -> tuple[float, ...]:
-        if order == "slides" and topic.places:
-            return topic.number not in seconds, topic.places[0].deck.position or 0, topic.places[0].page
-        return topic.number not in seconds, -seconds.get(topic.number, 0) if order == "time" else 0
 
-    return sorted(topics, key=key)
+def _sorted(places: Ints, values: Floats | Ints, order: _Order) -> Ints:
+    """Sort places that are in the order of the students' names. Equal values stay in that order."""
+    if order in ("name", "name_down"):
+        return places if order == "name" else places[::-1]
+    return places[np.argsort(values[places] * (1 if order == "least" else -1), kind="stable")]
 
 
-def _scale(times_s: list[float]) -> Sequence[float]:
-    high_s = sorted(times_s)[int(_COVERED * len(times_s))] if times_s else 0
+def _scale(seconds: Floats) -> Sequence[float]:
+    high_s = np.quantile(read, _COVERED) if len(read := seconds[seconds > 0]) else 0
     return next((scale for scale in _SCALES if high_s <= 1.5 * 60 * scale[-1]), _SCALES[-1])

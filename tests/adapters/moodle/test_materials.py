@@ -35,6 +35,19 @@ def test_the_recorded_course(moodle, look):
     assert [read_deck(deck.path).warning for deck in listing.decks] == [None] * 4
 
 
+def test_only_a_course_in_weeks_gives_its_decks_the_week_of_their_section(moodle, look):
+    general, first, *_, last = moodle.sections
+    general["modules"], first["modules"], last["modules"] = (
+        [moodle.module(5)],
+        [moodle.module(1)],
+        [moodle.module(4)],
+    )
+    moodle.course["format"] = "topics"
+    assert {deck.week for deck in look().decks} == {None}
+    moodle.course["format"] = "weeks"
+    assert [deck.week for deck in look().decks] == [None, 1, last["section"], last["section"]]
+
+
 def test_courses_by_id_by_category_or_all(connect):
     assert [course.number for course in connect(courses=()).courses()] == [2]
     assert [course.number for course in connect(courses=(2,), categories=(1,)).courses()] == [2, 3]

@@ -56,6 +56,6 @@ class Tab:
         return self.browser.post(self.home + path, data=self.form | fields, headers=headers)
 
     def students(self):
-        page = self.get()
+        page = self.get("heat")
         assert page.status_code == 200, page.text
         return set(re.findall(r'students/\d+">([^<]+)', page.text))

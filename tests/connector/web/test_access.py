@@ -8,7 +8,8 @@ from tests.connector.site import lector
 from tests.connector.web.visiting import ADDRESS, Tool
 from tests.services.platform import CLAIM, new_key
 
-TEACHER_PAGES = ["", "contact", "skipped", "slides", "prerequisites", "topics", "downloads/topic-times.csv"]
+TEACHER_PAGES = ["", "heat", "contact", "skipped", "slides", "prerequisites", "topics"]
+TEACHER_PAGES += ["heat.csv", "downloads/topic-times.csv"]
 
 
 def test_the_launch_decides_course_and_role(tool):
@@ -55,7 +56,7 @@ def test_a_session_is_good_for_its_own_course_and_role_alone(sqlite_tool):
     tool = sqlite_tool
     tool.read(alice=[60], bob=[90])
     teacher = tool.launched("9,Instructor,2")
-    classmate = re.search(r"students/\d+", teacher.get("").text)[0]
+    classmate = re.search(r"students/\d+", teacher.get("heat").text)[0]
     for hint in ("9,Instructor,3", "alice,Learner,2"):
         cookie = {"Cookie": f"lector={tool.launched(hint).cookies['lector']}"}
         for page in (*TEACHER_PAGES, classmate):

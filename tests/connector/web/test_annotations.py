@@ -58,7 +58,7 @@ def own_list(tab):
     return re.search(r'(?s)id="annotations">(.*?)</section>', tab.get().text)[1]
 
 
-def stuck(teacher, query=""):
+def stuck(teacher, query="?deck=1"):
     found = re.findall(r"Slide (\d+): (\d+) stuck", teacher.get(f"slides{query}").text)
     return {int(page): int(count) for page, count in found}
 
@@ -159,7 +159,7 @@ def test_a_note_reaches_nobody_but_its_author(tool):
         assert put(ann, "note", note=SECRET * 1000) == 400
     assert put(bob, "note", 1, note, note="bob's", was=SECRET) == send(bob, "DELETE", note).status_code == 204
     assert own_list(ann).count(html.escape(SECRET)) == 3 and SECRET not in ann.get().text
-    paths = re.findall(r"students/\d+", tina.get().text)
+    paths = re.findall(r"students/\d+", tina.get("heat").text)
     assert paths
     pages = [tina.get(path) for path in (*paths, "slides", *(f"downloads/{name}.csv" for name in TABLES))]
     assert {page.status_code for page in pages} == {200}

@@ -84,8 +84,10 @@ def test_three_slides_read_in_an_iframe_reach_the_teacher_and_the_lrs(
 
         teacher = context.new_page()
         teacher.goto(f"{platform.url}/window?hint=9,Instructor,2")
+        teacher.get_by_role("link", name="Each student").click()
         expect(teacher.get_by_role("link", name="4711")).to_be_visible()
-        teacher.get_by_role("link", name="Slide times").click()
+        teacher.get_by_role("link", name="Slides", exact=True).click()
+        teacher.locator("#strips").get_by_role("link", name="graphs.pdf").click()
         for card, number in enumerate((1, 2, 3)):
             expect(teacher.locator(".time").nth(card)).to_have_text(f"{round(seconds[number])} s")
 

@@ -50,7 +50,7 @@ def test_no_page_shows_the_file_name_and_a_shared_title_gets_its_section(tool):
     for visitor, name in (*((teacher, n) for n in ("skipped", "slides", "topics", "decks/1")), (student, "")):
         text = tree(visitor.get(name)).text_content()
         assert ("Week 9 / Slides" in text, "a.md" in text) == (True, False), name
-    options = tree(teacher.get("slides")).xpath("//select[@name='deck']//option/text()")
+    options = tree(teacher.get("slides?deck=1")).xpath("//select[@name='deck']//option/text()")[1:]
     assert options == ["Week 9 / Slides", "<b>Agents</b>", "Week 10 / Slides", "d.md"]
 
 

@@ -9,6 +9,7 @@ from lector.connector.analytics.tables import TABLES
 from lector.connector.config.clock import system_clock
 from lector.connector.store.queries.course_health import Readership, readerships
 from lector.connector.store.queries.courses import find_course
+from lector.connector.web.teacher import downloads
 from lector.scoring.reading.events import DAY
 from tests.connector.site import sitting
 from tests.connector.web.people import enrol, heading, launch
@@ -43,18 +44,20 @@ def teacher_routes(routes):
 def addresses(path, numbers):
     """Fill in a route's parameters in every way, and add filters."""
     if not (found := re.search(r"\{(\w+).*?\}", path)):
-        return [path, f"{path}?week=1&group=2"]
+        more = {"heat": ["deck=1", "unit=1", "q=r"], "slides": ["deck=1"]}.get(path, [])
+        return [path, *(f"{path}?{query}" for query in ("week=1&group=2", *more))]
     values = TABLES if found[1] == "table" else numbers if path.startswith("students") else [1]
     return [one for value in values for one in addresses(path.replace(found[0], str(value), 1), numbers)]
 
 
-def test_no_teacher_route_shows_or_depends_on_another_groups_student(sqlite_tool):
+def test_no_teacher_route_shows_or_depends_on_another_groups_student(sqlite_tool, monkeypatch):
     tool = sqlite_tool
     tina, tom = opened(tool), as_tom(tool)
-    numbers = dict(re.findall(r'students/(\d+)">([^<]+)', tina.get().text))
+    numbers = dict(re.findall(r'students/(\d+)">([^<]+)', tina.get("heat").text))
     routes = set(teacher_routes(tool.app._app.routes))
     assert routes >= {("GET", ""), ("GET", "downloads/{table}.csv"), ("POST", "topics"), ("GET", "decks")}
     pages = sorted(one for method, path in routes if method == "GET" for one in addresses(path, numbers))
+    monkeypatch.setattr(downloads, "_PER_MINUTE", 1000)
     now_us = system_clock()
     tool.site.store.clock = lambda: now_us
 

@@ -12,7 +12,8 @@ from lector.connector.service.tasks import RestateTask
 from lector.connector.store.schema.courses import decks
 from lector.connector.web.i18n import catalogue
 
-PAGES = ["", "contact", "skipped", "slides", "prerequisites", "topics", "decks", "downloads"]
+PAGES = ["", "heat", "contact", "skipped", "slides", "prerequisites", "topics", "decks", "downloads"]
+TOPICS = ["Recursion", "Closures", "Monads"]
 CLASS = {f"s{n}": [60 * n, 120] for n in range(1, 6)}
 
 
@@ -34,14 +35,15 @@ def choose(tool, teacher, action, *phrases):
     tool.site.derive()
 
 
-def test_the_heat_map_shows_minutes_for_each_student_and_topic(tool):
+def test_the_old_address_of_the_heat_map_shows_minutes_for_each_student_and_topic(tool):
     tool.read(**CLASS)
     teacher = tool.launched("9,Instructor,2")
     header, *rows = table(teacher.get("?order=slides&sort=most"))
-    assert header == ["Student", "All slides", "Recursion", "Closures", "Monads"]
+    assert header == ["Student", "Whole course", *(f"{one} a.md p. {n}" for n, one in enumerate(TOPICS, 1))]
     assert rows[:2] == [["Class median", "5.0", "3.0", "2.0", "0"], ["s5", "7.0", "5.0", "2.0", "0"]]
     assert [row[0] for row in table(teacher.get("skipped"))[1:]] == ["Monads"]
-    assert tree(teacher.get("slides")).xpath("//strong[@class='time']/text()") == ["3 min", "2 min", "–"]
+    times = tree(teacher.get("slides?deck=1")).xpath("//strong[@class='time']/text()")
+    assert times == ["3 min", "2 min", "–"]
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
@@ -110,8 +112,16 @@ def test_markup_and_formulas_stay_text(sqlite_tool):
     for phrase in odd:
         choose(tool, teacher, "rename", phrase)
     tool.read(**{"<script>": [60, 60], "=2+2": [60, 60]})
-    assert set(odd) <= set(table(teacher.get(""))[0])
-    for name in PAGES:
+    student = re.search(r"students/\d+", teacher.get("heat").text)[0]
+    assert set(odd) <= set(tree(teacher.get("heat?level=topics")).xpath("//*[@class='label']/text()"))
+    for name in (
+        *PAGES,
+        "heat?level=topics",
+        "heat?q=<script>",
+        "heat?deck=1",
+        "slides?deck=1",
+        student,
+    ):
         assert tree(teacher.get(name)).xpath("//script[not(@src='/static/signed-in.js')]") == []
     for name in ("heat-map", "topic-times", "matrix"):
         text = teacher.get(f"downloads/{name}.csv").content.decode("utf-8-sig")

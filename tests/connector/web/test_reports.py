@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.access.signing_keys import revoke_everything
-from lector.connector.analytics import class_median
+from lector.connector.analytics import figure_cache
 from lector.connector.config.clock import system_clock
 from lector.connector.store.schema.events import learners
 from lector.scoring.reading.events import DAY, SECOND
@@ -153,7 +153,7 @@ def test_only_reading_within_a_ticket_s_life_is_accepted_later(sqlite_tool):
 
 def test_advice_shows_new_reading_although_the_class_is_cached(sqlite_tool, monkeypatch):
     tool = sqlite_tool
-    monkeypatch.setattr(class_median, "_LARGE_CLASS", 1)
+    monkeypatch.setattr(figure_cache, "_LARGE_CLASS", 1)
     tool.read(**{f"s{number}": [600, 600, 600] for number in range(12)})
     alice = tool.launched("alice,Learner,2")
 

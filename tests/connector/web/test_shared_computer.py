@@ -24,8 +24,8 @@ def launched(page, platform, hint, way="window"):
 def test_nothing_of_the_last_person_stays_in_the_history_or_in_another_tab(profile, platform):
     page, other_tab = profile.new_page(), profile.new_page()
     launched(other_tab, platform, TINA)
-    launched(page, platform, TINA).get_by_role("link", name="Downloads").click()
-    expect(page.locator("h1")).to_have_text("Downloads")
+    launched(page, platform, TINA).get_by_role("link", name="Students", exact=True).click()
+    expect(page.locator("h1")).to_have_text("Who is behind?")
     launched(page, platform, ALICE)
     page.go_back()
     expect(page.locator("h1")).to_have_text("Somebody else has signed in in this browser")

@@ -1,0 +1,26 @@
+"""Loads many rows of whole numbers as arrays, without making a Python object of each row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Table, Text, bindparam, cast, func, select
+
+from lector.connector.store.database import is_postgres
+from lector.scoring.arrays import Ints
+
+
+def columns_by_day(
+    db: Connection, table: Table, where: ColumnElement[bool], *columns: ColumnElement[int]
+) -> Iterator[tuple[int, list[Ints]]]:
+    """Yield each day of a table that has rows which meet `where`, with their columns. None may be NULL.
+
+    The table's key must start with the course and the day, and `where` must name the course.
+    """
+    texts = (cast(column, Text) if is_postgres(db) else column for column in columns)
+    on_day = select(*(func.aggregate_strings(text, ",") for text in texts))
+    on_day = on_day.where(table.c.day == bindparam("day"), where)
+    later = select(table.c.day).where(table.c.day > bindparam("day"), where).order_by(table.c.day).limit(1)
+    day = -(2**31)
+    while (found := db.scalar(later, {"day": day})) is not None:
+        day = found
+        yield day, [np.fromstring(text, np.int64, sep=",") for text in db.execute(on_day, {"day": day}).one()]
