@@ -9,7 +9,6 @@ from sqlalchemy import update
 
 from lector.connector.analytics import class_times, figure_cache
 from lector.connector.config.clock import system_clock
-from lector.connector.pipeline.topic_choices import edit_choices
 from lector.connector.store.schema.courses import decks
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import DAY, SECOND
@@ -71,7 +70,7 @@ def test_a_topic_hidden_from_now_on_leaves_the_heat_map_and_its_downloads(sqlite
     sqlite_tool.read(s1=[90, 30, 60])
     pages = ("heat?level=topics", "heat.csv?level=topics", "downloads/heat-map.csv")
     assert all("Closures" in tina.get(page).text for page in pages)
-    edit_choices(sqlite_tool.site.store, 1, "hide", ["Closures"], restate_past=False)
+    tina.post("topics", action="hide", phrase="Closures")
     sqlite_tool.site.refresh(live=True)
     assert "Closures" in {key[1] for key in sqlite_tool.site.topic_times()}
     assert not any("Closures" in tina.get(page).text for page in pages)
