@@ -50,6 +50,11 @@ class Matrix:
             for page, weights in enumerate(pages, 1):
                 yield from ((deck.name, page, self.topics[topic].phrase, weight) for topic, weight in weights)
 
+    def unit_rows(self, decks: Sequence[Deck]) -> Iterator[tuple[str, int, int, str]]:
+        """Yield (deck name, first page, last page, name) for each unit."""
+        for deck, units in zip(decks, self.units, strict=True):
+            yield from ((deck.name, unit.first_page, unit.last_page, unit.name) for unit in units)
+
     def topics_of(self, deck: int, unit: Unit) -> list[tuple[int, float]]:
         """Return the topics of a unit's slides, heaviest first, each with its weights summed over them."""
         return heaviest_topics(self.weights[deck][unit.first_page - 1 : unit.last_page])

@@ -49,11 +49,11 @@ def compute_matrix(
     corpus = read_corpus(
         decks, options, choices=choices, language=language, fixed=fixed, cache=cache, progress=progress
     )
-    units = find_units(decks, choices)
-    if not corpus.terms:
-        return Matrix((), tuple(((),) * len(deck.slides) for deck in decks), units)
-    scores = METHODS[options.method].score(corpus, options, encoder)
-    return replace(to_matrix(corpus, scores, options.topics_per_slide), units=units)
+    matrix, vectors = Matrix((), tuple(((),) * len(deck.slides) for deck in decks)), None
+    if corpus.terms:
+        scores = METHODS[options.method].score(corpus, options, encoder)
+        matrix, vectors = to_matrix(corpus, scores, options.topics_per_slide), scores.vectors
+    return replace(matrix, units=find_units(decks, matrix, vectors, choices))
 
 
 def read_corpus(

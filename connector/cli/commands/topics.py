@@ -1,4 +1,4 @@
-"""`lector topics`, `matrix` and `explain`: show what the model finds in a course folder."""
+"""`lector outline`, `topics`, `matrix` and `explain`: show what the model finds in a course folder."""
 
 import json
 from collections.abc import Sequence
@@ -10,6 +10,18 @@ from lector.connector.cli import options
 from lector.scoring.errors import UsageError
 
 app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.TOPICS)
+def outline(folder: options.Folder, method: options.Method = None, config: options.Config = None) -> None:
+    """List each deck's units: its table of contents."""
+    from lector.connector.cli.output import write_rows
+    from lector.connector.cli.wiring import course_folders
+
+    with course_folders(config, method) as folders:
+        course, decks = folders.read(folder)
+        found = folders.matrix(course, decks)
+    write_rows(("material", "first_page", "last_page", "unit"), found.unit_rows(decks))
 
 
 @app.command(rich_help_panel=options.TOPICS)
