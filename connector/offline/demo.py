@@ -1,6 +1,7 @@
 """The whole flow on the bundled sample course, read by a simulated class."""
 
 import shutil
+import tomllib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -8,12 +9,19 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from random import Random
 
+import msgspec
 from pydantic import SecretStr
 
 from lector.adapters.documents.sandbox import read_decks
 from lector.adapters.materials.settings import MaterialSettings
 from lector.connector.config.settings import LearnerSettings, Settings
-from lector.connector.offline.simulation import material_id, past_span, write_reading
+from lector.connector.offline.simulation import (
+    material_id,
+    past_span,
+    quiz_statements,
+    write_grades,
+    write_reading,
+)
 from lector.connector.pipeline import batch_jobs
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest.files import SourceWithExtras
@@ -27,14 +35,14 @@ from lector.connector.store.queries.times import topic_time_rows
 from lector.scoring.calendar import from_us
 from lector.scoring.errors import UsageError
 from lector.scoring.reading.events import DAY
+from lector.scoring.simulation.quizzes import SimulatedQuiz
 from lector.scoring.simulation.semester import simulate
+from lector.scoring.simulation.students import grades_of
 
 _MARK = ".lector-demo"
 _DAYS = 28
 _ACTIVE, _ENROLLED = 22, 24
 _SEED = 7
-# A simulated grade follows how long the learner lingers on the third deck.
-_GRADES = {0.05: "F", 0.6: "C", 1: "B", 1.6: "A"}
 _HOME_PAGE = "https://lms.example.org"
 
 
@@ -51,6 +59,10 @@ class Demo:
     @property
     def reading(self) -> Path:
         return self.folder / "simulated-reading.jsonl"
+
+    @property
+    def answers(self) -> Path:
+        return self.folder / "simulated-quizzes.jsonl"
 
     @property
     def roster(self) -> Path:
@@ -99,7 +111,9 @@ class Demo:
             with runner.store.read() as db:
                 course = find_course(db, None)
             restate(runner.store, course.number)
-        batch_jobs.process(runner, source, [self.reading], self.statements)
+        batch_jobs.process(
+            runner, source, [*filter(Path.exists, (self.reading, self.answers))], self.statements
+        )
 
     def settings(self, site: Settings) -> Settings:
         """Return the demo's settings. It takes only the site's model, so that it can touch nothing real."""
@@ -113,29 +127,34 @@ class Demo:
         )
 
     def _simulate(self, settings: Settings, now_us: int) -> None:
-        """Write the class and its reading. Each learner lingers on some decks, and two never read."""
+        """Write the class, its reading and its answers. Each lingers on some decks, and two never read."""
         listing = folder_source(self.course, settings).listing()
         course, decks = listing.course, read_decks([file.path for file in listing.decks])
         names = [f"s{number:02}" for number in range(1, _ENROLLED + 1)]
         rows = (f"{name},student,Group {'AB'[place % 2]}\n" for place, name in enumerate(names))
         self.roster.write_text("userid,role,group\n" + "".join(rows), encoding="utf-8")
-        learners = {name: f"account {_HOME_PAGE} {name}" for name in names[:_ACTIVE]}
-        grades = {name: _GRADES[_interest(key, material_id(decks[2].name))] for name, key in learners.items()}
-        rows = (f"{name},{grades.get(name, 'F')}\n" for name in names)
-        self.grades.write_text("userid,grade\n" + "".join(rows), encoding="utf-8")
+        learners = [f"account {_HOME_PAGE} {name}" for name in names]
+        write_grades(dict.fromkeys(learners, "F") | grades_of(learners[:_ACTIVE], _SEED), self.grades)
         start_us, end_us = past_span(course.calendar, None, _DAYS, now_us)
         reading = simulate(
             [(material_id(deck.name), len(deck.slides)) for deck in decks],
-            learners=list(learners.values()),
+            learners=learners[:_ACTIVE],
             seed=_SEED,
             start_us=start_us,
             days=(end_us - start_us) / DAY,
             calendar=course.calendar,
             course=course.id,
-            sessions_per_day=0.6,
             interest=lambda learner, deck, _: _interest(learner, deck),
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
+        self.answers.write_bytes(b"".join(line + b"\n" for _, line in quiz_statements(reading, _quizzes())))
+
+
+def _quizzes() -> dict[str, SimulatedQuiz]:
+    listed = tomllib.loads((files("lector.connector") / "sample/quizzes.toml").read_text(encoding="utf-8"))
+    return msgspec.convert(
+        {deck: (quiz["name"], quiz["questions"]) for deck, quiz in listed.items()}, dict[str, SimulatedQuiz]
+    )
 
 
 def _interest(learner: str, deck: str) -> float:

@@ -2,9 +2,10 @@
 
 import csv
 import gzip
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
@@ -14,10 +15,12 @@ from lector.adapters.csv.cells import cell
 from lector.adapters.materials.base import ListedCourse
 from lector.adapters.xapi.agents import display
 from lector.adapters.xapi.simulated import encode
+from lector.adapters.xapi.simulated_quiz import encode_attempt
 from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.errors import UsageError
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY, SECOND, Event
+from lector.scoring.simulation.quizzes import SimulatedQuiz, attempts
 from lector.scoring.simulation.semester import Simulation, simulate
 from lector.scoring.simulation.session import Behaviour, Pace
 from lector.scoring.slides import Deck
@@ -91,17 +94,38 @@ class EventsWithProgress:
             yield event
 
 
-def write_reading(events: Iterable[Event], path: Path, dialect: str, time_zone: str) -> None:
+def quiz_statements(
+    reading: Simulation, quizzes: Mapping[str, SimulatedQuiz]
+) -> Iterator[tuple[bytes, bytes]]:
+    """Yield (learner, statement) for the attempts at these quizzes, which are given by the deck's name."""
+    course = reading.decks[0].material.course
+    for attempt in attempts(reading, {material_id(name): quiz for name, quiz in quizzes.items()}):
+        yield from ((attempt.learner.encode(), statement) for statement in encode_attempt(attempt, course))
+
+
+def write_reading(
+    events: Iterable[Event],
+    path: Path,
+    dialect: str,
+    time_zone: str,
+    more: Iterable[tuple[bytes, bytes]] = (),
+) -> None:
+    """Write the events and then, unless the file is a table, the statements in `more`."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "wt", encoding="utf-8", newline="") as file:
         if dialect == "bookroll-csv":
             write_log(events, file, time_zone)
         else:
-            file.writelines(f"{encode(event, dialect).decode()}\n" for event in events)
+            file.writelines(f"{line.decode()}\n" for _, line in chain(keyed(events, dialect), more))
 
 
 def keyed(events: Iterable[Event], dialect: str) -> Iterator[tuple[bytes, bytes]]:
     return ((event.learner.encode(), encode(event, dialect)) for event in events)
+
+
+def write_grades(grades: Mapping[str, str], path: Path) -> None:
+    rows = (f"{display(learner)},{grade}\n" for learner, grade in grades.items())
+    path.write_text("userid,grade\n" + "".join(rows), encoding="utf-8")
 
 
 def write_truth(reading: Simulation, course: ListedCourse, path: Path, progress: Progress) -> None:

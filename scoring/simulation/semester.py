@@ -23,10 +23,12 @@ from lector.scoring.simulation.session import (
     SimulatedDeck,
     TrueView,
 )
+from lector.scoring.simulation.students import traits_of
 
 HOME_PAGE = "https://lms.example.org"
-_REST_US = 30 * 60 * SECOND
+REST_US = 30 * 60 * SECOND
 _ATTENDANCE = 0.85
+_MOST_TURNS = 72
 
 
 class TrueKey(NamedTuple):
@@ -56,34 +58,34 @@ class Simulation:
         return heapq.merge(*map(self.events_of, self.learners), key=attrgetter("time_us"))
 
     def events_of(self, learner: str) -> Iterator[Event]:
-        return (event for session in self._sessions(learner) for event in session.events)
+        return (event for session in self.sessions(learner) for event in session.events)
 
     def true_times(self) -> Iterator[tuple[TrueKey, int]]:
         """Yield the microseconds really spent, one learner after another."""
         for learner in self.learners:
-            views = (view for session in self._sessions(learner) for view in session.views)
+            views = (view for session in self.sessions(learner) for view in session.views)
             yield from sorted(sum_views(learner, views, self.calendar).items())
 
-    def _sessions(self, learner: str) -> Iterator[ReadingSession]:
+    def sessions(self, learner: str) -> Iterator[ReadingSession]:
         # Runs that differ in decks or dates must not share statement ids.
         random = Random(f"{self.seed} {learner} {self.start_us} {self.decks[0].material}")
         dwell_seconds = MEDIAN_DWELL_SECONDS[self.pace] * random.lognormvariate(0, 0.3)
-        free_us = self.start_us
-        for start_us, deck in sorted(self._plans(random), key=lambda plan: plan[0]):
+        free_us, plans = self.start_us, self._plans(random, traits_of(learner, self.seed).diligence)
+        for start_us, deck in sorted(plans, key=lambda plan: plan[0]):
             start_us = -(-max(start_us, free_us) // SECOND) * SECOND
             session = ReadingSession(learner, random, self.behaviour, dwell_seconds, self.interest, start_us)
             others = [other for other in self.decks if other != deck]
-            session.read(deck, others, turns=random.randint(2, min(deck.pages, 60) + 2))
+            session.read(deck, others, turns=random.randint(2, min(3 * deck.pages, _MOST_TURNS)))
             if session.now_us < (self.end_us if self.behaviour.midnight else self._day_end_us(start_us)):
-                free_us = session.now_us + _REST_US
+                free_us = session.now_us + REST_US
                 yield session
 
-    def _plans(self, random: Random) -> Iterator[tuple[int, SimulatedDeck]]:
+    def _plans(self, random: Random, diligence: float) -> Iterator[tuple[int, SimulatedDeck]]:
         for number, (start_us, _) in enumerate(self.calendar.lectures):
-            if self.start_us <= start_us < self.end_us and random.random() < _ATTENDANCE:
+            if self.start_us <= start_us < self.end_us and random.random() < _ATTENDANCE ** (1 / diligence):
                 yield start_us + random.randint(-300, 600) * SECOND, self.decks[number % len(self.decks)]
         span_us = self.end_us - self.start_us
-        for _ in range(max(1, round(self.sessions_per_day * span_us / DAY * random.uniform(0.5, 1.5)))):
+        for _ in range(max(1, round(self.sessions_per_day * span_us / DAY * diligence))):
             start_us = self.start_us + random.randrange(span_us)
             current = self.decks[(start_us - self.start_us) * len(self.decks) // span_us]
             if self.behaviour.midnight and random.random() < 0.1:
@@ -104,7 +106,7 @@ def simulate(
     calendar: Calendar = Calendar(),
     course: str = "",
     pace: Pace = "lecture",
-    sessions_per_day: float = 1,
+    sessions_per_day: float = 0.6,
     behaviour: Behaviour = Behaviour(),
     interest: Interest | None = None,
 ) -> Simulation:

@@ -21,6 +21,8 @@ class Behaviour:
 
     back_tracking: bool = True
     jumps: bool = True
+    skims: bool = True
+    """Now and then, flick through several pages at a second or two each."""
     markers: bool = True
     idle_breaks: bool = True
     """Walk away for 25 to 60 minutes on reaching a page, then turn one back and read on."""
@@ -35,6 +37,9 @@ class Behaviour:
 
 _DWELL_SPREAD = 0.8
 _LONGEST_DWELL_SECONDS = 900
+# These three make the counts of real BookRoll classes, in the LBLS160 data set.
+_LEFT_OPEN = 0.395
+_TURNS_BACK, _TURNS_BACK_AGAIN = 0.2, 0.55
 
 
 class SimulatedDeck(NamedTuple):
@@ -61,19 +66,24 @@ class ReadingSession:
     now_us: int
     events: list[Event] = field(default_factory=list)
     views: list[TrueView] = field(default_factory=list)
+    _pages_to_skim: int = 0
+    _turned_back: bool = False
 
     def read(
         self, deck: SimulatedDeck, others: list[SimulatedDeck], turns: int, *, may_stay_open: bool = True
     ) -> None:
         page = 1 if self.random.random() < 0.6 else self.random.randint(1, deck.pages)
         self._log(OPEN, deck, None, page)
-        for _ in range(turns):
+        stays_open = may_stay_open and self._chance(self.behaviour.unclosed, _LEFT_OPEN)
+        for turn in range(turns):
+            if stays_open and turn and page == deck.pages:
+                return
             self._view(deck, page)
             if (shown := self._next_page(deck, page)) is None:
                 break
             self._log(MOVE, deck, page, shown)
             # After a jump, BookRoll would not report on which page a second deck was opened.
-            if abs(shown - page) == 1 and others and self._chance(self.behaviour.two_decks, 0.02):
+            if abs(shown - page) == 1 and others and self._chance(self.behaviour.two_decks, 0.01):
                 self._view(deck, shown)
                 self.read(self.random.choice(others), [], self.random.randint(0, 3), may_stay_open=False)
             elif self._chance(self.behaviour.idle_breaks, 0.01):
@@ -84,19 +94,27 @@ class ReadingSession:
                 shown = back
             page = shown
         else:
-            if may_stay_open and self._chance(self.behaviour.unclosed, 0.2):
+            if stays_open:
                 return
             self._view(deck, page)
         self._log(CLOSE, deck, page, None)
 
     def _next_page(self, deck: SimulatedDeck, page: int) -> int | None:
-        if deck.pages > 1 and self._chance(self.behaviour.jumps, 0.05):
+        if deck.pages > 1 and self._chance(self.behaviour.jumps, 0.03):
             return (page + self.random.randrange(deck.pages - 1)) % deck.pages + 1
-        if page > 1 and self._chance(self.behaviour.back_tracking, 0.15):
+        likelihood = _TURNS_BACK_AGAIN if self._turned_back else _TURNS_BACK
+        self._turned_back = page > 1 and self._chance(self.behaviour.back_tracking, likelihood)
+        if self._turned_back:
             return page - 1
         return page + 1 if page < deck.pages else None
 
     def _view(self, deck: SimulatedDeck, page: int) -> None:
+        if not self._pages_to_skim and self._chance(self.behaviour.skims, 0.1):
+            self._pages_to_skim = self.random.randint(2, 8)
+        if self._pages_to_skim:
+            self._pages_to_skim -= 1
+            self._stay(deck, page, self.random.uniform(1, 2.5))
+            return
         self._dwell(deck, page)
         if self._chance(self.behaviour.markers, 0.06):
             self._log(STAY, deck, page, page)
@@ -106,7 +124,9 @@ class ReadingSession:
         seconds = self.random.lognormvariate(math.log(self.median_dwell_seconds), _DWELL_SPREAD)
         if self.interest:
             seconds *= self.interest(self.learner, deck.material.id, page)
-        seconds = min(max(seconds, 1), _LONGEST_DWELL_SECONDS)
+        self._stay(deck, page, min(max(seconds, 1), _LONGEST_DWELL_SECONDS))
+
+    def _stay(self, deck: SimulatedDeck, page: int, seconds: float) -> None:
         # Milliseconds are all that most LRSs keep.
         dwell_us = round(seconds * 1000) * 1000 if self.behaviour.fractions else round(seconds) * SECOND
         self.views.append(TrueView(deck.material.id, page, self.now_us, self.now_us + dwell_us))

@@ -1,6 +1,7 @@
 """`lector simulate`: seeded reading of a course folder, with the true times beside it."""
 
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -37,6 +38,10 @@ def simulate(
         typer.Option(help="The reader to imitate; by default ebook, or CSV for a .csv file."),
     ] = None,
     config: options.Config = None,
+    quizzes: Annotated[
+        bool, typer.Option("--quizzes", help="Add the answers to a quiz on each deck.")
+    ] = False,
+    grades: Annotated[Path | None, typer.Option(dir_okay=False, help="Write final grades here.")] = None,
 ) -> None:
     """Simulate reading of a course folder, and write the true times beside it."""
     from lector.adapters.event_files import is_table
@@ -44,6 +49,8 @@ def simulate(
     from lector.connector.cli.wiring import course_folders
     from lector.connector.config.clock import system_clock
     from lector.connector.offline import simulation
+    from lector.scoring.simulation.quizzes import quiz_on
+    from lector.scoring.simulation.students import grades_of
 
     if (out is None) == (not topic):
         raise UsageError("Give either --out FILE or --topic NAME.")
@@ -52,8 +59,11 @@ def simulate(
     if (dialect == "bookroll-csv") != to_table:
         raise UsageError("--dialect bookroll-csv, and no other, goes with an --out that ends in .csv.")
     truth = truth or _beside(out or Path(f"{topic}.jsonl"))
-    if out and truth.resolve() == out.resolve():
-        raise UsageError("--truth and --out name the same file.")
+    files = [path.resolve() for path in (out, truth, grades) if path]
+    if len(set(files)) < len(files):
+        raise UsageError("Two of --out, --truth and --grades name the same file.")
+    if quizzes and to_table:
+        raise UsageError("--quizzes needs statements, which a CSV file cannot hold.")
     with course_folders(config) as folders:
         course, decks = folders.read(folder)
         span = simulation.past_span(course.calendar, start.date() if start else None, days, system_clock())
@@ -62,12 +72,16 @@ def simulate(
         )
         simulation.write_truth(reading, course, truth, folders.progress)
         events = simulation.EventsWithProgress(reading, folders.progress)
+        asked = {deck.name: quiz_on(deck) for deck in decks}
+        answers = simulation.quiz_statements(reading, asked) if quizzes else iter(())
+        if grades:
+            simulation.write_grades(grades_of(reading.learners, seed), grades)
         if out:
-            simulation.write_reading(events, out, dialect, course.calendar.time_zone)
+            simulation.write_reading(events, out, dialect, course.calendar.time_zone, answers)
         elif topic:
             from lector.adapters.kafka.producer import produce
 
-            produce(folders.settings.kafka, topic, simulation.keyed(events, dialect))
+            produce(folders.settings.kafka, topic, chain(simulation.keyed(events, dialect), answers))
     notify(f"Wrote {events.count:,} simulated events to {out or topic}, and the true times to {truth}.")
 
 

@@ -40,7 +40,12 @@ def course(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "how",
-    [["a.jsonl"], ["a.csv"], ["a.jsonl.gz", "--dialect", "bookroll"], ["a.json", "--dialect", "h5p"]],
+    [
+        ["a.jsonl"],
+        ["a.csv"],
+        ["a.jsonl.gz", "--dialect", "bookroll"],
+        ["a.json", "--dialect", "h5p", "--quizzes"],
+    ],
     ids=" ".join,
 )
 def test_processing_finds_the_true_times(course, how):
@@ -72,6 +77,8 @@ def test_recorded_statements_are_rejected_for_nothing_but_a_missing_time(course,
         ["--out", "a", "--topic", "t"],
         ["--out", "a.csv", "--dialect", "h5p"],
         ["--out", "a", "--truth", "a"],
+        ["--out", "a", "--grades", "a"],
+        ["--out", "a.csv", "--quizzes"],
         ["--out", "a", "--start", "2999-01-01"],
     ],
 )
