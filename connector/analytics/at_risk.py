@@ -1,4 +1,4 @@
-"""Finds the at-risk students of a course, and the reasons."""
+"""Ranks the students of a course by their risk, with the reasons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import Connection, select
 
+from lector.connector.analytics.class_history import ClassHistory
 from lector.connector.analytics.data_quality import data_quality, unmatched_seconds
-from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
+from lector.connector.analytics.reading_arrays import Semester, semester_of
 from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
 from lector.connector.analytics.roster import Student, students_of
 from lector.connector.config.settings import Settings
@@ -20,32 +21,36 @@ from lector.connector.store.schema.analytics import risk_scores
 from lector.scoring.arrays import Bools
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import DAY
+from lector.scoring.reading.matching import EARLY_DAYS
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.reasons import Doubt, Reason
-from lector.scoring.risk.scores import RiskStatus, Score, score_class, with_files
+from lector.scoring.risk.scores import RiskStatus, Score, naming_files, with_files
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 _MOST_UNMATCHED = 0.1
 _STATUS_ORDER = {"contact": 0, "unknown": 1, "ok": 2}
-_FLAG_ORDER = {"never_read": 0, "idle": 1, "little": 2}
 
 
 @dataclass(frozen=True, slots=True)
 class StudentRisk:
-    """One student's score. `since` is when the service first gave this status, if it has done so."""
+    """One student's score. `since` is when the service first gave this status, if it has done so.
+
+    `rank` is the place in the class, from 1 for the most urgent. It is None only where nobody can be judged.
+    """
 
     student: Student
     status: RiskStatus
     probability: float | None
     reasons: tuple[Reason, ...]
     since: datetime | None = None
+    rank: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class CourseRisk:
     """Holds every student's score, the most urgent first. With a `doubt`, all are unknown for that reason.
 
-    `week` and `data_until` are None before any reading. Without `model`, the course has no history.
+    `week` and `data_until` are None before any data. Without `model`, the default model has ranked.
     """
 
     week: int | None
@@ -64,7 +69,7 @@ def assess(
     model: RiskModel | None = None,
     week: int | None = None,
 ) -> CourseRisk:
-    """Score a class now, or as it was at the end of `week`. The default model is the one that fits best."""
+    """Score a class now, or as it was at the end of `week`. `model` replaces the one that fits best."""
     everyone = students_of(db, course.number) if students is None else students
     if (semester := semester_of(db, course)) is None:
         return _without_reading(db, course, everyone, None, None, now_us(db))
@@ -74,33 +79,37 @@ def assess(
     asked, week = week, max(semester.week_of(day), 1)
     if covered.doubt:
         return _all_unknown(everyone, asked or week, until, covered.doubt)
-    reading = ClassReading(db, course.number, everyone)
-    snapshot = reading.snapshot(day)
+    history = ClassHistory(db, course, everyone)
+    snapshot = history.snapshot(day, covered.wanted_us)
     unmatched = _unmatched(db, course, semester, day, covered.wanted_us, everyone, snapshot)
-    read = snapshot.totals > 0
-    if not read.any() and not unmatched.any():
+    # Opening a file is activity like any other, but only where the class's activity is known.
+    beyond_reading = snapshot.beyond_reading
+    seen = snapshot.came if beyond_reading else snapshot.totals > 0
+    if not seen.any() and not unmatched.any():
         return _without_reading(db, course, everyone, week, until, covered.wanted_us)
-    if not read.any() or unmatched.mean() > 0.5:
+    if not seen.any() or unmatched.mean() > 0.5:
         return _all_unknown(everyone, week, until, "unmatched")
     opened = _opened(db, course, everyone, covered.wanted_us)
-    only_outside = np.array([one.files > 0 for one in opened]) & ~read
-    strangers = _under_other_ids(everyone, read | only_outside) & ~unmatched
+    only_outside = np.array([one.files > 0 for one in opened]) & ~seen
+    strangers = _under_other_ids(everyone, seen | only_outside) & ~unmatched
     judged = ~unmatched & ~strangers & ~only_outside
     known = snapshot.only(judged)
     model = model or fitting_model(db, course, known.keys, settings.risk.models)
     # A week that has barely begun is judged by the model of the week before.
-    use, prediction = apply_model(model, known, max(semester.week_of(day - 3), 1)) if model else (None, None)
-    scores = iter(score_class(known, prediction, settings.risk.contact_from))
+    use, scored = apply_model(model, known, max(semester.week_of(day - 3), 1), settings.risk)
+    scores = iter(scored)
     doubts: dict[Doubt, Bools] = {"unmatched": unmatched, "other_ids": strangers}
     found = [
         next(scores) if judged[n] else _unknown(*(doubt for doubt, flags in doubts.items() if flags[n]))
         for n in range(len(everyone))
     ]
-    if any(one.files for one in opened):
-        recent_us = covered.until_us - RECENT_DAYS * DAY
+    if beyond_reading:
+        found = [naming_files(score, one.files) for score, one in zip(found, opened, strict=True)]
+    elif any(one.files for one in opened):
+        recent_us, decks_read = covered.until_us - RECENT_DAYS * DAY, history.reading.decks_read(day).tolist()
         found = [
             with_files(score, one.files, decks, recently=one.last_us > recent_us)
-            for score, one, decks in zip(found, opened, reading.decks_read(day).tolist(), strict=True)
+            for score, one, decks in zip(found, opened, decks_read, strict=True)
         ]
     return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
 
@@ -143,8 +152,9 @@ def _unmatched(
     """Flag the students of whose reading, overall or recently, more than a tenth is unmatched."""
     # Also after the last reading that was counted: all reading since may have matched no deck.
     found, last_day = np.zeros(len(students), dtype=bool), day_number(course.calendar.day_of(wanted_us))
-    for first, counted in ((semester.first, snapshot.totals), (day - RECENT_DAYS + 1, snapshot.recent)):
-        by_learner = unmatched_seconds(db, course, max(first, semester.first), last_day)
+    earliest = semester.first - EARLY_DAYS
+    for first, counted in ((earliest, snapshot.totals), (day - RECENT_DAYS + 1, snapshot.recent)):
+        by_learner = unmatched_seconds(db, course, max(first, earliest), last_day)
         unmatched = np.array([by_learner[student.number] for student in students])
         found |= unmatched > _MOST_UNMATCHED * (unmatched + counted)
     return found
@@ -173,15 +183,16 @@ def _in_order(
 ) -> tuple[StudentRisk, ...]:
     stored = db.execute(select(risk_scores).filter_by(course=course.number))
     since = {(row.learner, row.status): from_us(row.since_us).replace(microsecond=0) for row in stored}
-    found = [
+    pairs = sorted(zip(students, scores, strict=True), key=lambda p: (_STATUS_ORDER[p[1].status], p[1].place))
+    ranked = any(score.status != "unknown" for score in scores)
+    return tuple(
         StudentRisk(
-            who, score.status, score.probability, score.reasons, since.get((who.number, score.status))
+            who,
+            score.status,
+            score.probability,
+            score.reasons,
+            since.get((who.number, score.status)),
+            rank if ranked else None,
         )
-        for who, score in zip(students, scores, strict=True)
-    ]
-    return tuple(sorted(found, key=_urgency))
-
-
-def _urgency(one: StudentRisk) -> tuple[int, bool, float, int]:
-    flag = min((_FLAG_ORDER.get(reason.kind, 3) for reason in one.reasons), default=3)
-    return _STATUS_ORDER[one.status], flag > 0, -(one.probability or 0), flag
+        for rank, (who, score) in enumerate(pairs, 1)
+    )

@@ -16,7 +16,7 @@ from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.events import dirty, feeds, gaps, materials
 from lector.connector.store.schema.times import readings, slide_times
-from lector.scoring.calendar import to_us
+from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.matching import is_other_course
 from lector.scoring.reading.versions import NEVER
@@ -45,7 +45,7 @@ def data_quality(
 ) -> DataQuality:
     """Check the data up to now, the end of `week`, or the end of the course, whichever comes first."""
     last_days = (course.calendar.last_day, day_date(semester.days_of(week)[1]) if week else None)
-    ends = [_end_us(course, day) for day in last_days if day and day < date.max]
+    ends = [end_us(course.calendar, day) for day in last_days if day and day < date.max]
     wanted_us = min([now_us, *ends])
     source_us = _source_until_us(db, settings)
     on_last_day = select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=semester.last)
@@ -63,7 +63,8 @@ def data_quality(
 
 def files_outside(db: Connection, course: StoredCourse, learner: int, days: tuple[date, date] | None) -> int:
     """Return how many files a learner opened outside the reader, ever or from a first to a last day."""
-    span = (_end_us(course, days[0] - timedelta(1)) + 1, _end_us(course, days[1])) if days else (0, NEVER)
+    calendar = course.calendar
+    span = (end_us(calendar, days[0] - timedelta(1)) + 1, end_us(calendar, days[1])) if days else (0, NEVER)
     return opened_files(db, course, *span, learner).get(learner, OpenedFiles()).files
 
 
@@ -102,5 +103,6 @@ def _source_until_us(db: Connection, settings: Settings) -> int | None:
     return min(newest_event_us(db) or 0, *caught_up)
 
 
-def _end_us(course: StoredCourse, day: date) -> int:
-    return to_us(datetime.combine(day + timedelta(1), time(), ZoneInfo(course.calendar.time_zone))) - SECOND
+def end_us(calendar: Calendar, day: date) -> int:
+    """Return the last second of a day."""
+    return to_us(datetime.combine(day + timedelta(1), time(), ZoneInfo(calendar.time_zone))) - SECOND

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection, select
 
+from lector.connector.analytics.class_history import ClassHistory
 from lector.connector.analytics.grades import GradedClass
 from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
 from lector.connector.analytics.risk_models import FEWEST_STUDENTS
@@ -19,11 +20,11 @@ from lector.scoring.preferences.comparison import Contrast, Difference, WeekRead
 from lector.scoring.preferences.grade_groups import Grading
 from lector.scoring.progress import Progress
 from lector.scoring.reading.versions import NEVER
-from lector.scoring.risk.model import RiskModel
-from lector.scoring.risk.training import WeekReport, train_week
+from lector.scoring.risk.model import RiskModel, default_model
+from lector.scoring.risk.training import FEWEST_IN_GROUP, WeekReport, still_there, train_week
 
 _MOST_WEEKS = 60
-_FEWEST_IN_GROUP = 3
+_WITHDRAWN = ("WITHDRAWN", "W")
 _ENOUGH_STUDENTS, _ENOUGH_IN_GROUP = 50, 10
 
 
@@ -74,27 +75,33 @@ class FinishedCourse:
 
     def train(self, progress: Progress) -> TrainingResult:
         """Train a model for each week. Raises LectorError if there are too few students to learn from."""
-        students, left_out = self._measured()
-        groups = [self.grades.groups.get(one.number) for one in students]
-        graded = np.array([group is not None for group in groups])
-        failed = np.array([self.grading.fails(group) for group in groups if group])
-        reading = ClassReading(self.db, self.course.number, students)
+        students, left_out = list(self.students), list[str]()
+        history = ClassHistory(self.db, self.course, students)
         semester, weeks, notes = self._weeks()
-        notes += left_out + _size_notes(len(failed), int(failed.sum()))
+        if not history.snapshot(semester.last, NEVER).beyond_reading:
+            students, left_out = self._measured()
+            history = ClassHistory(self.db, self.course, students)
+        groups = [self.grades.groups.get(one.number) for one in students]
+        graded = np.array([group is not None for group in groups], dtype=bool)
+        failed = np.array([group is not None and self.grading.fails(group) for group in groups], dtype=bool)
+        withdrew = np.array([group in _WITHDRAWN for group in groups], dtype=bool)
+        notes += left_out + _size_notes(int(graded.sum()), int(failed.sum()))
         trained = []
         for week in weeks:
             progress("Weeks", week - 1, len(weeks))
-            if found := train_week(week, reading.snapshot(semester.days_of(week)[1]), graded, failed):
+            snapshot = history.snapshot(semester.days_of(week)[1], NEVER)
+            kept = graded & still_there(snapshot, withdrew)
+            if found := train_week(week, snapshot, kept, failed, default_model()):
                 trained.append(found)
         reports = [report for report, _ in trained]
         good = tuple(model for report, model in trained if report.better_than_chance)
         if constant := sorted(set(weeks) - {report.week for report in reports}):
-            notes.append(f"Nothing was learnt for {_listed(constant)}: every feature is constant.")
+            notes.append(f"Nothing was learnt for {_listed(constant)}: too few students differ.")
         if poor := [report.week for report in reports if not report.better_than_chance]:
             notes.append(f"The model is no better than chance in {_listed(poor)}, and is not used then.")
-        keys = tuple(reading.keys[n] for n in np.flatnonzero(reading.seconds()[:, :-1].any(axis=0)))
-        model = RiskModel("lector-risk-1", self.course.id, weeks[-1], keys, good)
-        return TrainingResult(len(failed), int(failed.sum()), reports, model, tuple(notes))
+        keys = tuple(np.array(snapshot.keys)[snapshot.seconds.any(axis=0)].tolist()) or snapshot.keys
+        model = RiskModel("lector-risk-2", self.course.id, weeks[-1], keys, good)
+        return TrainingResult(int(graded.sum()), int(failed.sum()), reports, model, tuple(notes))
 
     def _measured(self) -> tuple[list[Student], list[str]]:
         """Leave out, with a note, the students who only opened files outside the reader."""
@@ -130,10 +137,10 @@ def _why_untested(contrast: Contrast) -> str:
 
 def _size_notes(students: int, failed: int) -> list[str]:
     smaller, counted = min(failed, students - failed), f"{students:,} have a grade, and {failed:,} failed"
-    if students < FEWEST_STUDENTS or smaller < _FEWEST_IN_GROUP:
+    if students < FEWEST_STUDENTS or smaller < FEWEST_IN_GROUP:
         raise LectorError(
-            f"too few students to learn from: {counted}. It takes {FEWEST_STUDENTS}, with {_FEWEST_IN_GROUP} "
-            f"who failed and {_FEWEST_IN_GROUP} who passed; --failing and --pass-mark say who failed."
+            f"too few students to learn from: {counted}. It takes {FEWEST_STUDENTS}, with {FEWEST_IN_GROUP} "
+            f"who failed and {FEWEST_IN_GROUP} who passed; --failing and --pass-mark say who failed."
         )
     unsure = students < _ENOUGH_STUDENTS or smaller < _ENOUGH_IN_GROUP
     return [f"There are too few students for a sure estimate: {counted}."] * unsure

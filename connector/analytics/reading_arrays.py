@@ -16,7 +16,6 @@ from lector.connector.store.schema.courses import topics
 from lector.connector.store.schema.times import slide_times, topic_times
 from lector.scoring.arrays import Floats, Ints
 from lector.scoring.reading.events import SECOND
-from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,19 +68,14 @@ class ClassReading:
         np.add.at(table, (rows, columns), time_us / SECOND)
         return table
 
-    def snapshot(self, until_day: int) -> ClassSnapshot:
-        """Return the class snapshot at the end of a day. Later reading has no effect on it."""
+    def by_day(self, until_day: int) -> tuple[Ints, Ints, Floats, Ints, Ints]:
+        """Return the row, day, seconds, visits and distinct slides of each learner's days up to one."""
         times = slide_times.c
         ours = (times.course == self._course, times.day <= until_day)
         sums = (func.sum(times.time_us), func.sum(times.visits), func.count())
-        by_day = select(times.learner, times.day, *sums).where(*ours).group_by(times.day, times.learner)
-        rows, day, time_us, visits, slides = self._fetch(by_day)
-        start = int(day.min(initial=until_day - RECENT_DAYS))
-        daily = np.zeros((len(self._rows), until_day - start + 1))
-        daily[rows, day - start] = time_us / SECOND
-        counts = (np.bincount(rows, each, len(self._rows)).astype(float) for each in (visits, slides))
-        seconds = self.seconds(topic_times.c.day <= until_day)[:, :-1]
-        return ClassSnapshot(self.topics, self.keys, seconds, daily, *counts)
+        query = select(times.learner, times.day, *sums).where(*ours).group_by(times.day, times.learner)
+        rows, days, time_us, visits, slides = self._fetch(query)
+        return rows, days, time_us / SECOND, visits, slides
 
     def decks_read(self, until_day: int) -> Ints:
         """Return in how many decks each student has time by the end of a day."""

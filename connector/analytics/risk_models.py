@@ -1,4 +1,4 @@
-"""Stores risk models, and finds the one that fits a course."""
+"""Stores risk models, finds the one that fits a course, and applies it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +8,17 @@ from typing import Literal
 import msgspec
 from sqlalchemy import Connection, select
 
+from lector.connector.config.settings import RiskSettings
 from lector.connector.store.database import now_us, upsert
 from lector.connector.store.launched_courses import ancestor_ids
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.analytics import risk_models
 from lector.scoring.errors import LectorError
-from lector.scoring.risk.model import Prediction, RiskModel, decode_model, predict, weight_in_use
-from lector.scoring.risk.snapshot import ClassSnapshot, features
+from lector.scoring.risk.features import features
+from lector.scoring.risk.model import RiskModel, decode_model, default_model, predict, weight_in_use
+from lector.scoring.risk.reading_models import reading_features, score_by_reading
+from lector.scoring.risk.scores import Score, score_by_default, score_by_prediction
+from lector.scoring.risk.snapshot import ClassSnapshot
 
 FEWEST_STUDENTS = 10
 _LEAST_OVERLAP = 0.5
@@ -62,7 +66,7 @@ def fitting_model(
     models = [*map(read_model, files), *(decode_model(one, "a model in the store") for one in stored)]
 
     def overlap(model: RiskModel) -> float:
-        return len(set(model.topics).intersection(keys)) / max(len(model.topics), 1)
+        return len(set(model.topics).intersection(keys)) / len(model.topics) if model.topics else not keys
 
     fitting = [model for model in models if overlap(model) >= _LEAST_OVERLAP]
     nearness = {iri: rank for rank, iri in enumerate(reversed(ancestor_ids(db, course.number)), 1)}
@@ -73,14 +77,33 @@ def fitting_model(
     )
 
 
-def apply_model(model: RiskModel, snapshot: ClassSnapshot, week: int) -> tuple[ModelUse, Prediction | None]:
-    shared = len(set(model.topics).intersection(snapshot.keys))
-    facts = (model.course, min(week, model.last_week), len(model.topics), shared)
+def apply_model(
+    model: RiskModel | None, snapshot: ClassSnapshot, week: int, settings: RiskSettings
+) -> tuple[ModelUse | None, list[Score]]:
+    """Score a class with a local model, or with the default one where there is none that can be used."""
+    use = None
+    if model:
+        found = _by_model(model, snapshot, week, settings.contact_from)
+        shared = len(set(model.topics).intersection(snapshot.keys))
+        facts = (model.course, min(week, model.last_week), len(model.topics), shared)
+        if isinstance(found, list):
+            return ModelUse(*facts, None), found
+        use = ModelUse(*facts, found)
+    return use, score_by_default(snapshot, default_model(), settings.contact_share)
+
+
+def _by_model(
+    model: RiskModel, snapshot: ClassSnapshot, week: int, contact_from: float
+) -> list[Score] | Unused:
     if len(snapshot.totals) < FEWEST_STUDENTS:
-        return ModelUse(*facts, "few_students"), None
+        return "few_students"
     if (of_week := model.of_week(week)) is None:
-        return ModelUse(*facts, "chance"), None
-    seen = features(snapshot)
-    if weight_in_use(of_week, snapshot.keys, seen) < _LEAST_OVERLAP:
-        return ModelUse(*facts, "overlap"), None
-    return ModelUse(*facts, None), predict(of_week, snapshot.keys, seen)
+        return "chance"
+    of_reading = model.format == "lector-risk-1"
+    seen = reading_features(snapshot) if of_reading else features(snapshot)
+    if weight_in_use(of_week, snapshot.keys, seen) < _LEAST_OVERLAP or (
+        of_reading and not snapshot.daily.any()
+    ):
+        return "overlap"
+    score = score_by_reading if of_reading else score_by_prediction
+    return score(snapshot, predict(of_week, snapshot.keys, seen), contact_from)

@@ -107,6 +107,9 @@ class RiskSettings(SettingsGroup):
     contact_from: float = Field(
         0.5, gt=0, lt=1, description="The probability of failing from which a student is to be contacted."
     )
+    contact_share: float = Field(
+        0.15, ge=0, le=1, description="The share of a class to be contacted, where no local model is used."
+    )
     models: tuple[Path, ...] = Field(
         (), description="Files from `lector risk train --out`, used beside the models in the store."
     )

@@ -1,7 +1,7 @@
 """Translates the pages' messages, durations and dates."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from fastapi import Request
+
+from lector.scoring.risk.reasons import Reason
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
 LANGUAGE_COOKIE = "lector-language"
@@ -41,6 +43,16 @@ class Translator:
             return self("time.minutes_seconds", minutes=minutes, seconds=rest)
         hours, minutes = divmod(round(seconds / 60), 60)
         return self("time.hours", hours=hours, minutes=minutes) if hours else self("time.minutes", n=minutes)
+
+    def reason(self, reason: Reason) -> str:
+        """Put a reason of early warning into words."""
+        return self(
+            f"reason.{reason.kind}",
+            **asdict(reason) | {"median": self.duration(reason.median_seconds or 0)},
+            time=self.duration(reason.seconds or 0),
+            class_median=f"{reason.median or 0:g}",
+            n=next((n for n in (reason.files, reason.tasks, reason.count) if n is not None), None),
+        )
 
     def minutes(self, seconds: float) -> str:
         """Format a duration as a bare number of minutes, for a table that names its unit."""

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -13,6 +14,8 @@ from lector.scoring.calendar import Calendar
 from lector.scoring.reading.events import Material
 from lector.scoring.reading.versions import NEVER, MatrixVersion, VersionHistory
 
+EARLY_DAYS = 28
+"""Students read ahead, so this many days before its first day a course can be meant without being named."""
 _HOST = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(\[[^]]*]|[^:/?#]+)")
 
 
@@ -66,6 +69,17 @@ def _system(course_id: str) -> str | None:
     return address[1].lower() if (address := _HOST.match(course_id)) else None
 
 
+def _beginning_soon(decks: list[KnownDeck], time_us: int) -> list[KnownDeck]:
+    """Keep the decks of courses that are about to begin, unless one that has just ended may be meant."""
+
+    def days_until(deck: KnownDeck, day: date | None) -> int:
+        return (day - deck.course.calendar.day_of(time_us)).days if day else 0
+
+    if any(-EARLY_DAYS <= days_until(deck, deck.course.calendar.last_day) < 0 for deck in decks):
+        return []
+    return [deck for deck in decks if 0 < days_until(deck, deck.course.calendar.first_day) <= EARLY_DAYS]
+
+
 class DeckIndex:
     def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], VersionHistory]) -> None:
         self._history = history
@@ -92,6 +106,10 @@ class DeckIndex:
             until = min(until, changes)
             if matches:
                 return matches, until
+        for decks, named in self._scopes(material):
+            if not named and (soon := _beginning_soon(decks, time_us)):
+                matches, changes = self._in_versions(soon, material, time_us, named)
+                return matches, min(until, changes)
         return [], until
 
     def _scopes(self, material: Material) -> Iterator[tuple[list[KnownDeck], bool]]:

@@ -6,13 +6,24 @@ from typing import Literal
 from lector.scoring.plurals import counted
 
 Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
-Kind = Literal["never_read", "idle", "little", "topic", "pattern", "outside"] | Doubt
+OfReading = Literal["never_read", "idle", "few_reading_days", "little", "topic", "outside"]
+_OfActivity = Literal["never_came", "absent", "few_days", "few_actions", "missed", "late", "marks"]
+Kind = OfReading | _OfActivity | Literal["pattern", "overall"] | Doubt
 
 _WORDS: dict[Kind, str] = {
     "never_read": "has read nothing; the class median is {median_with_unit}",
     "idle": "has read nothing for {days} days, while most of the class read in the last 7",
     "little": "read {amount} in all; the class median is {median}",
     "topic": "read {amount} on {topic}; the class median is {median}",
+    "few_reading_days": "read on {count} of the last {days} days; the class median is {class_median:g}",
+    "never_came": "has not been active in the course at all",
+    "absent": "has not been active for {days} days, while most of the class was active in the last 7",
+    "few_days": "was active on {count} of the last {days} days; the class median is {class_median:g}",
+    "few_actions": "took {actions} in the LMS in the last {days} days; the class median is {class_median:g}",
+    "missed": "has not handed in {count} of {tasks} expected so far",
+    "late": "handed in {count} of {tasks} at least a day later than the class median",
+    "marks": "has a mean mark of {percent}%; the class median on the same tasks is {class_median:g}%",
+    "overall": "shows no single clear sign; several small differences from the class give this rank",
     "pattern": "reads like the students who failed the earlier offering",
     "outside": "opened {files} outside the reader, which does not tell how much was read",
     "stale": "recent reading has not arrived",
@@ -26,7 +37,7 @@ _WORDS: dict[Kind, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """`idle` has `days`, `outside` has `files`, and `never_read`, `little` and `topic` have both seconds."""
+    """One reason, with the figures that its words name. `median` is the class's `count` or `percent`."""
 
     kind: Kind
     topic: str | None = None
@@ -34,6 +45,10 @@ class Reason:
     median_seconds: float | None = None
     days: int | None = None
     files: int | None = None
+    count: int | None = None
+    tasks: int | None = None
+    percent: int | None = None
+    median: float | None = None
 
     def __str__(self) -> str:
         amount, median = amounts(self.seconds or 0, self.median_seconds or 0)
@@ -45,6 +60,11 @@ class Reason:
             topic=self.topic,
             days=self.days,
             files=counted(self.files or 0, "file"),
+            count=self.count,
+            actions=counted(self.count or 0, "action"),
+            tasks=counted(self.tasks or 0, "task"),
+            percent=self.percent,
+            class_median=self.median,
         )
 
 

@@ -21,7 +21,11 @@ app.add_typer(
     rich_help_panel=options.ANALYSES,
 )
 
-_FIGURES = ("week", "auc", "auc_low", "auc_high", "baseline_auc", "brier", "brier_by_chance")
+_FIGURES = ("week", "auc", "auc_low", "auc_high", "baseline_auc", "default_auc", "brier", "brier_by_chance")
+_BY_DEFAULT = (
+    "The ranks come from the default model. It gives no probability, since it was learnt at one distance "
+    "university (the Open University, UK)."
+)
 _UNUSED = {
     "chance": "it was no better than chance for this week",
     "overlap": "it rests on other topics than this class has read",
@@ -89,7 +93,7 @@ def score(
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
-    """List every student of a course, the most urgent first, with the reasons."""
+    """Rank every student of a course, the most urgent first, with the reasons."""
     from lector.connector.admin.classes import open_class
     from lector.connector.analytics.at_risk import assess
     from lector.connector.analytics.risk_models import read_model
@@ -105,13 +109,13 @@ def score(
     until = found.data_until.isoformat() if found.data_until else None
     header = ("learner", "status", "probability", "reasons")
     rows = [
-        (one.student.learner, one.status, one.probability, ". ".join(map(str, one.reasons)))
+        (one.rank, one.student.learner, one.status, one.probability, ". ".join(map(str, one.reasons)))
         for one in found.students
     ]
     if sys.stdout.isatty():
-        write_table(header, rows, title=until and f"Week {found.week}, with data up to {until}")
+        write_table(("rank", *header), rows, title=until and f"Week {found.week}, with data up to {until}")
     else:
-        write_csv((*header, "week", "data_until"), ((*row, found.week, until) for row in rows))
+        write_csv((*header, "week", "data_until", "rank"), ((*row, found.week, until, n) for n, *row in rows))
     notify(_basis(found))
     if found.model and found.model.course == opened.course.id:
         notify("The model was learnt from a course with this id. On the same students it looks too good.")
@@ -120,7 +124,7 @@ def score(
     if not found.doubt and age.total_seconds() > settings.risk.stale_after_s:
         notify(f"Warning: the data ends {age.days:,} days ago. This is how things stood then, not today.")
     if not any(student.enrolled for student in opened.students):
-        notify("No roster is known, so students who never read are missing; give --roster FILE.")
+        notify("No roster is known, so students who never came are missing; give --roster FILE.")
 
 
 def _report(trained: "TrainingResult") -> dict[str, object]:
@@ -138,8 +142,8 @@ def _basis(found: "CourseRisk") -> str:
     if found.doubt:
         return f"Nobody can be judged: {Reason(found.doubt)}."
     if not (use := found.model):
-        return "No earlier offering has been learnt from, so there are flags and no probability."
+        return f"No earlier offering has been learnt from. {_BY_DEFAULT}"
     basis = (
         f"The model is of week {use.week} of {use.course}. Overlap: {use.shared} of its {use.topics} topics."
     )
-    return f"{basis} It gives no probability: {_UNUSED[use.unused]}." if use.unused else basis
+    return f"{basis} It is not used: {_UNUSED[use.unused]}. {_BY_DEFAULT}" if use.unused else basis

@@ -16,14 +16,14 @@ router = APIRouter(prefix="/teacher/{course:int}")
 
 @router.get("/contact")
 def at_risk(user: TheUser, group: str = "", rows: int = 1) -> Response:
-    """List the at-risk students. A group narrows the list, but each is compared with all who are visible."""
+    """List the students by rank. A group narrows the list, but each is compared with all who are visible."""
     with user.store.read() as db:
         scope = user.scope(db, group=group)
         assessment = assess(db, user.course, user.settings, students=scope.visible)
     assessed = [one for one in assessment.students if one.student.number in scope.students]
     statuses = [one.status for one in assessed]
     counts = {status: statuses.count(status) for status in ("contact", "unknown", "ok")}
-    listed = PageSlice([one for one in assessed if one.status != "ok"], rows, _ROWS)
+    listed = PageSlice(assessed, rows, _ROWS)
     return user.page("contact.html", scope=scope, assessment=assessment, counts=counts, listed=listed)
 
 
