@@ -15,7 +15,9 @@ from lector.connector.config.settings import GradeSettings
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.store.database import Connection
 from lector.connector.store.home_pages import home_page
+from lector.connector.store.queries.activity import active_learners
 from lector.connector.store.queries.courses import StoredCourse, find_course
+from lector.connector.store.surrogate_ids import learner_keys
 from lector.scoring.errors import UsageError
 from lector.scoring.preferences.grade_groups import Grading, grade_name
 
@@ -52,9 +54,12 @@ class OpenClass:
 
 @contextmanager
 def open_class(
-    runner: BatchRunner, course: str | None, roster: Path | None, encoding: str
+    runner: BatchRunner, course: str | None, roster: Path | None, encoding: str, *, active: bool = False
 ) -> Iterator[OpenClass]:
-    """Find a course's students in one consistent view of the store, and report who is not on the roster."""
+    """Find a course's students in one consistent view of the store, and report who is not on the roster.
+
+    With `active`, a course without a roster also has those who were active in the LMS and did not read.
+    """
     notify = runner.notify
     with runner.store.read() as db:
         chosen = find_course(db, course)
@@ -70,6 +75,12 @@ def open_class(
             notify(f"Left out: {gone:,} who read but are not on the roster.")
         elif 0 < (extra := sum(not one.enrolled for one in students)) < len(students):
             notify(f"Kept: {extra:,} who read but are not on the roster. They may have other identifiers.")
+        if active and not any(one.enrolled for one in everybody):
+            teachers = {one.number for one in everybody if one.teacher or one.has_left}
+            numbers = active_learners(db, chosen) - teachers - {one.number for one in students}
+            more = [Student(number, key) for number, key in sorted(learner_keys(db, numbers).items())]
+            students += more
+            everybody = [*(one for one in everybody if one.number not in numbers), *more]
         former = [one for one in everybody if one.has_left and one.has_time and not one.teacher]
         yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, site), former)
 

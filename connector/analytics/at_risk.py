@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from lector.connector.analytics.class_history import ClassHistory
 from lector.connector.analytics.data_quality import data_quality, unmatched_seconds
-from lector.connector.analytics.reading_arrays import Semester, semester_of
+from lector.connector.analytics.reading_arrays import Semester
 from lector.connector.analytics.risk_models import ModelUse, apply_model, fitting_model
 from lector.connector.analytics.roster import Student, students_of
 from lector.connector.config.settings import Settings
@@ -71,15 +71,15 @@ def assess(
 ) -> CourseRisk:
     """Score a class now, or as it was at the end of `week`. `model` replaces the one that fits best."""
     everyone = students_of(db, course.number) if students is None else students
-    if (semester := semester_of(db, course)) is None:
+    history = ClassHistory(db, course, everyone)
+    if (semester := history.semester) is None:
         return _without_reading(db, course, everyone, None, None, now_us(db))
-    covered = data_quality(db, course, semester, settings, now_us(db), week)
+    covered = data_quality(db, course, semester, history.newest_us(semester), settings, now_us(db), week)
     until = from_us(covered.until_us).replace(microsecond=0) if covered.until_us else None
     day = day_number(course.calendar.day_of(covered.until_us))
     asked, week = week, max(semester.week_of(day), 1)
     if covered.doubt:
         return _all_unknown(everyone, asked or week, until, covered.doubt)
-    history = ClassHistory(db, course, everyone)
     snapshot = history.snapshot(day, covered.wanted_us)
     unmatched = _unmatched(db, course, semester, day, covered.wanted_us, everyone, snapshot)
     # Opening a file is activity like any other, but only where the class's activity is known.

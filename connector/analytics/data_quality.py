@@ -15,7 +15,7 @@ from lector.connector.store.file_views import OpenedFiles, opened_files
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.unmatched import IS_UNMATCHED
 from lector.connector.store.schema.events import dirty, feeds, gaps, materials
-from lector.connector.store.schema.times import readings, slide_times
+from lector.connector.store.schema.times import readings
 from lector.scoring.calendar import Calendar, to_us
 from lector.scoring.reading.events import DAY, SECOND
 from lector.scoring.reading.matching import is_other_course
@@ -39,6 +39,7 @@ def data_quality(
     db: Connection,
     course: StoredCourse,
     semester: Semester,
+    newest_us: int,
     settings: Settings,
     now_us: int,
     week: int | None,
@@ -48,8 +49,7 @@ def data_quality(
     ends = [end_us(course.calendar, day) for day in last_days if day and day < date.max]
     wanted_us = min([now_us, *ends])
     source_us = _source_until_us(db, settings)
-    on_last_day = select(func.max(slide_times.c.end_us)).filter_by(course=course.number, day=semester.last)
-    until_us = min(wanted_us, db.execute(on_last_day).scalar_one() if source_us is None else source_us)
+    until_us = min(wanted_us, newest_us if source_us is None else source_us)
     # Files that end long ago are history, unless the course is known to be running or a later week is asked.
     promised = source_us is not None or week or (ends and now_us < min(ends))
     if promised and wanted_us - until_us > settings.risk.stale_after_s * SECOND:

@@ -56,7 +56,8 @@ class FinishedCourse:
         """Compare the reading of the grade groups. Raises LectorError if no test can be made."""
         measured, left_out = self._measured()
         students = [one for one in measured if one.number in self.grades.groups]
-        reading, (semester, weeks, notes) = ClassReading(self.db, self.course.number, students), self._weeks()
+        reading = ClassReading(self.db, self.course.number, students)
+        semester, weeks, notes = _weeks(semester_of(self.db, self.course))
         periods = list(self._periods(reading, semester, weeks))
         contrasts = contrasts_of([self.grades.groups[one.number] for one in students], self.grading)
         differences = compare(periods, contrasts, progress)
@@ -77,7 +78,7 @@ class FinishedCourse:
         """Train a model for each week. Raises LectorError if there are too few students to learn from."""
         students, left_out = list(self.students), list[str]()
         history = ClassHistory(self.db, self.course, students)
-        semester, weeks, notes = self._weeks()
+        semester, weeks, notes = _weeks(history.semester)
         if not history.snapshot(semester.last, NEVER).beyond_reading:
             students, left_out = self._measured()
             history = ClassHistory(self.db, self.course, students)
@@ -112,13 +113,6 @@ class FinishedCourse:
         gone = len(self.students) - len(kept)
         return kept, [f"Left out: {gone:,} who only opened files outside the reader."] * bool(gone)
 
-    def _weeks(self) -> tuple[Semester, range, list[str]]:
-        semester = semester_of(self.db, self.course)
-        if semester is None or not semester.weeks:
-            raise LectorError("no reading has been counted between this course's first and last day")
-        cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
-        return semester, semester.weeks[:_MOST_WEEKS], [cut] * (len(semester.weeks) > _MOST_WEEKS)
-
     def _periods(self, reading: ClassReading, semester: Semester, weeks: range) -> Iterator[WeekReading]:
         for week in weeks:
             days = topic_times.c.day.between(*semester.days_of(week))
@@ -126,6 +120,13 @@ class FinishedCourse:
             for in_class in sorted(self.db.scalars(kinds.distinct()), reverse=True):
                 if (seconds := reading.seconds(days, topic_times.c.in_class == in_class)).any():
                     yield WeekReading(week, in_class_flag(in_class), seconds)
+
+
+def _weeks(semester: Semester | None) -> tuple[Semester, range, list[str]]:
+    if semester is None or not semester.weeks:
+        raise LectorError("no reading has been counted between this course's first and last day")
+    cut = f"Only the first {_MOST_WEEKS} weeks are used; give the course its first and last day."
+    return semester, semester.weeks[:_MOST_WEEKS], [cut] * (len(semester.weeks) > _MOST_WEEKS)
 
 
 def _why_untested(contrast: Contrast) -> str:

@@ -55,6 +55,7 @@ class ClassReading:
         found = db.execute(select(topics).filter_by(course=course).order_by(topics.c.key)).all()
         self.topics = tuple(row.phrase for row in found)
         self.keys = tuple(row.key for row in found)
+        self.numbers = [row.id for row in found]
         self._columns = {row.id: column for column, row in enumerate(found)}
 
     def seconds(self, *where: ColumnElement[bool]) -> Floats:

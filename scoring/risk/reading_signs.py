@@ -19,7 +19,8 @@ class ReadingSigns:
         self._totals, self._recent = snapshot.totals, snapshot.recent
         self._total = float(np.median(self._totals))
         self._class_reads = bool(np.mean(self._recent > 0) > 0.5)
-        self.medians: Floats = np.median(snapshot.seconds, axis=0)
+        # Nobody falls short of a median of zero, so a hidden topic is never a reason.
+        self.medians: Floats = np.median(snapshot.seconds, axis=0) * snapshot.taught
 
     def activity(self, learner: int) -> list[Reason]:
         total = float(self._totals[learner])

@@ -68,9 +68,13 @@ def _places(odds: Floats, came: Bools) -> Ints:
 
 
 def naming_files(score: Score, files: int) -> Score:
-    """Add the files that a student opened outside the reader, if a reason speaks of their reading."""
+    """Add the files that a student opened outside the reader, if a reason speaks of their reading.
+
+    Of somebody who has opened files, it is never said that they have read nothing.
+    """
     if files and any(reason.kind in get_args(OfReading) for reason in score.reasons):
-        return replace(score, reasons=(*score.reasons, Reason("outside", files=files)))
+        kept = (reason for reason in score.reasons if reason.kind != "never_read")
+        return replace(score, reasons=(*kept, Reason("outside", files=files)))
     return score
 
 

@@ -14,15 +14,17 @@ _SECONDS_AS_AN_ACTION = 60
 
 @dataclass(frozen=True, slots=True)
 class ClassSnapshot:
-    """A class up to and including one day. Every array has a row for each learner.
+    """A class up to and including one day. Every array but `taught` has a row for each learner.
 
-    `seconds` has a column for each topic, which `keys` name across offerings. `daily` is all seconds of
-    reading for each day, ending with that day, and `actions` counts the other actions of the same days.
-    `visits` counts visits, and `slides` sums each day's distinct slides.
+    `seconds` has a column for each topic, which `keys` name across offerings. `taught` flags those
+    that the course still has. `daily` is all seconds of reading for each day, ending with that day, and
+    `actions` counts the other actions of the same days. `visits` counts visits, and `slides` sums each day's
+    distinct slides.
     """
 
     topics: tuple[str, ...]
     keys: tuple[str, ...]
+    taught: Bools
     seconds: Floats
     daily: Floats
     visits: Floats

@@ -67,9 +67,8 @@ class Offering:
             both.score.to_numpy() / 100,
         )
         visits, work = read.sum(axis=1), history.until(7 * week * DAY - 1)
-        return ClassSnapshot(
-            (), (), np.zeros((size, 0)), read * SECONDS_A_CLICK, visits, visits, actions, work
-        )
+        topics = ((), (), np.zeros(0, dtype=bool), np.zeros((size, 0)))
+        return ClassSnapshot(*topics, read * SECONDS_A_CLICK, visits, visits, actions, work)
 
 
 @cache

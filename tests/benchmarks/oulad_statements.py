@@ -4,7 +4,7 @@ There is one statement for each student, day and resource, one for each hand-in 
 No statement tells a deadline.
 """
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import product
 
@@ -13,7 +13,7 @@ import msgspec
 from tests.benchmarks.oulad import SECONDS_A_CLICK
 from tests.connector.site import HOME
 
-_FIRST_DAY = datetime(2024, 2, 5)
+_FIRST_DAY = datetime(2024, 2, 5, tzinfo=UTC)
 _LONGEST_STAY_S, _HAND_IN_S, _MARK_S = 600, 22 * 3600, 23 * 3600
 _TITLES = ["".join(word).title() for word in product(*["bdfgkmnprtvz", "aeiou"] * 2, "x")]
 _VERBS = "http://adlnet.gov/expapi/verbs/"
@@ -49,7 +49,7 @@ def write_statements(offering, path):
 
 
 def _of_clicks(offering):
-    """Content is read for 30 s a click, up to ten minutes. A day's other clicks on a resource are one view."""
+    """Content is read for 30 s a click, up to ten minutes. A day's clicks on anything else are one view."""
     clicks = offering.clicks.sort_values(["date", "row", "id_site"])
     stays = (SECONDS_A_CLICK * clicks.sum_click).clip(upper=_LONGEST_STAY_S).where(clicks.content, 1)
     ends = stays.groupby([clicks.date, clicks.row]).cumsum()

@@ -1,7 +1,7 @@
 """Feeds real students through `lector process`, `risk train` and `risk score`, and prints their accuracy.
 
 Each offering is scored by the model of the one before, and by the default model, which is refitted without
-the course. It exits 1 if a target is missed. If a folder is given, the stores are kept there for the next run.
+the course. It exits 1 if a target is missed. Given a folder, it keeps the stores there for the next run.
 """
 
 import sys
@@ -20,7 +20,7 @@ from tests.benchmarks.oulad_statements import write_course, write_statements
 from tests.benchmarks.risk_fit import fitted, show
 from tests.connector.site import HOME, lector, rows_of
 
-# Measured on the same pairs, outside this benchmark. The regressions were fitted on the tables, with deadlines.
+# Measured on the same pairs outside this benchmark. The regressions were fitted on tables, with deadlines.
 REFERENCES = {
     "The first release": (0.672, 0.710, 0.731),
     "Logistic regression, 14 features of all LMS clicks": (0.697, 0.746, 0.766),

@@ -61,7 +61,10 @@ def train(
 
     settings = load_settings(config)
     grading = grading_of(settings.grades, pass_mark, out_of, best, failing, order)
-    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+    with (
+        batch_runner(db, settings) as runner,
+        open_class(runner, course, roster, encoding, active=True) as opened,
+    ):
         finished = opened.with_grades(grades, encoding, grading)
         trained = opened.train_and_save(finished)
     if as_json:
@@ -104,7 +107,10 @@ def score(
 
     given = read_model(model) if model else None
     settings = load_settings(config)
-    with batch_runner(db, settings) as runner, open_class(runner, course, roster, encoding) as opened:
+    with (
+        batch_runner(db, settings) as runner,
+        open_class(runner, course, roster, encoding, active=True) as opened,
+    ):
         found = assess(opened.db, opened.course, settings, students=opened.students, model=given, week=week)
     until = found.data_until.isoformat() if found.data_until else None
     header = ("learner", "status", "probability", "reasons")

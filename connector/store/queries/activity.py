@@ -23,7 +23,7 @@ from lector.connector.store.schema.activity import (
     tasks,
 )
 from lector.connector.store.schema.events import learners
-from lector.scoring.reading.events import SECOND
+from lector.scoring.reading.events import DAY, SECOND
 
 CANONICAL = func.coalesce(learners.c.canonical, learners.c.id)
 _QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
@@ -94,6 +94,19 @@ def count_actions(db: Connection, course: StoredCourse, utc_days: Sequence[int])
             counts[key] += 1
             seen[key].add(activity)
     return [ActivityDay(*key, counts[key], frozenset(seen[key])) for key in sorted(counts)]
+
+
+def last_action_us(db: Connection, course: StoredCourse, after_us: int, to_us: int) -> int:
+    """Return the time of a course's last action between two times, or zero."""
+    between = (actions.c.utc_day.between(after_us // DAY, to_us // DAY), actions.c.time_us > after_us)
+    ours = (actions.c.context.in_(contexts_of(db, course)), actions.c.time_us <= to_us)
+    return db.scalar(select(func.max(actions.c.time_us)).where(*between, *ours)) or 0
+
+
+def active_learners(db: Connection, course: StoredCourse) -> set[int]:
+    """Return everybody whose statements have named a course, whatever their role."""
+    named = context_learners.c.context.in_(contexts_of(db, course))
+    return set(db.scalars(select(CANONICAL).where(named, learners.c.id == context_learners.c.learner)))
 
 
 def _merged(parts: Iterable[ActivityDay]) -> list[ActivityDay]:

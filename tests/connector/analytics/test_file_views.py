@@ -55,6 +55,16 @@ def parsed(site, statements):
     return [one for statement in statements for one in read(json.dumps(statement).encode(), "", RECORDED)]
 
 
+def without_activity(site):
+    site.configure(learners={"same_home_pages": {HOME: MOODLE}}, activity={"keep": False})
+
+
+def with_readers(site, recorded):
+    views = [one for one in recorded if not re.search("/mod/(book|page)/", one["object"]["id"])]
+    reading = [sitting(name, "a.md", RECORDED - DAY, [s]) for name, s in (("4", 5), ("16", 600), ("17", 600))]
+    site.process(parsed(site, views), *reading)
+
+
 def of_files(statements):
     return [one for one in statements if "/mod/resource/" in one["object"]["id"]]
 
@@ -75,6 +85,7 @@ def scores(site, course):
 
 
 def test_distinct_files_of_the_course_count_and_give_no_time(site, course, recorded):
+    without_activity(site)
     elsewhere = json.loads(
         json.dumps(of_files(recorded)[0]).replace("?id=2", "?id=3").replace("id=9", "id=99")
     )
@@ -93,9 +104,8 @@ def test_the_event_keeps_the_id_that_it_has_without_its_file(site, course, recor
 
 
 def test_a_student_who_only_opens_files_is_unknown_and_out_of_the_median(site, course, recorded):
-    views = [one for one in recorded if not re.search("/mod/(book|page)/", one["object"]["id"])]
-    reading = [sitting(name, "a.md", RECORDED - DAY, [s]) for name, s in (("4", 5), ("16", 600), ("17", 600))]
-    site.process(parsed(site, views), *reading)
+    without_activity(site)
+    with_readers(site, recorded)
     assert scores(site, course) == {
         "4": ("unknown", [("outside", 1)]),
         "5": ("unknown", [("outside", 4)]),
@@ -106,6 +116,11 @@ def test_a_student_who_only_opens_files_is_unknown_and_out_of_the_median(site, c
     with site.store.read() as db:
         first = assess(db, course, site.settings).students[0]
     assert first.reasons[0].median_seconds == (5 + 600) / 2
+
+
+def test_where_activity_is_kept_they_are_ranked_and_not_said_to_have_read_nothing(site, course, recorded):
+    with_readers(site, recorded)
+    assert scores(site, course)["5"] == ("ok", [("marks", None), ("outside", 4)])
 
 
 @pytest.mark.parametrize(
