@@ -17,7 +17,6 @@ from lector.connector.store.database import Connection
 from lector.connector.store.home_pages import home_page
 from lector.connector.store.queries.activity import active_learners
 from lector.connector.store.queries.courses import StoredCourse, find_course
-from lector.connector.store.surrogate_ids import learner_keys
 from lector.scoring.errors import UsageError
 from lector.scoring.preferences.grade_groups import Grading, grade_name
 
@@ -64,7 +63,8 @@ def open_class(
     with runner.store.read() as db:
         chosen = find_course(db, course)
         site = home_page(db, runner.settings, (chosen.id, *chosen.ids))
-        everybody = people(db, chosen.number)
+        acted = active_learners(db, chosen)
+        everybody = people(db, chosen.number, acted)
         if roster:
             known = LearnerIndex(db, everybody, site)
             everybody = with_roster(everybody, known, read_roster(roster, encoding, known.knows))
@@ -76,11 +76,8 @@ def open_class(
         elif 0 < (extra := sum(not one.enrolled for one in students)) < len(students):
             notify(f"Kept: {extra:,} who read but are not on the roster. They may have other identifiers.")
         if active and not any(one.enrolled for one in everybody):
-            teachers = {one.number for one in everybody if one.teacher or one.has_left}
-            numbers = active_learners(db, chosen) - teachers - {one.number for one in students}
-            more = [Student(number, key) for number, key in sorted(learner_keys(db, numbers).items())]
-            students += more
-            everybody = [*(one for one in everybody if one.number not in numbers), *more]
+            students = [one for one in everybody if one.has_time or one.number in acted]
+            students = [one for one in students if not (one.teacher or one.has_left)]
         former = [one for one in everybody if one.has_left and one.has_time and not one.teacher]
         yield OpenClass(runner, db, chosen, students, LearnerIndex(db, everybody, site), former)
 

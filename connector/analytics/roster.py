@@ -1,6 +1,6 @@
 """Finds the people of a course, and decides which of them are its students."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, exists, select
@@ -47,13 +47,13 @@ class OwnGroups:
     names: tuple[str, ...] = ()
 
 
-def people(db: Connection, course: int) -> list[Student]:
-    """Return everybody who is on the roster or has ever read, including teachers and those who have left."""
+def people(db: Connection, course: int, others: Iterable[int] = ()) -> list[Student]:
+    """Return these `others`, and all who are on the roster or have ever read, even teachers and leavers."""
     same_day = (topic_times.c[column.name] == column for column in changes.primary_key)
     ever_read = select(changes.c.learner).filter_by(course=course).distinct()
     with_time = set(db.scalars(ever_read.where(exists().where(*same_day, topic_times.c.time_us > 0))))
     known = participants(db, course)
-    numbers = {*db.scalars(ever_read), *(number for number, one in known.items() if one.member)}
+    numbers = {*others, *db.scalars(ever_read), *(number for number, one in known.items() if one.member)}
     found = [
         _student(number, key, known.get(number, Participant()), number in with_time)
         for number, key in surrogate_ids.learner_keys(db, numbers).items()
