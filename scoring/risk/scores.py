@@ -59,7 +59,8 @@ def _top(odds: Floats, share: float) -> Bools:
     """Flag the highest odds. Equals at the border stay together, and are in if they are above the median."""
     count = math.ceil(round(share * len(odds), 6))
     border = np.sort(odds)[-count] if count else np.inf
-    top = odds >= border
+    # The lowest are never flagged, so neither is a class of one.
+    top = (odds >= border) & (odds > odds.min())
     return np.asarray(top if top.sum() == count or border > np.median(odds) else odds > border)
 
 

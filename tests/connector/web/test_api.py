@@ -74,6 +74,9 @@ def test_filters_narrow_and_a_misspelt_one_is_refused(api):
     (week,) = every(api, "preferences", learner="s3", last_day="2024-04-09")
     assert {one["topic"]: one["share"] for one in week["topics"]} == {"Recursion": 0.6, "Closures": 0.4}
     assert every(api, "topic-times", group="none such") == every(api, "risk", learner="nobody") == []
+    assert [api.get(route, params={"group": "none such"}).status_code for route in ("risk", "review")] == [
+        422
+    ] * 2
     for wrong in ({"lerner": "s2"}, {"limit": 10**6}, {"cursor": "1"}, {"first_day": "soon"}):
         assert api.get("topic-times", params=wrong).status_code == 422
 

@@ -73,7 +73,7 @@ def test_the_files_show_in_the_command_the_api_and_the_pages(sqlite_tool, shared
 
     teacher, student = tool.launched("3,Instructor,2"), tool.launched("5,Learner,2")
     listed = teacher.get("contact").text
-    his_page = "students/" + listed.partition("students/")[2].partition('"')[0]
+    his_page = "students/" + listed.partition(OPENED)[0].rpartition("students/")[2].partition('"')[0]
     assert "read nothing" not in listed
     for browser, page in ((teacher, "contact"), (teacher, his_page), (student, student.home)):
         assert OPENED in browser.get(page, params={"lang": "en"}).text
