@@ -4,7 +4,7 @@ Each possible run of frames has a score, and the cuts are those whose runs score
 conditional random field (Sarawagi and Cohen 2004).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,30 +14,29 @@ from lector.scoring.units.signals import run_signals
 
 FITTED: Mapping[str, float] = {
     "words change": 0.67,
-    "meaning changes": 0.63,
-    "title goes on": -0.34,
-    "on the agenda": 1.22,
-    "end matter starts": 3.69,
-    "after a summary": 2.47,
-    "after the opening": 1.24,
-    "long deck": -1.58,
-    "cut": -3.14,
-    "cohesion": 0.74,
-    "length": -0.38,
-    "one frame": -0.82,
+    "meaning changes": 0.61,
+    "title goes on": -0.26,
+    "on the agenda": 1.2,
+    "end matter starts": 3.67,
+    "inside end matter": -0.78,
+    "after a summary": 2.49,
+    "after the opening": 1.26,
+    "long deck": -1.67,
+    "cut": -2.94,
+    "cohesion": 0.88,
+    "length": -0.61,
+    "one frame": -0.56,
 }
 """Each signal's coefficient, as `python -m tests.benchmarks.units fit` prints it."""
 # The likeliest cuts are fewer than an author makes, since they leave out each one that is in doubt.
 _IN_DOUBT = 0.8
 
 
-def subject_starts(
-    frames: Frames, agenda: Sequence[str], vectors: Floats | None, coefficients: Mapping[str, float] = FITTED
-) -> list[int]:
+def subject_starts(frames: Frames, vectors: Floats | None, coefficients: Mapping[str, float]) -> list[int]:
     """Return the first page of each run."""
     if len(frames) < 2:
         return list(frames.pages)
-    signals = run_signals(frames, agenda, vectors)
+    signals = run_signals(frames, vectors)
     scores = np.sum([weight * signals[name] for name, weight in coefficients.items()], axis=0)
     return [frames.pages[frame] for frame in _best_starts(scores.round(6) + _IN_DOUBT)]
 

@@ -18,8 +18,7 @@ def authors_starts(sections: Sequence[Section], frames: Frames) -> dict[int, str
 
     A name is empty where the author gives none, or repeats an earlier one.
     """
-    inside = [one for one in sections if 1 <= one.page <= frames.page_count]
-    found = next((starts for starts in _candidates(inside, frames) if len(starts) > 1), {})
+    found = next((starts for starts in _candidates(sections, frames) if len(starts) > 1), {})
     first_use = {topic_key(found[page]): page for page in sorted(found, reverse=True)}
     return {page: found[page] if page in first_use.values() else "" for page in sorted(found)}
 
@@ -31,7 +30,8 @@ def _candidates(sections: Sequence[Section], frames: Frames) -> Iterator[dict[in
         yield _from_page_one(_real([one for one in listed if one.level <= level], frames), frames)
     headers = _real([one for one in sections if one.mark == "header"], frames)
     yield _with_end_matter(_from_page_one(headers, frames), frames)
-    yield _with_end_matter(_from_page_one(_opening_slides(sections, frames), frames), frames)
+    if len(openers := opening_slides(sections, frames)) > 1:
+        yield _with_end_matter(_from_page_one(openers, frames), frames)
 
 
 def _real(sections: Sequence[Section], frames: Frames) -> dict[int, str]:
@@ -49,7 +49,7 @@ def _is_title(name: str, page: int, frames: Frames) -> bool:
     return bool(slide.body) and topic_key(tidy(slide.heading)) in topic_key(name)
 
 
-def _opening_slides(sections: Sequence[Section], frames: Frames) -> dict[int, str]:
+def opening_slides(sections: Sequence[Section], frames: Frames) -> dict[int, str]:
     """Return the dividers and the returns of an agenda. Two in a row open one section."""
     agendas = {frames.pages[frame]: name for frame, name in recurring_agendas(frames).items()}
     dividers = {
@@ -62,7 +62,7 @@ def _opening_slides(sections: Sequence[Section], frames: Frames) -> dict[int, st
             starts[last] = starts[last] or name
         else:
             starts[page] = name
-    return starts if len(starts) > 1 else {}
+    return starts
 
 
 def _from_page_one(starts: dict[int, str], frames: Frames) -> dict[int, str]:

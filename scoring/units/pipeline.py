@@ -1,17 +1,17 @@
 """Cuts each deck of a course into named units."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, count, pairwise
 
 from lector.scoring.arrays import Floats
 from lector.scoring.matrix import Matrix, Unit
-from lector.scoring.slides import Deck
+from lector.scoring.slides import Deck, Section
 from lector.scoring.topic_choices import TopicChoices, UnitChoice
 from lector.scoring.units.agendas import agenda_items
 from lector.scoring.units.choices import with_choices
-from lector.scoring.units.cuts import subject_starts
-from lector.scoring.units.frames import frames_of
-from lector.scoring.units.marks import authors_starts
+from lector.scoring.units.cuts import FITTED, subject_starts
+from lector.scoring.units.frames import Frames, frames_of
+from lector.scoring.units.marks import authors_starts, opening_slides
 from lector.scoring.units.names import name_run
 
 
@@ -30,15 +30,28 @@ def find_units(
     )
 
 
+def unit_starts(
+    sections: Sequence[Section],
+    frames: Frames,
+    vectors: Floats | None,
+    coefficients: Mapping[str, float] = FITTED,
+) -> dict[int, str]:
+    """Return the first pages of the author's sections, or else of the deck's subjects, with any names."""
+    if marked := authors_starts(sections, frames):
+        return marked
+    # One divider is no table of contents, but a unit starts there.
+    lone = {page: name for page, name in opening_slides(sections, frames).items() if frames.at(page) > 1}
+    cuts = subject_starts(frames, vectors, coefficients)
+    apart = [cut for cut in cuts if all(abs(frames.at(cut) - frames.at(page)) > 1 for page in lone)]
+    return dict(sorted((dict.fromkeys(apart, "") | lone).items()))
+
+
 def _units(
     deck: Deck, vectors: Floats | None, matrix: Matrix, place: int, choices: Sequence[UnitChoice]
 ) -> tuple[Unit, ...]:
     frames = frames_of(deck.slides)
     agenda = agenda_items(frames)
-    found = authors_starts(deck.sections, frames) or dict.fromkeys(
-        subject_starts(frames, agenda, vectors), ""
-    )
-    starts = with_choices(found, deck.slides, choices)
+    starts = with_choices(unit_starts(deck.sections, frames, vectors), deck.slides, choices)
     units: list[Unit] = []
     for first, end in pairwise([*starts, len(deck.slides) + 1]):
         name, earlier = starts[first], [unit.name for unit in units]

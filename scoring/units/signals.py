@@ -1,22 +1,21 @@
 """Measures the signs that a run of frames is one unit: a change of subject at its start, and none inside."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lector.scoring.arrays import Bools, Floats, standardised
 from lector.scoring.topics.encoding import unit
+from lector.scoring.units.agendas import agenda_items
 from lector.scoring.units.frames import Frames
 from lector.scoring.units.titles import label_of, summarised
 
-MOST_FRAMES = 60
+MOST_FRAMES = 36
 """The length of the longest run."""
-_USUAL_DECK_FRAMES = 30
+_SHORT_DECK_FRAMES = 24
 _WINDOW = 2
 _TITLE_WINDOW = 3
 
 
-def run_signals(frames: Frames, agenda: Sequence[str], vectors: Floats | None) -> dict[str, Floats]:
+def run_signals(frames: Frames, vectors: Floats | None) -> dict[str, Floats]:
     """Return each signal by `[first frame, length - 1]`. `vectors` has the encoder's row for each page.
 
     Without an encoder, the words stand for the meaning too.
@@ -26,17 +25,19 @@ def run_signals(frames: Frames, agenda: Sequence[str], vectors: Floats | None) -
     roles = [label_of(slide.heading)[0] for slide in frames.slides]
     opening = np.array([role in ("agenda", "opening") for role in roles])
     ending = np.array([frames.is_end_matter(frame) for frame in range(len(frames))])
+    ended = _after(np.logical_or.accumulate(ending))
     summary = np.array([bool(summarised(slide.heading)) for slide in frames.slides])
     summary |= [role in ("closing", "references") for role in roles]
     at_start = {
         "words change": _change(words),
         "meaning changes": _change(meaning),
         "title goes on": _titles_across(frames),
-        "on the agenda": _first_on_agenda(frames, agenda),
-        "end matter starts": ending & ~_after(ending),
-        "after a summary": _after(summary) & ~summary & ~_after(ending),
+        "on the agenda": _first_on_agenda(frames),
+        "end matter starts": ending & ~ended,
+        "inside end matter": ended,
+        "after a summary": _after(summary) & ~summary & ~ended,
         "after the opening": _after(opening) & ~opening,
-        "long deck": np.full(len(frames), np.log(len(frames) / _USUAL_DECK_FRAMES)),
+        "long deck": np.full(len(frames), np.log(max(len(frames) / _SHORT_DECK_FRAMES, 1))),
         "cut": np.ones(len(frames)),
     }
     first, length = np.ogrid[: len(frames), 1 : min(len(frames), MOST_FRAMES) + 1]
@@ -44,7 +45,7 @@ def run_signals(frames: Frames, agenda: Sequence[str], vectors: Floats | None) -
         **{name: values[first] * (first > 0) for name, values in at_start.items()},
         "cohesion": _cohesion(words)[first, np.minimum(first + length, len(frames))],
         "length": np.log(length) ** 2,
-        "one frame": (length == 1) & (first < len(frames) - 1),
+        "one frame": (length == 1) & ~ending[first],
     }
     return {name: values + np.zeros((first.size, length.size)) for name, values in signals.items()}
 
@@ -82,10 +83,10 @@ def _titles_across(frames: Frames) -> Floats:
     return np.array([window.max(initial=0) for window in windows])
 
 
-def _first_on_agenda(frames: Frames, agenda: Sequence[str]) -> Floats:
+def _first_on_agenda(frames: Frames) -> Floats:
     """Mark the first title after the cover that matches each agenda item, by how well it does."""
     found = np.zeros(len(frames))
-    for row in (frames.vectors(agenda) @ frames.titles.T).toarray()[:, 1:]:
+    for row in (frames.vectors(agenda_items(frames)) @ frames.titles.T).toarray()[:, 1:]:
         first = int((row >= 0.7 * row.max()).argmax())
         found[first + 1] = max(found[first + 1], row[first])
     return found

@@ -79,7 +79,7 @@ def label_of(title: str) -> tuple[Role | None, str]:
 def summarised(title: str) -> str:
     """Return the subject of a title such as "Summary of sorting", or else nothing."""
     found = None if role_of(title) else _SUMMARY.fullmatch(tidy(title))
-    return (found[1] or found[2]) if found else ""
+    return re.sub("^「([^「]*)」$", r"\1", found[1] or found[2]) if found else ""
 
 
 def is_unnamed(section: str) -> bool:

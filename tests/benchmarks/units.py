@@ -7,10 +7,9 @@ import sys
 from dataclasses import replace
 from statistics import fmean
 
-from lector.scoring.units.agendas import agenda_items
-from lector.scoring.units.cuts import FITTED, subject_starts
+from lector.scoring.units.cuts import FITTED
 from lector.scoring.units.frames import frames_of
-from lector.scoring.units.marks import authors_starts
+from lector.scoring.units.pipeline import unit_starts
 from tests.benchmarks import units_data, units_fit
 
 WITHOUT_CONTENTS, OVER_EQUAL_CUTS = 0.75, 0.15
@@ -52,8 +51,7 @@ def left_out(decks, without=()):
 
 def cut(one, coefficients):
     frames = frames_of(one.deck.slides)
-    marked = list(authors_starts(one.deck.sections, frames))
-    return (marked or subject_starts(frames, agenda_items(frames), one.vectors, coefficients[one.author]))[1:]
+    return list(unit_starts(one.deck.sections, frames, one.vectors, coefficients[one.author]))[1:]
 
 
 def equal_cuts(one, count):

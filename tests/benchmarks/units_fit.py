@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import minimize
 
-from lector.scoring.units.agendas import agenda_items
 from lector.scoring.units.frames import frames_of
 from lector.scoring.units.signals import MOST_FRAMES, run_signals
 
@@ -15,7 +14,7 @@ def fit(decks, without=()):
     tables, observed = [], 0
     for one in decks:
         frames = frames_of(one.deck.slides)
-        signals = run_signals(frames, agenda_items(frames), one.vectors)
+        signals = run_signals(frames, one.vectors)
         names = [name for name in signals if name not in without]
         runs = list(pairwise(sorted({0, *map(frames.at, one.starts), len(frames)})))
         if all(end - first <= MOST_FRAMES for first, end in runs):
