@@ -42,3 +42,5 @@ class Deck:
     slides: tuple[Slide, ...]
     warning: str | None = None
     sections: tuple[Section, ...] = ()
+    headings: tuple[str, ...] = ()
+    """What the course page calls the deck, and the section that lists it."""

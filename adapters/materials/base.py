@@ -76,6 +76,11 @@ class DeckFile:
         """The file of each revision, oldest first."""
         return tuple(path for _, path in self.revisions) or (self.path,)
 
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """What the course page calls the deck and its section, as far as it does."""
+        return tuple(filter(None, (self.title, self.section)))
+
 
 def markdown_tools(decks: Iterable[DeckFile]) -> dict[Path, MarkdownTool | None]:
     return {path: deck.markdown for deck in decks for path in deck.paths}

@@ -14,6 +14,7 @@ from lector.scoring.errors import LectorError
 from lector.scoring.matrix import Matrix
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
+from lector.scoring.topics.languages import language_warnings
 from lector.scoring.units.choices import problems
 
 
@@ -37,10 +38,12 @@ class CourseFolders:
             paths, self.settings.decks, self.progress, tools, cache_dir=self.settings.cache_dir
         )
         pairs = zip(listing.decks, parsed, strict=True)
-        decks = [replace(deck, name=file.name) for file, deck in pairs]
+        decks = [replace(deck, name=file.name, headings=file.headings) for file, deck in pairs]
         for deck in decks:
             if deck.warning:
                 self.warn(deck.warning)
+        for warning in language_warnings(decks, listing.course.language):
+            self.warn(warning)
         chosen = listing.course.topics.units
         units = {file.name: chosen[file.key] for file in listing.decks if file.key in chosen}
         for deck in decks:

@@ -10,6 +10,9 @@ WordSpan = tuple[int, int]
 Candidates = Callable[[Passage], Iterator[WordSpan]]
 
 _LONGEST = 4
+_INSIDE = frozenset(tag for tag in PosTag if tag < PosTag.LINK)
+NEVER_FIRST = frozenset((PosTag.SUFFIX, PosTag.INFIX))
+NEVER_LAST = frozenset((PosTag.MODIFIER, PosTag.INFIX))
 
 
 def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
@@ -29,12 +32,13 @@ def noun_phrases(passage: Passage) -> Iterator[WordSpan]:
 def noun_runs(passage: Passage) -> Iterator[WordSpan]:
     """Yield whole runs of modifiers and nouns that end in a noun."""
     first = end = 0
-    for index, (_, _, tag, _) in enumerate(passage.words):
-        if tag > PosTag.GERUND or (tag == PosTag.SUFFIX and index == first):
+    for index, word in enumerate(passage.words):
+        tag = word.tag
+        if tag not in _INSIDE or (index == first and tag in NEVER_FIRST):
             if end > first:
                 yield first, end
             first = index + 1
-        elif tag != PosTag.MODIFIER:
+        elif tag not in NEVER_LAST:
             end = index + 1
 
 

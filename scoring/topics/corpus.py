@@ -19,6 +19,8 @@ class Corpus:
     terms: Sequence[Term]
     occurrences: Sequence[Sequence[Occurrence]]
     language: str | None
+    headings: Sequence[Sequence[str]]
+    """For each deck, the names that the course page gives it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,7 @@ _TAGS = {
 _GRAMMAR = frozenset(
     """other such many few several same own various different following given certain more most much
     only using used based called including being having been done cannot something anything nothing
-    everything someone e.g i.e etc vs versus cont contd continued et al""".split()  # noqa: SIM905
+    everything someone e.g i.e etc vs versus cont contd continued et al corresponding""".split()  # noqa: SIM905
 )
 _AUXILIARIES = frozenset(("is", "are", "be", "was", "were", "has", "have", "do", "does", "am"))
 _SUBJECTS = frozenset(("we", "you", "they", "it", "that", "which", "who", "not", "let's"))
@@ -47,6 +47,11 @@ def tag_english(words: Sequence[str], *, borrowed: bool = False) -> list[PosTag]
         _in_context(lower[i + 1], part, (lower[i], around[i]), (lower[i + 2], around[i + 2]))
         for i, part in enumerate(parts)
     ]
+
+
+def is_english_word(word: str) -> bool:
+    """Check whether the lexicon has the word in this very case."""
+    return word in _lexicon()
 
 
 def _borrowed(word: str, part: str) -> PosTag:
@@ -79,6 +84,10 @@ def _part_of_speech(word: str) -> str:
     if "-" in word:
         last = _part_of_speech(word.rpartition("-")[2])
         return "JJ" if last in ("JJ", "VBN", "VBD", "GRAMMAR") else "NNP"
+    if word.endswith(("'", "’")):
+        return "JJ"
+    if lower.endswith(("n't", "n’t", "'re", "’re", "'ll", "’ll", "'ve", "’ve")):
+        return "MD"
     if word.endswith(("'s", "’s")):
         return "JJ" if word[0].isupper() and _part_of_speech(word[:-2]).startswith("NN") else "POS"
     known = _lexicon().get(lower)

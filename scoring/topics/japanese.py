@@ -3,16 +3,20 @@
 import re
 
 from lector.scoring.topics.tokens import PosTag
+from lector.scoring.topics.word_frequency import RAREST, zipf
 
 _TAGS = {"名詞": PosTag.NOUN, "接頭辞": PosTag.MODIFIER, "形状詞": PosTag.MODIFIER, "接尾辞": PosTag.SUFFIX}
 _KANJI = re.compile("[々一-鿿]+")
 _KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]+")
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
+_OPENING_KANA = re.compile("[ぁ-ゖ]{2,6}?(?=$|(?:の|とは|は|が|を|と)?(?![ぁ-ゖ]))")
+_RARE = 3.8
 _INFLECTED = ("動詞", "形容詞")
 # Formal nouns and suffixes: grammar that the tagger calls nouns.
 _GRAMMAR = frozenset(
     """こと もの ため とき ところ よう わけ はず ほう うち まま とおり すべて ごと たち さん など ら
-    場合 以下 以上 以外 以降 全て 自体 同士 毎 等 各 際 後 時 中 内 何 お ご つ たくさん あと""".split()  # noqa: SIM905
+    場合 以下 以上 以外 以降 全て 自体 同士 毎 等 各 際 後 時 中 内 何 お ご つ たくさん あと
+    ひと かた ほか それぞれ ゼロ 徐々 一つ 色々 様々""".split()  # noqa: SIM905
 )
 
 
@@ -22,6 +26,11 @@ def tag_japanese(run: str) -> list[tuple[str, PosTag]]:
 
     tagged = nagisa.tagging(run)
     words = tagged.words
+    opening = _OPENING_KANA.match(run)
+    if opening and len(words[0]) < len(opening[0]) and RAREST < zipf(opening[0], "ja") < _RARE:
+        # With no sentence around it, a noun in hiragana is cut into particles: ば/ね.
+        rest = run[opening.end() :]
+        return [(opening[0], PosTag.NOUN), *(tag_japanese(rest) if rest else ())]
     following = [*words[1:], ""]
     return [
         (w, _tag(w, part, after)) for w, part, after in zip(words, tagged.postags, following, strict=True)
@@ -31,7 +40,7 @@ def tag_japanese(run: str) -> list[tuple[str, PosTag]]:
 def _tag(word: str, part: str, after: str) -> PosTag:
     if word == "の":
         return PosTag.LINK
-    if _KATAKANA.fullmatch(word):
+    if _KATAKANA.fullmatch(word) and word not in _GRAMMAR:
         return PosTag.NOUN
     in_compound = _KANJI.match(after) is not None
     if word in _GRAMMAR and not (in_compound and word in ("等", "後", "時", "中", "内")):

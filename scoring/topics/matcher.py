@@ -8,7 +8,7 @@ from lector.scoring.matrix import Topic
 from lector.scoring.topics.normalize import JAPANESE, LETTERS, topic_key
 
 _UNIT = re.compile(
-    rf"{LETTERS}(?:\+\+|[#*](?!\w))?(?:['’]s?(?![A-Za-z]))?|[{JAPANESE}][ﾞﾟ\u3099\u309a]?|[^\s\-‐‑–・･_]|\n"
+    rf"{LETTERS}(?:\+\+|[#*+](?!\w))?(?:['’]s?(?![A-Za-z]))?|[{JAPANESE}][ﾞﾟ\u3099\u309a]?|[^\s\-‐‑–・･_]|\n"
 )
 _KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
 _SHORT = 3

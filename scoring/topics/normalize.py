@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-JAPANESE = "々〆ぁ-ゖァ-ヺー㐀-䶿一-鿿豈-﫿ｦ-ﾟ\U00020000-\U0002ffff"
+JAPANESE = "々〆ぁ-ゖァ-ヺー㐀-䶿一-鿿\uf900-\ufaffｦ-ﾟ\U00020000-\U0002ffff"
 """The body of a character class: kana and kanji."""
 
 LETTERS = rf"(?:[^\W_{JAPANESE}][\u0300-\u036f]*)+"
@@ -12,7 +12,7 @@ LETTERS = rf"(?:[^\W_{JAPANESE}][\u0300-\u036f]*)+"
 
 _JAPANESE = re.compile(f"[{JAPANESE}]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]?(?![A-Za-z])")
-_UNIT = re.compile(rf"{LETTERS}(?:\+\+|[#*](?!\w))?|[{JAPANESE}]+")
+_UNIT = re.compile(rf"{LETTERS}(?:\+\+|[#*+](?!\w))?|[{JAPANESE}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BRITISH = re.compile(r"(?<=...[iy])s(?=(?:e|ed|er|ing|ation)$)")
 _ENDINGS = re.compile(r"(?:(?<=ss)|(?<=x)|(?<=ch)|(?<=sh))es$|(?<![sui])s$")

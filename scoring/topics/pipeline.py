@@ -16,7 +16,8 @@ from lector.scoring.topics.methods import attentionrank, baselines, lector_2023
 from lector.scoring.topics.methods.lector.scores import score_terms
 from lector.scoring.topics.methods.lector.terms import find_terms
 from lector.scoring.topics.options import MethodName, ModelOptions
-from lector.scoring.topics.tagging import tag_slides
+from lector.scoring.topics.signs import resolve_signs
+from lector.scoring.topics.tagging import tag_decks
 from lector.scoring.topics.vocabulary import build_vocabulary
 from lector.scoring.topics.weights import to_matrix
 from lector.scoring.units.pipeline import find_units
@@ -67,8 +68,9 @@ def read_corpus(
     progress: Progress = silent,
 ) -> Corpus:
     """Tag the course's words, and find the terms that the method will choose among."""
-    passages = tag_slides([slide for deck in decks for slide in deck.slides], cache, progress)
+    passages = resolve_signs(tag_decks(decks, language, cache, progress))
     groups = METHODS[options.method].find(passages) if fixed is None else ()
     terms, occurrences = build_vocabulary(passages, groups, choices, fixed)
     bounds = pairwise(accumulate((len(deck.slides) for deck in decks), initial=0))
-    return Corpus(passages, [range(*pair) for pair in bounds], terms, occurrences, language)
+    headings = [deck.headings for deck in decks]
+    return Corpus(passages, [range(*pair) for pair in bounds], terms, occurrences, language, headings)

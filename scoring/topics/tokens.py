@@ -12,10 +12,13 @@ class PosTag(IntEnum):
     MODIFIER = 1  # an adjective, participle, prefix or number: may stand before a noun
     SUFFIX = 2  # may follow a noun, and end the term
     GERUND = 3
-    LINK = 4  # "of" and "の"
-    OTHER = 5
-    SYMBOL = 6  # punctuation and formula debris
-    BREAK = 7  # the end of a line
+    LABEL = 4  # a letter or numeral that is part of a name: the B of "hepatitis B"
+    INFIX = 5  # may stand only inside a term: the "de" of "síntesis de proteínas"
+    LINK = 6  # "of" and "の"
+    OTHER = 7
+    SIGN = 8  # a letter, numeral or short code, until the course shows whether it names something
+    SYMBOL = 9  # punctuation, formula debris and credits
+    BREAK = 10  # the end of a line
 
 
 class Word(NamedTuple):
@@ -25,6 +28,8 @@ class Word(NamedTuple):
     end: int
     tag: PosTag
     key: str
+    lemma: str = ""
+    """The key of its dictionary form, where that differs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,7 @@ class Passage:
     text: str
     words: tuple[Word, ...]
     title_length: int
+    language: str = "en"
 
     def phrase(self, first: int, end: int) -> str:
         """Return the text of `words[first:end]`."""

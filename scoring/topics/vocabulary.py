@@ -1,16 +1,16 @@
 """Builds a course's list of terms, and finds where each is written."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.matcher import KeyIndex
-from lector.scoring.topics.normalize import is_japanese, topic_key
+from lector.scoring.topics.naming import Place, usual_spelling
+from lector.scoring.topics.normalize import topic_key
 from lector.scoring.topics.tokens import Passage
 
-_PREFERENCE = 20
 _MARKS = frozenset("/&,:=+()")
 
 
@@ -58,7 +58,7 @@ def build_vocabulary(
     if marked:
         index = KeyIndex(marked)
         spans = [sorted({*own, *_across_marks(p, index)}) for own, p in zip(spans, passages, strict=True)]
-    written = _spellings(passages, spans, head_of)
+    written = _places(passages, spans, head_of)
     names: dict[str, list[str]] = defaultdict(list)
     for phrase in (phrase for group in named for phrase in group if topic_key(phrase) in head_of):
         names[head_of[topic_key(phrase)]].append(phrase)
@@ -91,35 +91,17 @@ def _across_marks(passage: Passage, index: KeyIndex) -> Iterator[tuple[int, int,
         yield places[first], places[end - 1] + 1, key
 
 
-def _spellings(
+def _places(
     passages: Sequence[Passage], spans: Sequence[Sequence[tuple[int, int, str]]], head_of: Mapping[str, str]
-) -> dict[str, Counter[str]]:
-    written: dict[str, Counter[str]] = defaultdict(Counter)
+) -> dict[str, list[Place]]:
+    places: dict[str, list[Place]] = defaultdict(list)
     for passage, found in zip(passages, spans, strict=True):
         for first, end, key in found:
-            written[head_of[key]][passage.phrase(first, end)] += 1
-    return written
+            places[head_of[key]].append((passage, first, end))
+    return places
 
 
-def _term(names: Sequence[str], written: Counter[str], given: bool, pinned: bool) -> Term:
-    phrase = names[0] if names else _usual(written)
-    return Term(phrase, tuple(sorted({*names, *written} - {phrase})), given, pinned)
-
-
-def _usual(written: Counter[str]) -> str:
-    """Choose the commonest form, as an index prints it: singular and in lower case, if often so written."""
-    if len(written) == 1:
-        return next(iter(written))
-    uses: Counter[str] = Counter()
-    for spelling, count in written.items():
-        uses[topic_key(spelling)] += count
-    # An acronym, or the English gloss of a Japanese term, names the topic only if it is far the commoner.
-    proper = max(uses, key=lambda key: (is_japanese(key), len(key)))
-    key = max(uses, key=lambda key: (uses[key] * (_PREFERENCE if key == proper else 1), key))
-    forms = [spelling for spelling in written if topic_key(spelling) == key]
-    common = [form for form in forms if written[form] * 10 >= uses[key]] or forms
-    return min(common, key=lambda form: (*_oddities(form), -written[form], form))
-
-
-def _oddities(form: str) -> tuple[bool, bool, int]:
-    return not form[0].isalnum(), form.endswith("s"), sum(map(str.isupper, form))
+def _term(names: Sequence[str], places: Sequence[Place], given: bool, pinned: bool) -> Term:
+    forms = [passage.phrase(first, end) for passage, first, end in places]
+    phrase = names[0] if names else usual_spelling(places, forms)
+    return Term(phrase, tuple(sorted({*names, *forms} - {phrase})), given, pinned)

@@ -11,7 +11,7 @@ from lector.adapters.encoder.download import locate
 from lector.scoring.matrix import Matrix, Topic
 from lector.scoring.topics.cache import NoCache
 from lector.scoring.topics.candidates import nouns_and_pairs
-from lector.scoring.topics.tagging import tag_slides
+from lector.scoring.topics.tagging import tag_decks
 
 KEYWORDS = {"keyphrase_ngram_range": (1, 2), "stop_words": "english", "top_n": 5}
 
@@ -49,7 +49,7 @@ def yake_matrix(decks, language):
 
 
 def _passages(decks):
-    return tag_slides([slide for deck in decks for slide in deck.slides], NoCache())
+    return tag_decks(decks, None, NoCache())
 
 
 def _matrix(decks, ranked, rows):

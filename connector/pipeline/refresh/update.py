@@ -40,7 +40,9 @@ from lector.connector.store.schema.times import slide_times
 from lector.connector.store.shared_state import SharedCounter, advance
 from lector.scoring.progress import Progress
 from lector.scoring.reading.events import DAY
+from lector.scoring.slides import Deck
 from lector.scoring.topic_choices import TopicChoices
+from lector.scoring.topics.languages import language_warnings
 from lector.scoring.units.choices import problems
 
 
@@ -97,6 +99,8 @@ class Updater:
                 problems(parsed[file.key].text.slides, choices.units.get(file.key, ()))
             )
         )
+        texts = (Deck(file.name, parsed[file.key].text.slides) for file in listing.decks)
+        warnings += tuple(language_warnings(texts, course.language))
         left_out = never_converted(listing.decks, parsed, had)
         listing = replace(listing, decks=tuple(file for file in listing.decks if file.key not in left_out))
         parsed = {file.key: parsed[file.key] for file in listing.decks}

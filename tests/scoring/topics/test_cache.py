@@ -45,6 +45,6 @@ def test_a_long_list_is_computed_as_it_is_read_and_keeps_its_order(shout):
 
 
 def test_words_from_the_cache_equal_fresh_ones():
-    slides, cache = deck("Heap\nA binary heap, x = 1", "", "Heap A binary\nheap, x = 1").slides, Memory()
-    fresh = [tagging.tag_slide(slide) for slide in slides]
-    assert tagging.tag_slides(slides, cache) == fresh == tagging.tag_slides(slides, cache)
+    decks, cache = [deck("Heap\nA binary heap, x = 1", "", "Heap A binary\nheap, x = 1")], Memory()
+    fresh = [tagging.tag_slide(slide) for slide in decks[0].slides]
+    assert tagging.tag_decks(decks, None, cache) == fresh == tagging.tag_decks(decks, None, cache)

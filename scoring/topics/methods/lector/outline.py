@@ -1,18 +1,19 @@
 """Finds a course's distinct slides, and its agendas, sections and title slides."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from lector.scoring.topics.candidates import span_key
 from lector.scoring.topics.corpus import Corpus
-from lector.scoring.topics.methods.lector.stopwords import AGENDA
-from lector.scoring.topics.tokens import Passage
+from lector.scoring.topics.stopwords import AGENDA, HOUSEKEEPING
+from lector.scoring.topics.tokens import Passage, PosTag, Word
 
 _NEAR_COPY = 0.9
 _COVER_WORDS = 60
 _DIVIDER_WORDS = 6
+_FORMS: tuple[Callable[[Word], str], ...] = (lambda word: word.key, lambda word: word.lemma or word.key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class Outline:
     """A course's structure. `corpus` has each distinct slide once; a page shows `slide_of[page]`.
 
     `section_of[slide]` is the slide that opens its section. `covers` are the decks' title slides.
+    `housekeeping` slides are about the course: a list of references, or a notice that most decks repeat.
     """
 
     corpus: Corpus
@@ -27,6 +29,7 @@ class Outline:
     agendas: frozenset[int]
     section_of: Sequence[int | None]
     covers: frozenset[int]
+    housekeeping: frozenset[int]
 
 
 def read_outline(corpus: Corpus) -> Outline:
@@ -46,7 +49,7 @@ def read_outline(corpus: Corpus) -> Outline:
     openers |= {slide for slide, passage in enumerate(folded.passages) if _is_divider(passage)}
     sections = [opener for deck in folded.decks for opener in _sections(deck, openers)]
     covers = frozenset(deck[0] for deck in folded.decks if deck and _is_cover(folded.passages[deck[0]]))
-    return Outline(folded, slide_of, agendas, sections, covers)
+    return Outline(folded, slide_of, agendas, sections, covers, _housekeeping(folded) - covers)
 
 
 def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
@@ -84,6 +87,30 @@ def _agendas(passages: Sequence[Passage], slide_of: Sequence[int]) -> frozenset[
     """Find slides titled as an agenda, and slides that the deck returns to twice or more."""
     visits = Counter(slide for before, slide in pairwise([-1, *slide_of]) if slide != before)
     return frozenset(s for s, passage in enumerate(passages) if visits[s] > 2 or _title(passage) in AGENDA)
+
+
+def _housekeeping(corpus: Corpus) -> frozenset[int]:
+    words = [frozenset(word.key for word in p.words if word.tag <= PosTag.OTHER) for p in corpus.passages]
+    decks = Counter(bag for deck in corpus.decks for bag in {words[slide] for slide in deck})
+    most = max(2, len(corpus.decks) / 2)
+    return frozenset(
+        slide
+        for slide, (passage, bag) in enumerate(zip(corpus.passages, words, strict=True))
+        if (decks[bag] > most and len(bag) > _DIVIDER_WORDS) or _is_about_the_course(passage)
+    )
+
+
+def _is_about_the_course(passage: Passage) -> bool:
+    """Check the title's first part, less its function words and numbers: "For next week: trees"."""
+    keys = []
+    for word in passage.words[: passage.title_length]:
+        if keys and passage.text[word.start : word.end] in ":|–—-":
+            break
+        if word.tag < PosTag.SIGN:
+            keys.append(word)
+    lead = len(keys) > 1 and keys[0].tag == PosTag.OTHER
+    forms = ("".join(pick(word) for word in keys[skip:]) for skip in range(1 + lead) for pick in _FORMS)
+    return not HOUSEKEEPING.isdisjoint(forms)
 
 
 def _is_divider(passage: Passage) -> bool:

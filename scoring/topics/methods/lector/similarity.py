@@ -6,8 +6,8 @@ from lector.scoring.arrays import Floats, Ints
 from lector.scoring.topics.candidates import noun_runs
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.encoding import Encoder, unit
-from lector.scoring.topics.methods.lector.word_frequency import zipf
 from lector.scoring.topics.tokens import Passage
+from lector.scoring.topics.word_frequency import zipf
 
 _EVERYDAY = 4.7
 """The Zipf value from which a word is common: about the 2,000 most frequent ones."""
@@ -18,7 +18,7 @@ def slide_vectors(corpus: Corpus, encoder: Encoder) -> Floats:
     written = [slide for slide, passage in enumerate(corpus.passages) if passage.text.strip()]
     if not written:
         return np.zeros((len(corpus.passages), 1))
-    gists = unit(encoder.embed([gist(corpus.passages[slide], corpus.language) for slide in written]))
+    gists = unit(encoder.embed([gist(corpus.passages[slide]) for slide in written]))
     vectors = np.zeros((len(corpus.passages), gists.shape[1]), gists.dtype)
     vectors[written] = gists
     return vectors
@@ -36,11 +36,11 @@ def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder, gist
     )
 
 
-def gist(passage: Passage, language: str | None) -> str:
+def gist(passage: Passage) -> str:
     """Shorten a slide to its title and, once each, the noun phrases with an uncommon word."""
     phrases = [passage.text.partition("\n")[0]]
     for first, end in noun_runs(passage):
         words = (passage.phrase(index, index + 1) for index in range(first, end))
-        if first >= passage.title_length and any(zipf(word, language) < _EVERYDAY for word in words):
+        if first >= passage.title_length and any(zipf(word, passage.language) < _EVERYDAY for word in words):
             phrases.append(passage.phrase(first, end))
     return " ".join(dict.fromkeys(filter(None, phrases))) or passage.text

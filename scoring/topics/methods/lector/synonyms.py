@@ -1,12 +1,14 @@
-"""Joins the terms that mean the same: katakana variants, acronyms, and English glosses of Japanese terms."""
+"""Joins the terms that mean the same: inflections, katakana variants, acronyms and English glosses."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
 from lector.scoring.topics.candidates import noun_runs, span_key
+from lector.scoring.topics.european import INFLECTED
+from lector.scoring.topics.matcher import KeyIndex
 from lector.scoring.topics.normalize import is_japanese, topic_key
-from lector.scoring.topics.tokens import Passage
+from lector.scoring.topics.tokens import Passage, PosTag
 
 # Long vowels are optional in long words only: サーバー is サーバ, but パース is not パス.
 _OPTIONAL_VOWEL = re.compile("(?<=[ァ-ヺー]{3})ー|(?<=[ァ-ヺー]{2}ェ)イ")
@@ -22,11 +24,24 @@ def group_synonyms(passages: Sequence[Passage], keys: Set[str]) -> list[list[str
         for other, term in (*_definitions(passage, keys), *_neighbours(passage, keys)):
             meanings[other].add(term)
     term_of = {other: min(terms) for other, terms in meanings.items() if len(terms) == 1}
+    lemmas = _lemmas([passage for passage in passages if passage.language in INFLECTED], keys)
     groups: dict[str, list[str]] = defaultdict(list)
     for key in sorted(keys):
         term = term_of.get(key, key)
-        groups[_OPTIONAL_VOWEL.sub("", term_of.get(term, term))].append(key)
+        term = term_of.get(term, term)
+        groups[_OPTIONAL_VOWEL.sub("", lemmas.get(term, term))].append(key)
     return list(groups.values())
+
+
+def _lemmas(passages: Sequence[Passage], keys: Set[str]) -> dict[str, str]:
+    """Map the keys of inflected terms to those of their dictionary forms."""
+    index = KeyIndex(keys if passages else ())
+    return {
+        key: "".join(word.lemma or word.key for word in passage.words[first:end])
+        for passage in passages
+        for first, end, key in index.spans([word.key for word in passage.words])
+        if passage.words[end - 1].tag < PosTag.LINK
+    }
 
 
 def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:

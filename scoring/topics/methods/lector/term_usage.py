@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from lector.scoring.topics.candidates import WordSpan, noun_runs
 from lector.scoring.topics.methods.lector.outline import Outline
-from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
+from lector.scoring.topics.stopwords import STOP_WORDS
 from lector.scoring.topics.tokens import Passage, PosTag
 from lector.scoring.topics.vocabulary import Occurrence
 
 _DEFINED_BY = re.compile(
     r"とは|と呼|という|といい|」| (?:is|are) (?:an? |the |defined)| refers? to| \([A-Z]{2}"
 )
+_CODE = re.compile(r"[;{}]$|^[$%>#] |\w\(.*\)|\w\.\w+\(|=|::|^//|\w/\w+[/.]")
 _NAMED_BY = re.compile(r"(?:called|known as|termed|referred to as) (?:an? |the )?[\"“‘']?$")
 
 
@@ -29,6 +30,9 @@ class Use:
     heads: bool = False
     """Whether it is free in the title."""
     defined: bool = False
+    line: int = 99
+    """The first line of the body that it fills, or nearly."""
+    code: int = 0
 
 
 def read_usage(outline: Outline) -> list[dict[int, Use]]:
@@ -38,12 +42,32 @@ def read_usage(outline: Outline) -> list[dict[int, Use]]:
     lasting = [counts[number] > 1 or term.given for number, term in enumerate(corpus.terms)]
     given = [term.given for term in corpus.terms]
     usage = [_uses(*slide, lasting, given) for slide in zip(corpus.passages, corpus.occurrences, strict=True)]
-    # What most title slides say is the course's name or its teacher's, and not what this deck is about.
-    on_covers = Counter(term for cover in outline.covers for term in usage[cover] if not given[term])
-    most = max(2, len(outline.covers) / 2)
-    for cover in outline.covers:
-        usage[cover] = {t: use for t, use in usage[cover].items() if on_covers[t] <= most} or usage[cover]
+    for slide in outline.housekeeping:
+        usage[slide] = {term: use for term, use in usage[slide].items() if given[term]}
+    inside = {term for slide, uses in enumerate(usage) if slide not in outline.covers for term in uses}
+    on_covers = Counter(term for cover in outline.covers for term in usage[cover])
+    # What most covers share is the course's name, or its teacher's.
+    running = {term for term, count in on_covers.items() if count > max(1, len(outline.covers) / 2)}
+    for cover in outline.covers if len(usage) > len(outline.covers) else ():
+        passage = corpus.passages[cover]
+        # Below its title, a cover names people and places, which the slides do not mention again.
+        usage[cover] = {
+            term: use
+            for term, use in usage[cover].items()
+            if given[term]
+            or (term not in running and (term in inside or use.heads or not _is_name(passage, use)))
+        }
     return usage
+
+
+def _line(passage: Passage, word: int) -> str:
+    text, start = passage.text, passage.words[word].start
+    return text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
+
+
+def _is_name(passage: Passage, use: Use) -> bool:
+    """Check whether a phrase is on a line that has no more than a name or an address would."""
+    return len(_line(passage, use.first).split()) <= 6
 
 
 def _uses(
@@ -53,7 +77,8 @@ def _uses(
     uses: dict[int, Use] = {}
     covered = 0
     for term, first, end in sorted(found, key=lambda o: (o.first, -o.end)):
-        if words[end - 1].tag == PosTag.SYMBOL and not given[term]:
+        cut = PosTag.LABEL in (words[first - 1].tag, words[end].tag)
+        if (cut or words[end - 1].tag >= PosTag.SIGN) and not given[term]:
             continue
         linked = end - first > 2 and any(word.tag == PosTag.LINK for word in words[first:end])
         free = end > covered
@@ -66,6 +91,12 @@ def _uses(
         use.free += free
         use.heads |= free and first < passage.title_length
         use.defined = use.defined or (whole and _is_defined(passage, first, end))
+        if first >= passage.title_length:
+            text, start = passage.text, words[first].start
+            line = text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
+            if whole and 2 * (words[end - 1].end - start) > len(line):
+                use.line = min(use.line, text.count("\n", 0, start))
+            use.code += _CODE.search(line) is not None
     return uses
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from lector.scoring.arrays import Floats
 from lector.scoring.topics.methods.lector.outline import Outline
 from lector.scoring.topics.methods.lector.term_usage import Use
-from lector.scoring.topics.methods.lector.word_frequency import RAREST, zipf
 from lector.scoring.topics.tokens import Passage, PosTag
+from lector.scoring.topics.word_frequency import RAREST, zipf
 
 Signals = dict[str, Floats]
 
@@ -36,7 +36,7 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
     length = sum(bool(word.key) for passage in corpus.passages for word in passage.words)
     wording = np.zeros((size, len(_WORDING)))
     for term, (slide, use) in {term: (slide, use) for slide, term, use in reversed(uses)}.items():
-        wording[term] = _wording(corpus.passages[slide], use, counts[term] / length, corpus.language)
+        wording[term] = _wording(corpus.passages[slide], use, counts[term] / length)
     return {
         **dict(zip(_WORDING, wording.T, strict=True)),
         "used once": 1.0 * (counts == 1) * (total(heads) == 0),
@@ -47,11 +47,11 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
     }
 
 
-def _wording(passage: Passage, use: Use, rate: float, language: str | None) -> tuple[float, ...]:
+def _wording(passage: Passage, use: Use, rate: float) -> tuple[float, ...]:
     """Measure a phrase's frequency against ordinary language, its commonest word, and its shape."""
     words = [word for word in passage.words[use.first : use.end] if word.tag != PosTag.LINK]
     words = words or [passage.words[use.first]]
-    ordinary = [zipf(passage.text[word.start : word.end], language) for word in words]
+    ordinary = [zipf(passage.text[word.start : word.end], passage.language) for word in words]
     expected = max(RAREST, sum(ordinary) - (9 - _COHESION) * (len(words) - 1))
     return (
         math.log10(rate) + 9 - expected,

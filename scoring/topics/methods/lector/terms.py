@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lector.scoring.topics.candidates import WordSpan, fits, noun_runs, span_key
-from lector.scoring.topics.methods.lector.stopwords import STOP_WORDS
+from lector.scoring.topics.candidates import NEVER_FIRST, NEVER_LAST, WordSpan, fits, noun_runs, span_key
 from lector.scoring.topics.methods.lector.synonyms import group_synonyms
 from lector.scoring.topics.normalize import is_japanese
+from lector.scoring.topics.stopwords import STOP_WORDS
 from lector.scoring.topics.tokens import Passage, PosTag
 
 _LONGEST_RUN = 8
 _LONGEST_HEADING = 10
 _LAWS = frozenset(["law", "principle", "theorem", "法則", "原理", "定理", "補題", "公式", "式"])
 # Counts, short kana and hexadecimal numbers.
-_NO_TERM = re.compile(r"[\d一二三四五六七八九十]+.?|.?番目|.?個|[ぁ-ゖ]{1,2}|(?=.*\d)(0x)?[\da-f]{6,}")
+_SHORT_KANA = re.compile("[ぁ-ゖ]{2}")
+_NO_TERM = re.compile(r"[\d一二三四五六七八九十]+[^a-z]?|.?番目|.?個|[ぁ-ゖ]|(?=.*\d)(0x)?[\da-f]{6,}")
 
 
 def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
@@ -30,6 +31,8 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
             for part in _parts(passage, run):
                 if part[1] <= passage.title_length and passage.words[part[1] - 1].key in STOP_WORDS:
                     continue  # "Probability recap" is no term; "code review" will be met in a body too.
+                if not _is_term(passage, part):
+                    continue
                 key = span_key(passage, part)
                 contexts[key].add(whole)
                 if key == whole or _is_core(passage, part, run):
@@ -42,12 +45,23 @@ def _parts(passage: Passage, run: WordSpan) -> Iterator[WordSpan]:
     """Yield the spans of a run that begin and end where a term can."""
     words = passage.words
     for first in range(*run):
-        if words[first].tag == PosTag.SUFFIX or (first > run[0] and _is_piece(passage, first - 1, first)):
+        if words[first].tag in NEVER_FIRST or (first > run[0] and _is_piece(passage, first - 1, first)):
             continue
         for end in range(first + 1, run[1] + 1):
             cut = end < run[1] and _is_piece(passage, end - 1, end)
-            if words[end - 1].tag != PosTag.MODIFIER and not cut and fits(words[first:end]):
+            if words[end - 1].tag not in NEVER_LAST and not cut and fits(words[first:end]):
                 yield first, end
+
+
+def _is_term(passage: Passage, span: WordSpan) -> bool:
+    """Check that a span is more than labels and stop words, and is not cut from its label."""
+    first, end = span
+    words = passage.words
+    if words[first - 1].tag == PosTag.LABEL or words[end].tag == PosTag.LABEL:
+        return False
+    if end - first == 1 and _SHORT_KANA.fullmatch(words[first].key):
+        return first < passage.title_length
+    return any(word.tag != PosTag.LABEL and word.key not in STOP_WORDS for word in words[first:end])
 
 
 def _is_piece(passage: Passage, left: int, right: int) -> bool:

@@ -11,11 +11,10 @@ RAREST = 1.5
 
 
 @lru_cache(maxsize=1 << 16)
-def zipf(word: str, language: str | None) -> float:
+def zipf(word: str, language: str) -> float:
     """Return the base-10 logarithm of a word's uses per billion words, in the language of its script."""
-    code = (language or "en").partition("-")[0].lower()
-    lists = ["ja"] if is_japanese(word) else {"en", code} - {"ja"}
-    frequency = max(_frequencies(name).get(word.lower(), 0) for name in lists)
+    lists = ["ja"] if is_japanese(word) else {"en", language} - {"ja"}
+    frequency = max(_frequencies(name).get(word.casefold(), 0) for name in lists)
     if not frequency and "-" in word.strip("-"):
         return max(RAREST, min(zipf(part, language) for part in word.split("-")) - 2)
     return max(math.log10(frequency) + 9, RAREST) if frequency else RAREST
