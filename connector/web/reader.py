@@ -61,7 +61,7 @@ async def reader(user: TheUser, number: int, page: int | None = None) -> Respons
     offered = opened.downloadable and outline.kind == "pictures"
     view = {
         "deck": number,
-        "title": deck.title,
+        "title": deck.label,
         "revision": deck.revision,
         "kind": outline.kind,
         "text_only": outline.kind == "text",

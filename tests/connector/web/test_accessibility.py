@@ -24,7 +24,7 @@ SCREENS = {
     "ja": {"width": 320, "height": 640},
 }
 # What stands for each parameter of a route. A route with a new one fails until it is here.
-PARAMETERS = {"course": 1, "number": 1, "page": 1, "revision": 1, "index": 0, "table": "topics"}
+PARAMETERS = {"course": 1, "number": 1, "page": 1, "last": 1, "revision": 1, "index": 0, "table": "topics"}
 
 
 @pytest.fixture

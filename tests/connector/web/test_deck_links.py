@@ -181,8 +181,8 @@ def test_only_an_upload_may_be_large_and_only_up_to_the_deck_limit(campus):
 
 def test_uploading_needs_our_form_and_is_limited_in_rate(campus, monkeypatch):
     picker = campus.picker()
+    monkeypatch.setattr(upload_form, "FORMS_PER_MINUTE", 2)
     assert picker.browser.post(str(picker.url), files=[WEEK_1]).status_code == 403
-    monkeypatch.setattr(upload_form, "FORMS_PER_MINUTE", 1)
     assert [campus.submit(picker).status_code for _ in range(2)] == [400, 429]
 
 
