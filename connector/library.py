@@ -18,7 +18,7 @@ from lector.adapters.bookroll import dataframe
 from lector.adapters.materials.files import course_id
 from lector.adapters.parsed_records import Rejected, Void
 from lector.adapters.xapi import agents
-from lector.adapters.xapi.outgoing.topic_time import NamedTopic, studied
+from lector.adapters.xapi.outgoing.topic_time import Named, Subject, studied, topic_iri
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.clock import system_clock
 from lector.connector.config.loader import load_settings
@@ -26,7 +26,7 @@ from lector.connector.offline.course_folder import CourseFolders
 from lector.scoring.calendar import to_us
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.reading.events import SECOND, Event
-from lector.scoring.reading.increments import EmittedTotal, next_statement
+from lector.scoring.reading.increments import EmittedTotal, hundredths, next_statement
 from lector.scoring.reading.matching import deck_names, material_name
 from lector.scoring.reading.rule import Rule, visits
 from lector.scoring.topics.normalize import is_japanese, topic_key
@@ -135,7 +135,7 @@ def topic_statements(
     times = times.assign(**{name: value for name, value in {"course": course, "day": day}.items() if value})
     if missing := [name for name in ("course", "learner", "topic", "day", "seconds") if name not in times]:
         raise UsageError(f"the times lack the columns {', '.join(missing)}; course and day may be arguments")
-    totals: Counter[tuple[str, NamedTopic, date, bool | None]] = Counter()
+    totals: Counter[tuple[str, Subject, date, bool | None]] = Counter()
     for label, row in zip(times.index, times.to_dict("records"), strict=True):
         text = {name: "" if pd.isna(value) else str(value) for name, value in row.items()}
         # An export puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -144,17 +144,19 @@ def topic_statements(
             if not (text["course"] and 0 <= (seconds := float(row["seconds"])) < 1e9):
                 raise ValueError("it needs a course, and seconds from 0 to a billion")
             language = "ja" if is_japanese(phrase) else "en"
-            topic = NamedTopic(course_id(text["course"]), topic_key(phrase), phrase, language)
+            iri = course_id(text["course"])
+            topic = Subject(iri, Named(topic_iri(iri, topic_key(phrase)), phrase, language))
             in_class = {"true": True, "false": False}.get(text.get("in_class", "").lower())
             series = (agents.parse(name, home_page), topic, date.fromisoformat(text["day"][:10]), in_class)
         except (ValueError, TypeError, agents.InvalidAgent) as error:
             raise UsageError(f"row {label}: {error}") from None
         totals[series] += round(seconds * SECOND) if phrase else 0
-    return [
-        tincan.Statement.from_json(studied(*series, step, matrix=1, end_us=_midnight_us(series[2]))[1])
+    made = [
+        studied(*series, *next_statement(EmittedTotal(), total), matrix=1, end_us=_midnight_us(series[2]))
         for series, total_us in totals.items()
-        if (step := next_statement(EmittedTotal(), total_us, voiding=False))
+        if (total := hundredths(total_us))
     ]
+    return [tincan.Statement.from_json(filled.statement(uuid)) for uuid, filled in made]
 
 
 def _in_decks(times: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from lector.connector.store.queries.learners import find_learner, identifiers_of
 from lector.connector.store.schema.events import aliases, dirty, events, learners, rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.shared_state import SharedCounter, advance
+from lector.connector.store.statement_bodies import bodies
 from lector.scoring.errors import LectorError
 
 _CHECKPOINT_TRIES, _CHECKPOINT_WAIT_S = 120, 0.5
@@ -106,7 +107,7 @@ def _delete_rows(db: Connection, numbers: Collection[int]) -> dict[str, int]:
 def _dequeue(db: Connection, numbers: Collection[int], void: bool) -> int:
     """Take the learner's statements off the queues. Voids name nobody, and still have to go out."""
     rows = db.execute(select(statements).where(statements.c.learner.in_(numbers)).order_by("id")).all()
-    voids = {row.id for row in rows if row.body and is_void(row.body)}
+    voids = {row.id for row, body in zip(rows, bodies(db, rows), strict=True) if is_void(body)}
     for number in voids:
         db.execute(update(statements).filter_by(id=number).values(course=0, day=0, learner=0, topic=0))
     rows = [row for row in rows if row.id not in voids]

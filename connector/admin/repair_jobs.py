@@ -44,7 +44,7 @@ def rematch_reading(
 ) -> None:
     """Show the reading that is counted in another course than it names, and with `yes` take it out."""
     with runner.store.read() as db:
-        found = rematch.preview(db, voiding=runner.settings.statements.voiding)
+        found = rematch.preview(db, runner.settings.statements)
     if not found.reading:
         show("No reading that can still change is counted in another course than its statements name.")
         return

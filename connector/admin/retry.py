@@ -14,6 +14,7 @@ from lector.connector.store.database import Store
 from lector.connector.store.outbox import Delivery, NewDelivery
 from lector.connector.store.schema.events import rejects
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.statement_bodies import bodies
 from lector.scoring.errors import UsageError
 
 _BATCH, _BATCH_BYTES = 2000, 16 * 2**20
@@ -58,8 +59,8 @@ def requeue_refused(store: Store) -> int:
                 return queued
             due = [
                 NewDelivery(row.sink, row.id, row.course)
-                for row in rows
-                if row.live or not row.topic or is_void(row.body)
+                for row, body in zip(rows, bodies(db, rows), strict=True)
+                if row.live or not row.topic or is_void(body)
             ]
             queued += bulk.insert(db, deliveries, due, skip_existing=True)
             bulk.delete(db, refusals, [Delivery(row.sink, row.id) for row in rows])

@@ -56,6 +56,9 @@ class StatementSettings(SettingsGroup):
     """The statements that we write."""
 
     file: Path | None = Field(None, description="A JSON Lines file that also gets our statements.")
+    level: Literal["topic", "unit"] = Field(
+        "topic", description="Report time by `topic` or by `unit`; a day that has begun keeps its level."
+    )
     voiding: bool = Field(
         True, description="Void statements when a total falls; false for an LRS that cannot."
     )

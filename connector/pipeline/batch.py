@@ -17,7 +17,7 @@ from lector.connector.pipeline.refresh.model_process import ModelProcess
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
 from lector.connector.pipeline.rematch import rematch_followed
-from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.store.activity_setting import save_keeping
 from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.course_cache import CourseCache
@@ -69,7 +69,7 @@ class BatchRunner:
 
     def build_statements(self) -> int:
         """Put every changed total into the outbox, and return how many statements that made."""
-        made = build_statements(self.store, voiding=self.settings.statements.voiding, everything=True)
+        made = build_statements(self.store, CourseCache(), self.settings.statements, everything=True)
         return self._count("Statements", made)
 
     def publish(self, sink: Sink) -> int:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from lector.connector.config.settings import StatementSettings
 from lector.connector.pipeline.derive.claims import Claim
 from lector.connector.pipeline.derive.stage import preview_totals
-from lector.connector.pipeline.statements import count_voids
+from lector.connector.pipeline.statements.changes import count_statements
 from lector.connector.store import bulk
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
@@ -31,7 +32,7 @@ class RematchPreview:
     voids: int
 
 
-def preview(db: Connection, *, voiding: bool) -> RematchPreview:
+def preview(db: Connection, settings: StatementSettings) -> RematchPreview:
     """Work out what `rematch` would change, and write nothing."""
     claims: dict[int, Claim] = {}
     for day in misplaced_days(db, misplaced_matches(db)):
@@ -40,7 +41,7 @@ def preview(db: Connection, *, voiding: bool) -> RematchPreview:
         claims[learner].identifiers.append(number)
     cache = CourseCache().using(db)
     totals = (preview_totals(db, cache, [work]) for work in claims.values())
-    voids = sum(count_voids(db, one) for one in totals) if voiding else 0
+    voids = sum(count_statements(db, cache, *one, settings).voids for one in totals)
     return RematchPreview(misplaced_reading(db), len(claims), voids)
 
 

@@ -9,7 +9,7 @@ import structlog
 from lector.adapters.sinks.base import Sink
 from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.publish import publish
-from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.pipeline.topic_choices import restate_requested
 from lector.connector.service.context import ServiceContext
 from lector.connector.store.checkpoints import in_backlog
@@ -50,7 +50,8 @@ class DeriveTask:
 
     def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        self._deriving = _Pass(partial(derive, context.store, CourseCache(), context.settings.statements))
+        self._courses = CourseCache()
+        self._deriving = _Pass(partial(derive, context.store, self._courses, context.settings.statements))
         self._building = _Pass(self._build_statements)
         self._derived_us = context.store.clock()
 
@@ -65,7 +66,7 @@ class DeriveTask:
         """Do nothing: dirty days and pending totals wait in the store for the next start."""
 
     def _build_statements(self) -> Iterator[None]:
-        for made in build_statements(self._context.store, voiding=self._context.settings.statements.voiding):
+        for made in build_statements(self._context.store, self._courses, self._context.settings.statements):
             self._context.metrics.made.inc(made)
             yield
 

@@ -1,17 +1,19 @@
 """Caches courses, matrix versions and deck versions in memory, for as long as they are current."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 from sqlalchemy import Connection, select
 
 from lector.adapters.xapi.outgoing.reader_events import deck_iri
+from lector.connector.store.outlines import SlideUnits
 from lector.connector.store.schema.courses import courses, decks, editions, versions
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.calendar import Calendar
+from lector.scoring.matrix import heaviest_topics
 from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
 from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, MatrixVersion, VersionHistory
 
@@ -27,6 +29,15 @@ def read_deck_version(stored: bytes) -> DeckVersion:
     return msgspec.json.decode(stored, type=DeckVersion)
 
 
+class UnitTopics(NamedTuple):
+    """Which topics the units of one matrix version teach, by their numbers."""
+
+    topics: dict[int, list[int]]
+    """Each unit's topics, heaviest first."""
+    only_unit: dict[int, int]
+    """The unit of each topic that no other unit teaches."""
+
+
 class CourseCache:
     """A cache for one thread. Call `using` at the start of each transaction."""
 
@@ -36,13 +47,15 @@ class CourseCache:
         self._epoch: int | None = None
         self.history = lru_cache(maxsize=1000)(self._history)
         self.deck_version = lru_cache(maxsize=2000)(self._deck_version)
+        self.units = lru_cache(maxsize=1000)(self._units)
+        self.unit_topics = lru_cache(maxsize=1000)(self._unit_topics)
 
     def using(self, db: Connection) -> Self:
         self._db = db
         epoch = counter(db, SharedCounter.CACHE_EPOCH)
         if epoch != self._epoch:
-            self.history.cache_clear()
-            self.deck_version.cache_clear()
+            for cached in (self.history, self.deck_version, self.units, self.unit_topics):
+                cached.cache_clear()
             self.index = DeckIndex(self._decks(), self.history)
             self._epoch = epoch
         return self
@@ -81,3 +94,16 @@ class CourseCache:
         """Load a deck version. It is empty if that matrix version lacks the deck."""
         stored = self._db.scalar(select(editions.c.edition).filter_by(deck=deck, version=version))
         return read_deck_version(stored) if stored else _ABSENT
+
+    def _units(self, course: int) -> SlideUnits:
+        return SlideUnits(self._db, course)
+
+    def _unit_topics(self, course: int, version: int) -> UnitTopics:
+        slides = defaultdict(list)
+        for deck in self._db.scalars(select(decks.c.id).filter_by(course=course).order_by("id")).all():
+            for slide, weights in self.deck_version(deck, version).weights.items():
+                slides[self.units(course).of(deck, version, slide)].append(weights)
+        topics = {unit: [topic for topic, _ in heaviest_topics(theirs)] for unit, theirs in slides.items()}
+        units = Counter(topic for theirs in topics.values() for topic in theirs)
+        only = {topic: unit for unit, theirs in topics.items() for topic in theirs if units[topic] == 1}
+        return UnitTopics(topics, only)

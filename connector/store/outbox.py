@@ -8,30 +8,50 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection, func, insert, literal, select
 
 from lector.adapters.sinks.base import OutgoingStatement
+from lector.adapters.xapi.outgoing.forms import FilledForm, filled_form
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, is_postgres, now_us, upsert
 from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.rows import Row, StatementRow
 from lector.connector.store.schema.events import learners
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
+from lector.connector.store.statement_bodies import bodies, save_texts, text_id
 
 _LAST_NUMBER = PreparedQuery(select(func.max(statements.c.id).label("number")))
 _SINKS = PreparedQuery(select(sinks.c.name))
 
 
-class OutboxRow(StatementRow, frozen=True):
-    """A new row of `statements`. `read_us` is the time of the last reading that it counts."""
+class OutboxRow(Row, frozen=True):
+    """A new statement. `read_us` is the time of the last reading that it counts."""
 
+    uuid: str
+    body: bytes | FilledForm
+    course: int
+    day: int
+    learner: int
+    topic: int
+    in_class: int
     live: int
     made_us: int
     read_us: int
     only_sink: str | None = None
+    duration_cs: int | None = None
 
 
-class StoredStatement(OutboxRow, frozen=True):
-    """A row of `statements`. Retention may have deleted its body."""
+class _NewStatement(StatementRow, frozen=True):
+    live: int
+    made_us: int
+    read_us: int
+    only_sink: str | None
+    duration_cs: int | None
+    form: int | None
+    actor: int | None
 
-    id: int = 0
+
+class StoredStatement(_NewStatement, frozen=True):
+    """A row of `statements`, whose bytes `statement_bodies` gives."""
+
+    id: int
 
 
 class Delivery(Row, frozen=True):
@@ -48,6 +68,8 @@ class _QueuedRow(Row, frozen=True):
     learner: int
     read_us: int
     uuid: str
+    form: int | None
+    actor: int | None
     body: bytes
 
 
@@ -57,9 +79,9 @@ class PendingDelivery(NamedTuple):
     statement: OutgoingStatement
 
 
-def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
+def enqueue(db: Connection, new: Sequence[OutboxRow]) -> None:
     """Add statements, which go to their sinks in this order."""
-    if not rows:
+    if not (rows := _to_store(db, new)):
         return
     if is_postgres(db):
         # Other workers add rows meanwhile, so ours are known only by numbers that we take beforehand.
@@ -80,6 +102,27 @@ def enqueue(db: Connection, rows: Sequence[OutboxRow]) -> None:
     bulk.insert(db, deliveries, due)
 
 
+def _to_store(db: Connection, new: Sequence[OutboxRow]) -> list[_NewStatement]:
+    """Store the forms and actors of these statements, and return their rows."""
+    rows, forms, actors = [], set(), set()
+    for one in new:
+        body, form, actor = one.body, None, None
+        if isinstance(body, bytes):
+            body = filled_form(one.uuid, body) or body
+        if isinstance(body, FilledForm):
+            forms.add(body.form)
+            actors.add((one.learner, body.actor))
+            body, form, actor = body.values, text_id(body.form), text_id(body.actor) if body.actor else None
+        rows.append(
+            _NewStatement(
+                *(one.uuid, body, one.course, one.day, one.learner, one.topic, one.in_class),
+                *(one.live, one.made_us, one.read_us, one.only_sink, one.duration_cs, form, actor),
+            )
+        )
+    save_texts(db, forms, actors)
+    return rows
+
+
 def register_sinks(store: Store, names: Collection[str]) -> None:
     """Add the sinks that are new, and queue for them every statement whose body is still kept."""
     with store.write(exclusive=True) as db:
@@ -95,8 +138,8 @@ def queued(db: Connection, numbers: Collection[int]) -> list[PendingDelivery]:
     rows = sorted(bulk.select_by(db, statements.c.id, numbers, _QueuedRow))
     keys = bulk.lookup(db, learners.c.id, {row.learner for row in rows}, learners.c.key)
     return [
-        PendingDelivery(row.id, row.read_us, OutgoingStatement(row.uuid, keys.get(row.learner, ""), row.body))
-        for row in rows
+        PendingDelivery(row.id, row.read_us, OutgoingStatement(row.uuid, keys.get(row.learner, ""), body))
+        for row, body in zip(rows, bodies(db, rows), strict=True)
     ]
 
 

@@ -80,6 +80,8 @@ class SlideTotal(Row, frozen=True):
 
 
 class SeriesKey(Row, frozen=True):
+    """A series by unit has the unit's number, negated, as its `topic`."""
+
     course: int
     day: int
     learner: int

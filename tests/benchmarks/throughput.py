@@ -12,7 +12,7 @@ from lector.adapters.kafka.producer import produce
 from lector.connector.cli.main import collect_seldom
 from lector.connector.offline.simulation import keyed
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.ingest_tasks import KafkaIngestTask
 from lector.connector.service.metrics import Metrics
@@ -49,7 +49,7 @@ def our_seconds(kafka, topic, count, database):
             marks.append(time.perf_counter())
         sum(derive(site.store, CourseCache(), settings.statements))
         marks.append(time.perf_counter())
-        made = sum(build_statements(site.store, voiding=True, everything=True))
+        made = sum(build_statements(site.store, CourseCache(), site.settings.statements, everything=True))
         return marks[1] - marks[0], marks[2] - marks[1], time.perf_counter() - marks[2], made
 
 

@@ -22,6 +22,7 @@ from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.queries.times import slide_time_rows, topic_time_rows
 from lector.connector.store.queries.units import course_units, unit_time_rows
 from lector.connector.store.schema.outbox import statements
+from lector.connector.store.statement_bodies import bodies
 from lector.scoring.calendar import to_us
 from lector.scoring.progress import silent
 from lector.scoring.reading.events import CLOSE, MOVE, OPEN, SECOND, Event, Material
@@ -162,14 +163,19 @@ class Site:
             return [unit for course in all_courses(db) for unit in course_units(db, course.number)]
 
     def to_tell(self):
-        """The topic times as statements should tell them."""
-        rounded = {key: (round(s * SECOND) + 5000) // 10_000 / 100 for key, s in self.topic_times().items()}
+        """The times of the configured level as statements should tell them, if no two units share a name."""
+        times = self.topic_times()
+        if self.settings.statements.level == "unit":
+            times = Counter()
+            for (learner, _, *rest), seconds in self.unit_times().items():
+                times[(learner, *rest)] += seconds
+        rounded = {key: (round(s * SECOND) + 5000) // 10_000 / 100 for key, s in times.items()}
         return {key: seconds for key, seconds in rounded.items() if key[1] and seconds}
 
     def statements(self):
         with self.store.read() as db:
-            bodies = db.scalars(select(statements.c.body).order_by(statements.c.id))
-            return [json.loads(body) for body in bodies if body]
+            rows = db.execute(select(statements).order_by(statements.c.id)).all()
+            return [json.loads(body) for body in bodies(db, rows) if body]
 
     def _seconds(self, rows):
         totals = Counter()

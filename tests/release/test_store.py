@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 from collections import Counter
 
 import pytest
@@ -29,6 +30,15 @@ def site(restore):
 
 def _lost_rows(before, after):
     return {table: sorted(lost)[:3] for table in before if (lost := before[table] - after[table])}
+
+
+def _without_ids(statements):
+    """An id follows from the content, so it changes where that has gained a unit."""
+    return {
+        json.dumps([one["actor"], one["object"]["id"], one["context"]["extensions"]], sort_keys=True): one
+        | {"id": ""}
+        for one in statements
+    }
 
 
 def test_every_row_and_column_survives_the_migrations(site):
@@ -83,7 +93,7 @@ def test_new_reading_continues_the_revisions_without_the_erased_learner(site, re
     verbs = (VERB_OF[operation].encode() for operation in (READ, MOVE))
     later.write_bytes(gzip.compress(gzip.decompress(later.read_bytes()).replace(*verbs)))
     made = observe.statements_of(site, "process", "course", "later.jsonl.gz")
-    assert losses({one["id"]: one for one in released["later"]}, {one["id"]: one for one in made}) == []
+    assert losses(_without_ids(released["later"]), _without_ids(made)) == []
     assert len(made) == len(released["later"])
     assert {one["context"]["extensions"]["urn:lector:extension:revision"] for one in made} == {1, 2}
     story = surface["story"]

@@ -21,14 +21,18 @@ _NAMESPACE_BYTES = NAMESPACE.bytes
 
 def serialise(content: dict[str, Any]) -> tuple[str, bytes]:
     """Return a statement's id, which is the UUIDv5 of its content, and its bytes."""
-    return with_id(msgspec.json.encode(content))
+    encoded = msgspec.json.encode(content)
+    return (statement_id := content_id(encoded)), under_id(statement_id, encoded)
 
 
-def with_id(encoded: bytes) -> tuple[str, bytes]:
+def content_id(encoded: bytes) -> str:
     # What `uuid5` gives, in a third of its time.
     x = sha1(_NAMESPACE_BYTES + encoded, usedforsecurity=False).hexdigest()
-    statement_id = f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) & 3]}{x[17:20]}-{x[20:32]}"
-    return statement_id, b'{"id":"%b",%b' % (statement_id.encode(), encoded[1:])
+    return f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) & 3]}{x[17:20]}-{x[20:32]}"
+
+
+def under_id(statement_id: str, encoded: bytes) -> bytes:
+    return b'{"id":"%b",%b' % (statement_id.encode(), encoded[1:])
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,7 @@ _WRITTEN = ("id", "actor", "verb", "object", "result", "context", "timestamp")
 
 @dataclass(frozen=True, slots=True)
 class Studied:
-    """One of our topic statements. `course` and `topic` are IRIs; amounts are in hundredths of a second."""
+    """A statement of a series. `course` is an IRI, and so is `topic`, which may be a unit's."""
 
     id: str
     body: bytes
@@ -46,7 +46,7 @@ class Voiding:
 
 
 def recognise(body: bytes) -> Studied | Voiding | None:
-    """Parse a topic statement or a void of ours, and return None for anything else."""
+    """Parse a series' statement or a void of ours, and return None for anything else."""
     try:
         return _recognise(msgspec.json.decode(body))
     except (

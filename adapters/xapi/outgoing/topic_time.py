@@ -1,38 +1,53 @@
-"""Builds the statement that reports a learner's topic time. Parts that repeat are encoded once."""
+"""Builds the statement that reports a learner's time on a topic or a unit."""
 
 from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid5
 
 from msgspec.json import encode
 
 from lector.adapters.xapi.agents import to_agent
-from lector.adapters.xapi.outgoing.base import CATEGORY, EXTENSION, NAMESPACE, timestamp, with_id
-from lector.scoring.reading.increments import NextStatement
+from lector.adapters.xapi.outgoing.base import CATEGORY, EXTENSION, NAMESPACE, content_id, timestamp
+from lector.adapters.xapi.outgoing.forms import FilledForm
+from lector.scoring.reading.increments import EmittedTotal
 
 STUDIED = "urn:lector:verb:studied"
+UNIT_PREFIX = "urn:lector:unit:"
 
-_VERB = encode({"id": STUDIED, "display": {"en": "studied", "ja": "学習した"}})
+_VERB = {"id": STUDIED, "display": {"en": "studied", "ja": "学習した"}}
+_TOPIC_TYPE = "http://id.tincanapi.com/activitytype/tag"
+_UNIT_TYPE = "http://id.tincanapi.com/activitytype/section"
 _FORM = (
     (
-        '{"actor":%b,"verb":%b,"object":%b,'
-        '"result":{"duration":"PT%d.%02dS","extensions":{"@total-seconds":%b}},'
-        '"context":{"contextActivities":%b,"extensions":{%b,"@revision":%d,"@matrix":%d}},'
-        '"timestamp":"%b"}'
+        '{"actor":%%b,"verb":%b,"object":%b,'
+        '"result":{"duration":"PT%%bS","extensions":{"@total-seconds":%%b}},'
+        '"context":{"contextActivities":%b,'
+        '"extensions":{"@day":"%%b",%b"@revision":%%b,"@matrix":%%b%b}},'
+        '"timestamp":"%%b"}'
     )
     .replace("@", EXTENSION)
     .encode()
 )
+_IN_CLASS, _TOPICS = f'"{EXTENSION}in-class":%b,'.encode(), f',"{EXTENSION}topics":%b'.encode()
 
 
-class NamedTopic(NamedTuple):
-    """A topic as statements name it. `course` is the course's IRI, and `key` the normalised phrase."""
+class Named(NamedTuple):
+    """A topic or a unit as statements name it."""
+
+    iri: str
+    name: str
+    language: str
+
+
+class Subject(NamedTuple):
+    """What a series is about: a topic, a unit, or a topic within its only unit. `course` is an IRI."""
 
     course: str
-    key: str
-    phrase: str
-    language: str
+    topic: Named | None = None
+    unit: Named | None = None
+    main_topics: tuple[str, ...] = ()
+    """Those of a unit that is itself the subject."""
 
 
 @lru_cache(maxsize=20_000)
@@ -42,26 +57,34 @@ def topic_iri(course: str, key: str) -> str:
 
 def unit_iri(course: str, deck: str, name: str, namesakes: int) -> str:
     """Return the IRI for a new unit, from its deck's key, its name and how many had that name before."""
-    return f"urn:lector:unit:{uuid5(NAMESPACE, encode((course, deck, name, namesakes)).decode())}"
+    return f"{UNIT_PREFIX}{uuid5(NAMESPACE, encode((course, deck, name, namesakes)).decode())}"
 
 
 def studied(
     learner: str,
-    topic: NamedTopic,
+    subject: Subject,
     day: date,
     in_class: bool | None,
-    step: NextStatement,
+    emitted: EmittedTotal,
+    duration_cs: int,
     *,
     matrix: int,
     end_us: int,
-) -> tuple[str, bytes]:
-    """Return the id and bytes of a series' next statement."""
-    (subject, activities), total = _about(topic), step.emitted.total_cs
-    # Whole seconds are written without `.0`, as an LRS that runs on JavaScript gives them back.
-    seconds = encode(total / 100 if total % 100 else total // 100)
-    result = (*divmod(step.duration_cs, 100), seconds)
-    context = (activities, _when(day, in_class), step.emitted.revision, matrix)
-    return with_id(_FORM % (_actor(learner), _VERB, subject, *result, *context, timestamp(end_us).encode()))
+) -> tuple[str, FilledForm]:
+    """Return the id and the content of a series' next statement."""
+    total = emitted.total_cs
+    values = b"%d.%02d,%b,%b,%d,%d,%b" % (
+        duration_cs // 100,
+        duration_cs % 100,
+        # Whole seconds are written without `.0`, as an LRS that runs on JavaScript gives them back.
+        encode(total / 100 if total % 100 else total // 100),
+        _when(day, in_class),
+        emitted.revision,
+        matrix,
+        timestamp(end_us).encode(),
+    )
+    filled = FilledForm(_form(subject, in_class is not None), _actor(learner), values)
+    return content_id(filled.content()), filled
 
 
 @lru_cache(maxsize=1024)
@@ -70,18 +93,25 @@ def _actor(learner: str) -> bytes:
 
 
 @lru_cache(maxsize=20_000)
-def _about(topic: NamedTopic) -> tuple[bytes, bytes]:
-    """Return the object, and the context's activities."""
-    definition = {"type": "http://id.tincanapi.com/activitytype/tag", "name": {topic.language: topic.phrase}}
-    return (
-        encode(
-            {"objectType": "Activity", "id": topic_iri(topic.course, topic.key), "definition": definition}
-        ),
-        encode({"parent": [{"objectType": "Activity", "id": topic.course}], "category": CATEGORY}),
-    )
+def _form(subject: Subject, has_lectures: bool) -> bytes:
+    activities = {"parent": [{"objectType": "Activity", "id": subject.course}], "category": CATEGORY}
+    about = unit = subject.unit and _activity(subject.unit, _UNIT_TYPE)
+    if subject.topic:
+        about = _activity(subject.topic, _TOPIC_TYPE)
+        activities |= {"grouping": [unit]} if unit else {}
+    topics = b"" if subject.topic else _TOPICS % _fixed(subject.main_topics)
+    return _FORM % (_fixed(_VERB), _fixed(about), _fixed(activities), _IN_CLASS * has_lectures, topics)
+
+
+def _activity(named: Named, kind: str) -> dict[str, Any]:
+    definition = {"type": kind, "name": {named.language: named.name}}
+    return {"objectType": "Activity", "id": named.iri, "definition": definition}
+
+
+def _fixed(value: object) -> bytes:
+    return encode(value).replace(b"%", b"%%")
 
 
 @lru_cache(maxsize=1024)
 def _when(day: date, in_class: bool | None) -> bytes:
-    known = {} if in_class is None else {f"{EXTENSION}in-class": in_class}
-    return encode({f"{EXTENSION}day": day} | known)[1:-1]
+    return day.isoformat().encode() + (b"" if in_class is None else b"," + encode(in_class))

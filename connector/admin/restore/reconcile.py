@@ -13,12 +13,12 @@ from lector.adapters.xapi.outgoing.parser import Studied, Voiding, recognise
 from lector.connector.admin.restore.sink_scan import FoundStatement
 from lector.connector.store import bulk
 from lector.connector.store.database import Store, now_us
-from lector.connector.store.outbox import OutboxRow, enqueue
+from lector.connector.store.outbox import OutboxRow, StoredStatement, enqueue
 from lector.connector.store.pending import schedule_statements
-from lector.connector.store.rows import LearnerCourseDay, SeriesKey, TopicTotal, course_day
+from lector.connector.store.rows import LearnerCourseDay, SeriesKey, course_day
 from lector.connector.store.schema.outbox import deliveries, refusals, series, statements
 from lector.connector.store.schema.recovery import sightings
-from lector.connector.store.schema.times import topic_times
+from lector.connector.store.statement_bodies import bodies
 from lector.scoring.reading.increments import EmittedTotal
 
 _DAYS_PER_TRANSACTION = 200
@@ -106,23 +106,20 @@ def _import(db: Connection, days: Sequence[LearnerCourseDay], voiding: bool) -> 
     before, now = bulk.load(db, series, days, SeriesKey, EmittedTotal), now_us(db)
     rows: list[OutboxRow] = []
     emitted: dict[SeriesKey, EmittedTotal] = {}
-    zero: dict[SeriesKey, TopicTotal] = {}
     for key, found in _by_series(db, days).items():
         if not (missing := found.missing()):
             continue
         voided, of_series = found.voided, (key.course, key.day, key.learner, key.topic, key.in_class)
         for one in missing:
-            live = int(isinstance(one, Studied) and one.id not in voided)
-            rows.append(OutboxRow(one.id, one.body, *of_series, live, now, one.time_us))
+            duration_cs = one.duration_cs if isinstance(one, Studied) else None
+            live = int(duration_cs is not None and one.id not in voided)
+            rows.append(OutboxRow(one.id, one.body, *of_series, live, now, one.time_us, None, duration_cs))
         if ended := [uuid for uuid, live in found.live_in_store.items() if live and uuid in voided]:
             theirs = update(statements).filter_by(course=key.course, day=key.day, learner=key.learner)
             db.execute(theirs.where(statements.c.uuid.in_(ended)).values(live=0))
         emitted[key] = found.emitted(before.get(key, EmittedTotal()), voiding=voiding)
-        # A series without reading in this store has to fall to zero.
-        zero[key] = TopicTotal(0, missing[-1].time_us, max((one.matrix for one in found.studied), default=1))
     enqueue(db, rows)
     bulk.save(db, series, emitted)
-    bulk.save(db, topic_times, zero | bulk.load(db, topic_times, days, SeriesKey, TopicTotal))
     schedule_statements(db, dict.fromkeys(map(course_day, emitted), now))
     return len(rows)
 
@@ -130,15 +127,15 @@ def _import(db: Connection, days: Sequence[LearnerCourseDay], voiding: bool) -> 
 def _by_series(db: Connection, days: Sequence[LearnerCourseDay]) -> dict[SeriesKey, _SeriesStatements]:
     found: dict[SeriesKey, _SeriesStatements] = defaultdict(_SeriesStatements)
     in_sinks = bulk.select(db, sightings, days, FoundStatement)
-    in_store = bulk.select(db, statements, days, OutboxRow)
+    in_store = bulk.select(db, statements, days, StoredStatement)
     for row in in_store:
         found[row.series].live_in_store[row.uuid] = bool(row.live)
     # An LRS may respell a statement, so any other copy replaces the LRS's.
-    copies: list[FoundStatement | OutboxRow] = [
-        *sorted(in_sinks, key=lambda row: row.sink != LrsSink.name),
-        *in_store,
-    ]
-    for (key, uuid), body in {(row.series, row.uuid): row.body for row in copies if row.body}.items():
+    copies = {
+        (row.series, row.uuid): row.body for row in sorted(in_sinks, key=lambda r: r.sink != LrsSink.name)
+    }
+    kept = zip(in_store, bodies(db, in_store), strict=True)
+    for (key, uuid), body in (copies | {(row.series, row.uuid): body for row, body in kept if body}).items():
         if one := recognise(body):
             found[key].by_id[uuid] = one
     return found

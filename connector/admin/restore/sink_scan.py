@@ -9,12 +9,12 @@ from sqlalchemy import Connection, delete, exists, select, update
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.sinks.base import Sink
 from lector.adapters.xapi.outgoing.parser import Studied, Voiding, recognise
-from lector.adapters.xapi.outgoing.topic_time import topic_iri
+from lector.adapters.xapi.outgoing.topic_time import UNIT_PREFIX, topic_iri
 from lector.connector.store import bulk, surrogate_ids
 from lector.connector.store.database import Store, insert_if_absent
 from lector.connector.store.days import day_number, in_class_number
 from lector.connector.store.rows import Row, SeriesKey, StatementRow
-from lector.connector.store.schema.courses import courses, topics
+from lector.connector.store.schema.courses import courses, topics, units
 from lector.connector.store.schema.outbox import statements
 from lector.connector.store.schema.recovery import sightings
 from lector.scoring.progress import Progress
@@ -82,8 +82,12 @@ class SinkScan:
             self._progress("Statements read back", self._seen, 0)
 
     def _topic(self, db: Connection, one: Studied) -> int:
-        """Return the topic's number. A matrix version since the backup may have had topics that are new."""
-        if one.topic not in self._topics:
+        """Return the series' `topic`. A matrix version since the backup may have had new topics and units."""
+        if one.topic not in self._topics and one.topic.startswith(UNIT_PREFIX):
+            unit = {"course": self._courses[one.course], "iri": one.topic}
+            insert_if_absent(db, units, **unit, name=one.phrase)
+            self._topics[one.topic] = -db.execute(select(units.c.id).filter_by(**unit)).scalar_one()
+        elif one.topic not in self._topics:
             key = {"course": self._courses[one.course], "key": topic_key(one.phrase)}
             insert_if_absent(
                 db, topics, **key, phrase=one.phrase, newest_phrase=one.phrase, language=one.language

@@ -10,7 +10,12 @@ from lector.connector.pipeline.derive.affected_days import affected_days
 from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
 from lector.connector.pipeline.derive.day_events import DayEvents
-from lector.connector.pipeline.derive.totals import changed_topic_times, replace_days
+from lector.connector.pipeline.derive.totals import (
+    changed_slide_times,
+    replace_days,
+    topic_totals,
+    unit_totals,
+)
 from lector.connector.store import identities
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
@@ -45,9 +50,10 @@ def derive(store: Store, cache: CourseCache, settings: StatementSettings) -> Ite
 
 def preview_totals(
     db: Connection, cache: CourseCache, claims: Sequence[Claim]
-) -> dict[SeriesKey, TopicTotal]:
-    """Return the topic times that deriving these days would change, and write nothing."""
-    return changed_topic_times(db, cache, *_build(db, cache, claims, DayEvents(db)))
+) -> tuple[set[LearnerCourseDay], dict[SeriesKey, TopicTotal]]:
+    """Return the days that deriving these would change, with their totals by topic and by unit."""
+    days, slides = changed_slide_times(db, *_build(db, cache, claims, DayEvents(db)))
+    return days, topic_totals(cache.deck_version, slides) | unit_totals(cache, slides)
 
 
 def _build(

@@ -1,6 +1,6 @@
-"""Writes what has changed in slide times, and shares it out into topic times."""
+"""Writes what has changed in slide times, and sums them by topic or by unit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from sqlalchemy import Connection, Table
@@ -22,6 +22,7 @@ from lector.connector.store.rows import (
 )
 from lector.connector.store.schema.times import readings, slide_times, topic_times
 from lector.scoring.reading.allocation import share
+from lector.scoring.reading.versions import DeckVersion
 
 _Key = TypeVar("_Key", bound=Row)
 _SlideTimes = Mapping[SlideKey, SlideTotal]
@@ -36,13 +37,13 @@ def replace_days(
     return replace_slide_times(db, cache, *_old_and_new(db, built, days, old_readings))
 
 
-def changed_topic_times(
-    db: Connection, cache: CourseCache, built: SlideTimeBuilder, days: set[LearnerDay]
-) -> dict[SeriesKey, TopicTotal]:
-    """Return the topic times that `replace_days` would write."""
+def changed_slide_times(
+    db: Connection, built: SlideTimeBuilder, days: set[LearnerDay]
+) -> tuple[set[LearnerCourseDay], _SlideTimes]:
+    """Return the days that `replace_days` would change, and all the slide times that they would have."""
     old, new = _old_and_new(db, built, days, bulk.load(db, readings, days, ReadingKey, ReadingTotal))
-    before, after = _before_and_after(db, cache, new, set(map(course_day, (*old, *new))))
-    return {key: total for key, total in after.items() if total != before.get(key)}
+    changed = {course_day(key) for key in (*old, *new) if old.get(key) != new.get(key)}
+    return changed, _of_days(new, changed)
 
 
 def _old_and_new(
@@ -58,17 +59,32 @@ def _old_and_new(
 def replace_slide_times(
     db: Connection, cache: CourseCache, old: _SlideTimes, new: _SlideTimes
 ) -> set[LearnerCourseDay]:
-    """Replace the slide times of whole local days, and return the days whose topic times changed."""
+    """Replace the slide times of whole local days, and return the days that changed."""
     days = set(map(course_day, _write_differences(db, slide_times, old, new)))
-    return set(map(course_day, _write_differences(db, topic_times, *_before_and_after(db, cache, new, days))))
-
-
-def _before_and_after(
-    db: Connection, cache: CourseCache, slides: _SlideTimes, days: set[LearnerCourseDay]
-) -> tuple[dict[SeriesKey, TopicTotal], dict[SeriesKey, TopicTotal]]:
     before = bulk.load(db, topic_times, days, SeriesKey, TopicTotal)
     zeroed = {key: TopicTotal(0, total.end_us, total.version) for key, total in before.items()}
-    return before, zeroed | _topic_times(cache, slides, days)
+    after = topic_totals(cache.deck_version, _of_days(new, days) if old else new)
+    _write_differences(db, topic_times, before, zeroed | after)
+    return days
+
+
+def topic_totals(
+    deck_version: Callable[[int, int], DeckVersion], slides: _SlideTimes
+) -> dict[SeriesKey, TopicTotal]:
+    return _totals(
+        slides,
+        lambda at, time_us: share(time_us, deck_version(at.deck, at.version).weights.get(at.slide, ())),
+    )
+
+
+def unit_totals(cache: CourseCache, slides: _SlideTimes) -> dict[SeriesKey, TopicTotal]:
+    return _totals(
+        slides, lambda at, time_us: [(-cache.units(at.course).of(at.deck, at.version, at.slide), time_us)]
+    )
+
+
+def _of_days(slides: _SlideTimes, days: set[LearnerCourseDay]) -> _SlideTimes:
+    return {key: total for key, total in slides.items() if course_day(key) in days}
 
 
 def _write_differences(
@@ -82,15 +98,13 @@ def _write_differences(
     return [*gone, *written]
 
 
-def _topic_times(
-    cache: CourseCache, slides: _SlideTimes, days: set[LearnerCourseDay]
+def _totals(
+    slides: _SlideTimes, parts: Callable[[SlideKey, int], Iterable[tuple[int, int]]]
 ) -> dict[SeriesKey, TopicTotal]:
+    """Sum slide times by series. `parts` divides a slide's time among the `topic`s of their keys."""
     totals: dict[SeriesKey, TopicTotal] = {}
     for at, slide in slides.items():
-        if course_day(at) not in days:
-            continue
-        weights = cache.deck_version(at.deck, at.version).weights.get(at.slide, ())
-        for topic, part in share(slide.time_us, weights):
+        for topic, part in parts(at, slide.time_us):
             key = SeriesKey(at.course, at.day, at.learner, topic, at.in_class)
             earlier = totals.get(key)
             if earlier is None:

@@ -85,17 +85,19 @@ def record(
         actor = spelt(db, [shown.learner_number]).get(shown.learner_number, shown.learner)
         openings = _openings(db, shown, possible, now)
     rows: dict[bytes | None, OutboxRow] = {}
+    sent: dict[str, bytes] = {}
     for action in possible:
         time_us, operation = action.at * 1000, _OPERATIONS[action.kind]
         duration_us = _since_opening(openings, time_us) if operation == CLOSE else None
         event = Event(actor, time_us, operation, shown.material, action.left, action.shown, duration_us)
         uuid, body = reading(event, shown.label, course.language)
+        sent[uuid] = body
         learner_day = (course.number, day_number(course.calendar.day_of(time_us)), shown.learner_number)
         rows[UUID(uuid).bytes] = OutboxRow(
             uuid, body, *learner_day, 0, UNKNOWN, 0, now, time_us, LrsSink.name
         )
     # The statements go through the parser, so that a copy which comes back from the LRS is the same event.
-    records = [one for row in rows.values() for one in parser.read(row.body, _SOURCE, now)]
+    records = [one for body in sent.values() for one in parser.read(body, _SOURCE, now)]
     with store.write() as db:
         events, _ = store_records(db, records)
         enqueue(db, _not_yet_queued(db, [rows[event.id] for event in events]))

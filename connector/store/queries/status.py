@@ -14,6 +14,7 @@ from lector.connector.store.schema.events import dirty, feeds, gaps, learners, r
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
 from lector.connector.store.schema.times import pending
 from lector.connector.store.shared_state import SharedCounter, SharedValue, counter, shared_value
+from lector.connector.store.statement_bodies import bodies
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import DAY
 
@@ -168,10 +169,11 @@ def rejected_rows(db: Connection) -> Iterator[tuple[str, str, str]]:
 
 
 def refused_rows(db: Connection) -> Iterator[tuple[str, str, str, str]]:
-    query = select(refusals.c.sink, statements.c.uuid, refusals.c.reason, statements.c.body)
+    query = select(refusals.c.sink, refusals.c.reason, statements)
     query = query.join(statements, statements.c.id == refusals.c.statement).order_by(statements.c.id)
-    for sink, uuid, reason, body in db.execute(query.execution_options(yield_per=500)):
-        yield sink, uuid, reason, _text(body or b"")
+    for rows in db.execute(query.execution_options(yield_per=500)).partitions():
+        for row, body in zip(rows, bodies(db, rows), strict=True):
+            yield row.sink, row.uuid, row.reason, _text(body)
 
 
 def _text(record: bytes) -> str:

@@ -12,8 +12,9 @@ from lector.connector.admin.clock_check import check_clock
 from lector.connector.admin.overview import overview_of
 from lector.connector.admin.retention import purge
 from lector.connector.admin.status import lines_of, status_of
-from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.store.confirmed_time import confirm_clock
+from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.schema.base import all_tables
 from lector.scoring.reading.events import BY_TEXT, DAY, SECOND
 from tests.connector.campus import START, Campus, gauge
@@ -64,7 +65,7 @@ def test_nothing_is_deleted_and_the_jump_is_reported(campus):
     site.runner.derive()
     assert hourly_jobs(site, TODAY + DAY) == set()
     assert gauge(site, "lector_clock_jump_seconds") == 0
-    assert sum(build_statements(site.store, voiding=True)) == 3
+    assert sum(build_statements(site.store, CourseCache(), site.settings.statements)) == 3
     assert site.runner.ingest(campus.session("afterwards", 1, TODAY + DAY)).too_old == 0
 
 

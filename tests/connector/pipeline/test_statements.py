@@ -11,7 +11,7 @@ from lector.adapters.xapi.outgoing.base import NAMESPACE, serialise
 from lector.adapters.xapi.parser import StatementParser
 from lector.connector.config.clock import system_clock
 from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.statements import build_statements
+from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.store.course_cache import CourseCache
 from tests.connector.site import EXTENSION, HOME, VOIDED, sitting
 
@@ -60,13 +60,13 @@ def test_the_statement_keeps_its_contract(sqlite_site, validate):
     assert read.timestamp.isoformat() == f"{DAY}09:00:12.346000+00:00"
 
 
-def test_a_total_that_falls_voids_its_series_and_revisions_go_on(site):
+def test_a_total_that_falls_voids_what_it_must_and_revisions_go_on(site):
     site.deck("a.md", ["Recursion"])
     first, second = (with_ids(sitting("ann", "a.md", f"{DAY}{h}:00", [h]), h * 2) for h in (10, 12))
     for outcomes in (first, second, first, [Void(first[1].id)], [Void(second[1].id)], first):
         site.process(outcomes)
     site.process(sitting("ann", "a.md", f"{DAY}15:00", [3]))
-    assert story(site) == [(1, 10, 10), (2, 12, 22), 0, 1, (3, 12, 12), 4, (4, 0, 0), (5, 3, 3)]
+    assert story(site) == [(1, 10, 10), (2, 12, 22), 1, (3, 2, 12), 0, 3, (4, 0, 0), (5, 3, 3)]
 
     reader = StatementParser(site.settings.readers)
     assert [reader.read(json.dumps(one).encode(), "", system_clock()) for one in site.statements()] == [
@@ -89,7 +89,7 @@ def test_changes_go_out_after_a_closing_or_when_they_are_old(site):
     def told_after(seconds):
         list(derive(site.store, CourseCache(), site.settings.statements))
         site.store.clock = lambda: system_clock() + seconds * 10**6
-        list(build_statements(site.store, voiding=True))
+        list(build_statements(site.store, CourseCache(), site.settings.statements))
         return {one["actor"]["account"]["name"] for one in site.statements()}
 
     site.configure(statements={"after_close_s": 300})
