@@ -14,12 +14,16 @@ from lector.connector.config.loader import load_settings
 from lector.connector.offline.course_folder import CourseFolders
 from lector.connector.pipeline.refresh.build_matrix import open_encoder
 from lector.scoring.slides import Deck
-from lector.scoring.topics.pipeline import METHODS, read_corpus
+from lector.scoring.topics.pipeline import METHODS, compute_matrix, read_corpus
 from lector.scoring.units.agendas import recurring_agendas
 from lector.scoring.units.frames import frames_of
 from tests.conftest import SHARED
 
 SAME_AUTHOR = {"en-data-mining-pptx": "en-ai", "ja-git-pptx": "ja-simulation"}
+
+
+def author_of(course):
+    return SAME_AUTHOR.get(course, course)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Outlined:
 
     @property
     def author(self):
-        return SAME_AUTHOR.get(self.course, self.course)
+        return author_of(self.course)
 
     def without_contents(self):
         sections = tuple(one for one in self.deck.sections if one.mark != "contents")
@@ -55,17 +59,18 @@ class Outlined:
 
 
 def shared_courses():
-    """Yield each course's name, its decks and its slides' vectors."""
+    """Yield each course's name, its decks, its matrix and its slides' vectors."""
     settings = load_settings()
     encoder = open_encoder(settings.model, settings.cache_dir)
     for folder in sorted((SHARED / "courses").iterdir()):
         _, decks = CourseFolders(settings).read(folder / "materials")
         corpus = read_corpus(decks, settings.model, cache=encoder.cache)
-        yield folder.name, decks, METHODS["lector"].score(corpus, settings.model, encoder).vectors
+        vectors = METHODS["lector"].score(corpus, settings.model, encoder).vectors
+        yield folder.name, decks, compute_matrix(decks, settings.model, encoder, cache=encoder.cache), vectors
 
 
 def outlined(courses):
-    for name, decks, vectors in courses:
+    for name, decks, _, vectors in courses:
         own = SHARED / "courses" / name / "outline.csv"
         path = own if own.exists() else Path(__file__).with_name("outlines") / f"{name}.csv"
         rows = list(read_table(path, ("material", "first_page")))
