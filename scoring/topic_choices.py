@@ -11,8 +11,9 @@ class SlideName(SettingsGroup):
     """Names a slide by its title, which follows it through revisions, or else by its page."""
 
     title: str = Field(default="", max_length=1000, description="The slide's title, or else its first line.")
+    nth: int | None = Field(default=None, ge=1, description="Which of the slides with that title, from 1.")
     page: int | None = Field(
-        default=None, ge=1, description="The page. Beside a title, it chooses among slides with that title."
+        default=None, ge=1, description="The page. Beside a title, the nearest is taken."
     )
 
 

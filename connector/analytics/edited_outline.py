@@ -49,7 +49,7 @@ class EditedDeck:
         """Return the pages of a choice's `start` and `through`, or None if its first slide is gone."""
         if not (first := page_of(choice.start, self.slides)):
             return None
-        return first, max(first, (choice.through and page_of(choice.through, self.slides)) or first)
+        return first, max(first, (choice.through and page_of(choice.through, self.slides, first)) or first)
 
     def unit_at(self, page: int) -> Unit | None:
         return next((unit for unit in self.units if page in unit.pages), None)

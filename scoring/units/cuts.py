@@ -38,6 +38,7 @@ def subject_starts(frames: Frames, vectors: Floats | None, coefficients: Mapping
         return list(frames.pages)
     signals = run_signals(frames, vectors)
     scores = np.sum([weight * signals[name] for name, weight in coefficients.items()], axis=0)
+    scores[0, 0] = -np.inf  # The cover is no unit by itself.
     return [frames.pages[frame] for frame in _best_starts(scores.round(6) + _IN_DOUBT)]
 
 

@@ -36,7 +36,7 @@ def _candidates(sections: Sequence[Section], frames: Frames) -> Iterator[dict[in
 
 def _real(sections: Sequence[Section], frames: Frames) -> dict[int, str]:
     """Return the names by page, unless nearly every slide has its own or the author has named none."""
-    names = {one.page: "" if is_unnamed(one.name) else tidy(one.name) for one in reversed(sections)}
+    names = {one.page: "" if is_unnamed(one.name) else tidy(one.name) for one in sections}
     marked = {frames.at(page) for page in names}
     titles = [page for page, name in names.items() if name and _is_title(name, page, frames)]
     dense = len(marked) * _FEWEST_FRAMES > len(frames) and len(titles) > 0.8 * len(names)

@@ -137,3 +137,14 @@ def test_the_default_beats_the_count_of_titles_on_a_real_course(lector, shared, 
     assert float(ours["slide F@3"]) > max(40, float(titles["slide F@3"]))
     assert float(ours["F@15"]) >= 35
     assert float(ours["mean F"]) > float(titles["mean F"])
+
+
+def test_the_outline_follows_course_toml(lector, tmp_path):
+    choices = '[[decks."10-heaps.md".units]]\nstart = "heapsort"\nname = "=Sorting, fast"\n'
+    (tmp_path / "course/course.toml").write_text(choices)
+    assert lector("outline course --method titles").splitlines() == [
+        "material,first_page,last_page,unit",
+        "2-stacks.md,1,2,Stack",
+        "10-heaps.md,1,1,Binary heap",
+        '10-heaps.md,2,2,"\'=Sorting, fast"',
+    ]
