@@ -9,9 +9,10 @@ from typing import Any
 from kafka import KafkaClient, errors
 
 from lector.adapters.kafka.settings import KafkaSettings
+from lector.adapters.kafka.tokens import TokenProvider
 from lector.scoring.errors import LectorError, UsageError
 
-_CREDENTIALS = "Check username, password and sasl_mechanism."
+_CREDENTIALS = "Check sasl_mechanism, and the username and password or the OAuth2 client's scope."
 _REMEDIES = {
     errors.SaslAuthenticationFailedError: _CREDENTIALS,
     errors.UnsupportedSaslMechanismError: _CREDENTIALS,
@@ -31,7 +32,8 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
     options = {
         "bootstrap_servers": list(settings.servers),
         "client_id": "lector",
-        "security_protocol": f"SASL_{transport}" if settings.password else transport,
+        "security_protocol": f"SASL_{transport}" if settings.password or settings.token_url else transport,
+        "sasl_mechanism": settings.sasl_mechanism,
         "ssl_context": _tls_context(settings) if settings.tls else None,
         "request_timeout_ms": int(settings.timeout_s * 1000),
         # Waiting longer for a first contact would hold up a stop.
@@ -40,8 +42,9 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
         "receive_message_max_bytes": 100 * 2**20,
         "metadata_max_age_ms": 30_000,
     }
+    if settings.token_url:
+        options["sasl_oauth_token_provider"] = TokenProvider(settings)
     if settings.password:
-        options["sasl_mechanism"] = settings.sasl_mechanism
         options["sasl_plain_username"] = settings.username
         options["sasl_plain_password"] = settings.password.get_secret_value()
     return options
@@ -82,7 +85,8 @@ def _connection_remedy(settings: KafkaSettings) -> str:
     security = (
         "ca_file, cert_file and that the port takes TLS" if settings.tls else "whether the port needs tls"
     )
-    credentials = _CREDENTIALS if settings.password else "It may also need a username and password."
+    signs_in = settings.password or settings.token_url
+    credentials = _CREDENTIALS if signs_in else "It may also need a username and password."
     return f"Check that the broker is up at that address, and {security}. {credentials}"
 
 

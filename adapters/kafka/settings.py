@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import NoDecode
 
+from lector.adapters.oauth import check_complete
+from lector.adapters.web_address import WebAddress
 from lector.scoring.settings_base import SettingsGroup
 
 
@@ -56,11 +58,18 @@ class KafkaSettings(SettingsGroup):
     )
     key_file: FilePath | None = Field(None, description="PEM file of our certificate's private key.")
     key_password: SecretStr | None = Field(None, description="The private key's password, if it has one.")
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
-        "PLAIN", description="How the user name and password are presented."
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = Field(
+        "PLAIN", description="How we sign in: with a user name and password, or with OAuth2 tokens."
     )
-    username: str | None = Field(None, description="The SASL user name; without one, SASL is not used.")
+    username: str | None = Field(None, description="The SASL user name, for PLAIN and SCRAM.")
     password: SecretStr | None = Field(None, description="The SASL password.")
+    token_url: WebAddress | None = Field(None, description="The token endpoint, for OAUTHBEARER.")
+    client_id: str | None = Field(None, description="The OAuth2 client's id.")
+    client_secret: SecretStr | None = Field(None, description="The OAuth2 client's secret.")
+    scope: str | None = Field(None, description="The OAuth2 scopes to ask for, separated by spaces.")
+    sasl_extensions: dict[str, str] = Field(
+        {}, description="Names and values that the broker wants with the token, such as logicalCluster."
+    )
     session_timeout_s: float = Field(
         45, ge=1, le=1800, description="How long a silent worker keeps its partitions."
     )
@@ -70,6 +79,11 @@ class KafkaSettings(SettingsGroup):
     def _consistent(self) -> Self:
         if (self.username is None) != (self.password is None):
             raise ValueError("give both username and password, or neither")
+        check_complete(self)
+        if (self.sasl_mechanism == "OAUTHBEARER") != (self.token_url is not None):
+            raise ValueError('sasl_mechanism = "OAUTHBEARER" and token_url need each other')
+        if self.token_url and self.username is not None:
+            raise ValueError("give either username and password, or the OAuth2 settings")
         if not self.tls and (self.ca_file or self.cert_file):
             raise ValueError("ca_file and cert_file need tls = true")
         if self.key_file and not self.cert_file:

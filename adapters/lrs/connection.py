@@ -8,13 +8,13 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote_plus
 
 import httpx
 import msgspec
 import stamina
 
 from lector.adapters.lrs.settings import LrsSettings
+from lector.adapters.oauth import CHECK_OAUTH, token_in, token_request
 from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import UsageError
 
@@ -31,10 +31,6 @@ _REMEDIES = {
 
 class _TransientError(SinkUnavailable):
     """A failure that may be over in a moment."""
-
-
-class _Token(msgspec.Struct):
-    access_token: str
 
 
 class _About(msgspec.Struct):
@@ -110,7 +106,7 @@ class LrsConnection:
             basic = (settings.username, settings.password.get_secret_value()) if settings.password else None
             return self._send(method, url, content=body, headers=headers, auth=basic)
         is_fresh = self._token is None
-        self._token = self._token or self._new_token(settings.token_url)
+        self._token = self._token or self._new_token()
         reply = self._send(
             method, url, content=body, headers=headers | {"Authorization": f"Bearer {self._token}"}
         )
@@ -119,26 +115,19 @@ class LrsConnection:
         self._token = None  # It may have expired.
         return reply if is_fresh else self._authenticated(url, body)
 
-    def _new_token(self, token_url: str) -> str:
-        settings = self._settings
-        assert settings.client_id is not None and settings.client_secret is not None
-        form = {"grant_type": "client_credentials"} | ({"scope": settings.scope} if settings.scope else {})
-        client = (quote_plus(settings.client_id), quote_plus(settings.client_secret.get_secret_value()))
-        reply = self._send("POST", httpx.URL(token_url), data=form, auth=client)
+    def _new_token(self) -> str:
+        reply = self._send(**token_request(self._settings))
         if not reply.is_success:
-            raise _failure(
-                "The token endpoint", reply, "Check token_url, client_id, client_secret and scope."
-            )
-        try:
-            return msgspec.json.decode(reply.content, type=_Token).access_token
-        except msgspec.DecodeError:
-            raise SinkUnavailable("The token endpoint gave no access token. Check token_url.") from None
+            raise _failure("The token endpoint", reply, CHECK_OAUTH)
+        if not (token := token_in(reply.content)):
+            raise SinkUnavailable("The token endpoint gave no access token. Check token_url.")
+        return token.access_token
 
-    def _send(self, method: str, url: httpx.URL, **options: Any) -> httpx.Response:
+    def _send(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Response:
         try:
             return self._http.request(method, url, **options)
         except httpx.RequestError as error:
-            where = url.netloc.decode()
+            where = httpx.URL(url).netloc.decode()
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise SinkUnavailable(
                     f"The certificate of {where} is not trusted: {error}. "

@@ -1,26 +1,12 @@
 """The settings of an LRS, as a sink and as an event source."""
 
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, FilePath, SecretStr, model_validator
 
+from lector.adapters.oauth import check_complete
+from lector.adapters.web_address import WebAddress
 from lector.scoring.settings_base import SettingsGroup
-
-
-def _address(value: str) -> str:
-    value = value.strip()
-    parts = urlsplit(value)
-    if parts.username is not None:
-        raise ValueError("an address may not hold credentials: give them as settings of their own")
-    if (
-        parts.scheme not in ("http", "https")
-        or not parts.hostname
-        or parts.port == 0
-        or not value.isprintable()
-    ):
-        raise ValueError("an address starts with https:// or http://, such as https://lrs.example.org/xapi")
-    return value
 
 
 def _endpoint(value: str) -> str:
@@ -29,16 +15,15 @@ def _endpoint(value: str) -> str:
     return value.rstrip("/").removesuffix("/statements")
 
 
-LrsUrl = Annotated[str, AfterValidator(_address)]
-
-
 class LrsSettings(SettingsGroup):
-    url: Annotated[LrsUrl, AfterValidator(_endpoint)] | None = Field(
+    url: Annotated[WebAddress, AfterValidator(_endpoint)] | None = Field(
         None, description="The xAPI endpoint, such as https://lrs.example.org/xapi; without it, none is used."
     )
     username: str | None = Field(None, description="The user name or key, for Basic authentication.")
     password: SecretStr | None = Field(None, description="The password or secret, for Basic authentication.")
-    token_url: LrsUrl | None = Field(None, description="The token endpoint, for OAuth2 client credentials.")
+    token_url: WebAddress | None = Field(
+        None, description="The token endpoint, for OAuth2 client credentials."
+    )
     client_id: str | None = Field(None, description="The OAuth2 client's id.")
     client_secret: SecretStr | None = Field(None, description="The OAuth2 client's secret.")
     scope: str | None = Field(None, description="The OAuth2 scopes to ask for, separated by spaces.")
@@ -51,11 +36,9 @@ class LrsSettings(SettingsGroup):
     @model_validator(mode="after")
     def _one_kind_of_credentials(self) -> Self:
         basic = [self.username, self.password]
-        oauth = [self.token_url, self.client_id, self.client_secret]
         if basic.count(None) == 1:
             raise ValueError("give both username and password, or neither")
-        if oauth.count(None) in (1, 2):
-            raise ValueError("OAuth2 needs all of token_url, client_id and client_secret")
+        check_complete(self)
         if self.username is not None and self.token_url:
             raise ValueError("give either username and password, or the OAuth2 settings")
         return self

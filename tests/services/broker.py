@@ -85,6 +85,9 @@ class Kafka(Server):
             "plain": f'{JAAS}.plain.PlainLoginModule required user_{self.username}="{self.password}";',
             "scram-sha-256": f"{JAAS}.scram.ScramLoginModule required;",
             "scram-sha-512": f"{JAAS}.scram.ScramLoginModule required;",
+            # By default the broker takes unsigned tokens, and checks their dates and scope.
+            "oauthbearer": f"{JAAS}.oauthbearer.OAuthBearerLoginModule required "
+            'unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="reading";',
         }
         return {
             "process.roles": "broker,controller",

@@ -1,15 +1,22 @@
+import json
 import time
+from base64 import b64encode, urlsafe_b64encode
 from contextlib import closing
+from types import SimpleNamespace
+from urllib.parse import parse_qs
 
 import pytest
 
+from lector.adapters.kafka import tokens
 from lector.adapters.kafka.producer import produce
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.kafka.standalone import check, end_offsets, offsets_at, sample
+from lector.adapters.kafka.tokens import TokenProvider
 from lector.adapters.sinks.base import OutgoingStatement, SinkUnavailable
 from lector.scoring.errors import LectorError, UsageError
+from tests.services.proxy import FaultProxy, Reply
 from tests.services.server import wait_for
 from tests.services.statements import outgoing, statement
 
@@ -44,6 +51,55 @@ def test_tls_and_sasl(kafka, listener, mechanism):
         read = []
         wait_for(lambda: read.extend(source.poll(1000, 0.2).records) or len(read) >= len(values))
     assert [record.value for record in read] == values
+
+
+@pytest.fixture
+def issuer():
+    """A token endpoint that issues the unsigned tokens which the test broker takes."""
+
+    def issue(request):
+        if request.headers["authorization"] != f"Basic {b64encode(b'app:right').decode()}":
+            return Reply(401)
+        now, scope = int(time.time()), parse_qs(request.body.decode())["scope"][0]
+        parts = [{"alg": "none"}, {"sub": "app", "iat": now, "exp": now + 600, "scope": scope}]
+        token = "".join(
+            urlsafe_b64encode(json.dumps(one).encode()).decode().rstrip("=") + "." for one in parts
+        )
+        return Reply(200, json.dumps({"access_token": token, "expires_in": "600"}).encode())
+
+    with FaultProxy(SimpleNamespace(port=0, path="", username=None, password=None)) as proxy:
+        proxy.intercept = issue
+        yield proxy
+
+
+def with_tokens(kafka, issuer, topic, **changes):
+    oauth = {"token_url": f"{issuer.origin}/token", "client_id": "app", "client_secret": "right"}
+    options = {"sasl_mechanism": "OAUTHBEARER", "username": None, "password": None, "scope": "reading"}
+    return secured(kafka, topic, "SASL_SSL", **oauth | options | changes)
+
+
+def test_oauthbearer(kafka, issuer):
+    topic = kafka.new_topic(1)
+    settings = with_tokens(kafka, issuer, topic, sasl_extensions={"logicalCluster": "one"})
+    produce(settings, topic, [(None, b"a")])
+    with closing(KafkaSource(settings, dict)) as source:
+        assert wait_for(lambda: source.poll(10, 0.2).records)[0].value == b"a"
+    for mistake, words in [({"client_secret": "wrong"}, "401.*client_secret"), ({"scope": "other"}, "scope")]:
+        with pytest.raises(LectorError, match=words):
+            check(with_tokens(kafka, issuer, topic, timeout_s=1, **mistake))
+
+
+def test_a_token_is_renewed_before_it_expires_and_kept_if_that_fails(kafka, issuer, monkeypatch):
+    provider, start = TokenProvider(with_tokens(kafka, issuer, "any")), time.monotonic()
+
+    def token_after(seconds, reply):
+        monkeypatch.setattr(tokens, "time", SimpleNamespace(monotonic=lambda: start + seconds))
+        issuer.intercept = lambda _: reply
+        return provider.token()
+
+    first, renewed = provider.token(), Reply(200, b'{"access_token": "new"}')
+    tokens_used = [token_after(400, renewed), token_after(500, Reply(503)), token_after(500, renewed)]
+    assert tokens_used == [first, first, "new"]
 
 
 @pytest.mark.parametrize(
