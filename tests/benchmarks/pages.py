@@ -23,6 +23,7 @@ from tests.benchmarks.memory import MOST_MB, peak_mb
 from tests.benchmarks.page_turn import HERE, checked_out
 from tests.conftest import SHARED
 from tests.connector.running import write_settings
+from tests.connector.site import Site
 from tests.services.server import wait_for
 
 SIZES = {"small": 100, "large": 5000}
@@ -155,6 +156,9 @@ def make_stores(release, kept):
 def upgraded(store, folder):
     site = Installation(HERE, shutil.copytree(store, folder))
     site.lector("migrate")
+    with Site(folder, str(folder / "lector.db"), model={}) as stages:
+        # The first refresh gives the release's courses their units.
+        assert stages.runner.refresh([]) == []
     return site
 
 
