@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from lector.connector.analytics.scope import Scope
-from lector.connector.store.columns import columns_by_day
+from lector.connector.store.columns import Places, columns_by_day
 from lector.connector.store.outlines import SlideUnits
 from lector.connector.store.schema.times import slide_times, topic_times
 from lector.scoring.arrays import Floats, Ints
@@ -104,7 +104,7 @@ def _slide_sums(db: Connection, scope: Scope) -> ClassTimes:
     slides, visits = _Adder[tuple[int, int]](scope), _Adder[tuple[int, int]](scope, np.int32)
     units, decks, days = (_Adder[int](scope) for _ in range(3))
     last_days = _Adder[int](scope, how=np.maximum)
-    place_of, unit_of = _StudentPlaces(scope), SlideUnits(db, scope.course.number).of
+    place_of, unit_of = _student_places(scope), SlideUnits(db, scope.course.number).of
     wanted = slide_times.c["learner", "time_us", "visits", "deck", "version", "slide"]
     for day, columns in columns_by_day(db, slide_times, scope.covers(slide_times), *wanted):
         learner, time_us, count, *key = columns
@@ -122,7 +122,7 @@ def _slide_sums(db: Connection, scope: Scope) -> ClassTimes:
 
 
 def _topic_sums(db: Connection, scope: Scope, topics: tuple[int, ...] | None) -> Sums[int]:
-    sums, place_of = _Adder[int](scope), _StudentPlaces(scope)
+    sums, place_of = _Adder[int](scope), _student_places(scope)
     where = scope.covers(topic_times)
     if topics is not None:
         where &= topic_times.c.topic.in_(topics)
@@ -133,16 +133,8 @@ def _topic_sums(db: Connection, scope: Scope, topics: tuple[int, ...] | None) ->
     return sums.sums()
 
 
-class _StudentPlaces:
-    """Turns learners' numbers into places in a class. All who are not its students get the one after them."""
-
-    def __init__(self, scope: Scope) -> None:
-        numbers = [student.number for student in scope.figures.students]
-        self._places = np.full(max(numbers, default=0) + 2, len(numbers))
-        self._places[numbers] = np.arange(len(numbers))
-
-    def __call__(self, learners: Ints) -> Ints:
-        return self._places.take(learners, mode="clip")
+def _student_places(scope: Scope) -> Places:
+    return Places([student.number for student in scope.figures.students])
 
 
 def _distinct(columns: Sequence[Ints]) -> tuple[list[list[int]], Ints]:

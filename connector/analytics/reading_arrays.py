@@ -1,4 +1,4 @@
-"""Loads a class's reading as arrays, which the database sums."""
+"""Loads a class's reading as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from lector.connector.analytics.roster import Student
+from lector.connector.store.columns import Places, columns_by_day
 from lector.connector.store.days import day_number
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.schema.courses import topics
@@ -51,23 +52,23 @@ class ClassReading:
 
     def __init__(self, db: Connection, course: int, students: Sequence[Student]) -> None:
         self._db, self._course = db, course
-        self._rows = {student.number: row for row, student in enumerate(students)}
+        self._row_of = Places([student.number for student in students])
         found = db.execute(select(topics).filter_by(course=course).order_by(topics.c.key)).all()
         self.topics = tuple(row.phrase for row in found)
         self.keys = tuple(row.key for row in found)
         self.numbers = [row.id for row in found]
-        self._columns = {row.id: column for column, row in enumerate(found)}
+        self._column_of = Places(self.numbers)
 
     def seconds(self, *where: ColumnElement[bool]) -> Floats:
         """Sum the `topic_times` rows that meet `where`, as students x topics. Unassigned time comes last."""
-        times = topic_times.c
-        query = select(times.learner, times.topic, func.sum(times.time_us))
-        query = query.where(times.course == self._course, *where).group_by(times.learner, times.topic)
-        rows, topic, time_us = self._fetch(query)
-        table = np.zeros((len(self._rows), len(self.topics) + 1))
-        columns = np.array([self._columns.get(number, -1) for number in topic.tolist()], dtype=np.int64)
-        np.add.at(table, (rows, columns), time_us / SECOND)
-        return table
+        table = np.zeros((self._row_of.count + 1, len(self.topics) + 1), dtype=np.int64)
+        ours = and_(topic_times.c.course == self._course, *where)
+        wanted = topic_times.c["learner", "topic", "time_us"]
+        for _, (learner, topic, time_us) in columns_by_day(self._db, topic_times, ours, *wanted):
+            np.add.at(
+                table.reshape(-1), self._row_of(learner) * table.shape[1] + self._column_of(topic), time_us
+            )
+        return table[:-1] / SECOND
 
     def by_day(self, until_day: int) -> tuple[Ints, Ints, Floats, Ints, Ints]:
         """Return the row, day, seconds, visits and distinct slides of each learner's days up to one."""
@@ -83,11 +84,11 @@ class ClassReading:
         times = slide_times.c
         query = select(times.learner, func.count(times.deck.distinct())).group_by(times.learner)
         rows, decks = self._fetch(query.where(times.course == self._course, times.day <= until_day))
-        return np.bincount(rows, decks, len(self._rows)).astype(np.int64)
+        return np.bincount(rows, decks, self._row_of.count).astype(np.int64)
 
     def _fetch(self, query: Select[*tuple[Any, ...]]) -> list[Ints]:
         """Return a query's columns. The first, a learner, becomes a row index; other learners are dropped."""
         values = np.fromiter(map(int, chain.from_iterable(self._db.execute(query))), dtype=np.int64)
         table = values.reshape(-1, len(query.selected_columns))
-        table[:, 0] = [self._rows.get(number, -1) for number in table[:, 0].tolist()]
-        return list(table[table[:, 0] >= 0].T)
+        table[:, 0] = self._row_of(table[:, 0])
+        return list(table[table[:, 0] < self._row_of.count].T)

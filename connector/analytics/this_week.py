@@ -13,7 +13,7 @@ from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.matrix import StoredDeck
 
 _RECENT_DAYS, _PLOTTED_DAYS = 7, 28
-_OFTEN_SKIPPED = 1 / 3
+_OFTEN_SKIPPED, _CLEARLY_MORE = 1 / 3, 0.15
 
 
 class CurrentDecks(NamedTuple):
@@ -72,10 +72,17 @@ def current_decks(
 
 
 def skipped_runs(reading: DeckReading) -> list[SkippedRun]:
-    """Return the runs of slides that a third of those who got further skipped, the most skipped first."""
+    """Return the runs of slides that a third of those who got further skipped, the most skipped first.
+
+    In a deck that is skimmed throughout, one run would cover it all. So a slide must also be skipped clearly
+    more often than the deck's well-read ones, unless no slide is skipped more often than it.
+    """
+    if not (shares := sorted(_skipped_share(slide) for slide in reading.slides if slide.passed)):
+        return []
+    least = max(_OFTEN_SKIPPED, min(shares[len(shares) // 4] + _CLEARLY_MORE, shares[-1]))
     runs: list[list[SlideReading]] = []
     for slide in reading.slides:
-        if slide.skipped and _skipped_share(slide) >= _OFTEN_SKIPPED:
+        if slide.skipped and _skipped_share(slide) >= least:
             if not runs or runs[-1][-1].page != slide.page - 1:
                 runs.append([])
             runs[-1].append(slide)

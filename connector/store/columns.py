@@ -1,6 +1,6 @@
 """Loads many rows of whole numbers as arrays, without making a Python object of each row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, Text, bindparam, cast, func, select
@@ -24,3 +24,16 @@ def columns_by_day(
     while (found := db.scalar(later, {"day": day})) is not None:
         day = found
         yield day, [np.fromstring(text, np.int64, sep=",") for text in db.execute(on_day, {"day": day}).one()]
+
+
+class Places:
+    """Turns surrogate numbers into their places in a list. All other numbers get the place after its end."""
+
+    def __init__(self, numbers: Sequence[int]) -> None:
+        self.count, listed = len(numbers), np.array(numbers, dtype=np.int64)
+        self._places = np.full(listed.max(initial=0) + 2, self.count)
+        # Somebody whom only a file names has a negative number, and no rows.
+        self._places[listed[listed > 0]] = np.flatnonzero(listed > 0)
+
+    def __call__(self, numbers: Ints) -> Ints:
+        return self._places.take(numbers, mode="clip")

@@ -86,6 +86,13 @@ def test_the_first_screen_says_how_far_they_got_and_what_they_skipped(sqlite_too
     assert texts(page, "//details//a[@class='chip']") == ["idle1", "idle2"]
 
 
+def test_in_a_deck_that_many_skim_only_the_slides_skipped_most_are_named(sqlite_tool, tina):
+    sqlite_tool.site.deck("a.md", [f"Step {n}" for n in range(1, 9)], course="2", modified="2020-01-01")
+    careful = [20, 20, 20, 1, 1, 20, 20, 20]
+    sqlite_tool.read(s1=[1] * 8, s2=[1] * 8, s3=careful, s4=careful, s5=[20] * 8)
+    assert texts(tina.get(), "//ul[@class='findings skipped']/li") == ["pp. 4–5 Step 4 up to 4 of 5"]
+
+
 def test_this_week_s_decks_are_those_of_the_section_or_else_those_that_most_opened(sqlite_tool, tina):
     site, now = sqlite_tool.site, system_clock()
     for name in ("c.md", "d.md"):
@@ -113,7 +120,7 @@ def test_slides_are_ranked_by_each_sign(sqlite_tool, tina):
     def ranked(sign):
         return [(row[0].split()[0], *row[1:4]) for row in table(tina.get(f"slides?by={sign}"))[1:]]
 
-    recursion, closures = ("Recursion", "20 s", "0% (0 of 5)", "2"), ("Closures", "30 s", "33% (1 of 3)", "1")
+    recursion, closures = ("Recursion", "20 s", "–", "2"), ("Closures", "30 s", "33% (1 of 3)", "1")
     assert ranked("time") == [("Monads", "1 min 30 s", "0% (0 of 2)", "0"), closures, recursion]
     assert (ranked("reread"), ranked("gave_up"), ranked("stuck")) == ([closures], [recursion, closures], [])
 
