@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from lector.connector.analytics.class_times import Sums, class_median, class_times, topic_sums
+from lector.connector.analytics.class_times import Sums, class_median, class_times
 from lector.connector.analytics.review import Reviewer
 from lector.connector.analytics.scope import Scope, shared
 from lector.scoring.calendar import from_us
@@ -34,11 +34,6 @@ def class_medians(db: Connection, scope: Scope) -> ClassMedians:
     totals, made = times.decks.total(), from_us(scope.figures.made_us)
     by_part = _medians(times.decks), _medians(times.units)
     return ClassMedians(float(class_median(totals)), *by_part, int((totals > 0).sum()), made)
-
-
-@shared
-def topic_medians(db: Connection, scope: Scope) -> dict[int, float]:
-    return _medians(topic_sums(db, scope))
 
 
 def reviewer_of(db: Connection, scope: Scope) -> Reviewer:

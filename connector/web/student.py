@@ -1,4 +1,4 @@
-"""Shows one student's topics beside the class median, and what to review, but no score or classmate."""
+"""Shows a student what to do next and how far they are in each unit, but no score or classmate."""
 
 from dataclasses import replace
 
@@ -6,52 +6,43 @@ from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
 from lector.connector.analytics.annotations import own_annotations
-from lector.connector.analytics.class_median import class_medians, reviewer_of, topic_medians
+from lector.connector.analytics.class_median import class_medians, reviewer_of
 from lector.connector.analytics.data_quality import files_outside
+from lector.connector.analytics.deck_reading import FLICK_S
 from lector.connector.analytics.freshness import OwnProgress, own_progress
+from lector.connector.analytics.own_units import next_steps, own_decks
 from lector.connector.analytics.scope import canonical_number, own_seconds
-from lector.connector.analytics.topic_slides import placed_topics
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
 from lector.scoring.review.advice import SMALLEST_CLASS
 
-_ROWS = 25
+_ROWS, _ADVICE = 25, 3
 
 router = APIRouter()
 
 
 @router.get("/student/{course:int}/")
-def mine(user: TheUser, week: int = 0, rows: int = 1, marks: int = 1) -> Response:
+def mine(user: TheUser, week: int = 0, marks: int = 1) -> Response:
+    """A week narrows the progress. What to do next always follows from all of the student's reading."""
     with user.store.read() as db:
         number, decks = canonical_number(db, user.session.learner), open_decks(db, user)
-        listed = own_annotations(db, user.course, user.session.learner, decks)
         scope = user.scope(db, week)
-        compared, own = class_medians(db, scope), own_seconds(db, scope, number)
-        medians = topic_medians(db, scope) if compared.for_students else {}
-        in_all = own_seconds(db, replace(scope, week=None), number) if scope.week else own
-        advice = reviewer_of(db, scope).advice_in(decks, in_all, top=6)
-        progress = own_progress(db, user.course.number, number)
-        topics = placed_topics(db, user.course, decks)
+        always = replace(scope, week=None)
+        by_topic, by_deck = own_seconds(db, always, number), own_decks(db, always, decks, number)
         days = (scope.week.first, scope.week.last) if scope.week else None
-        files = files_outside(db, user.course, number, days)
-    # A topic that appears only in a withheld deck would reveal what that deck is about.
-    shown = [t for t in topics if t.number in own or (t.places and medians.get(t.number))]
-    shown.sort(key=lambda topic: (-medians.get(topic.number, 0), -own.get(topic.number, 0)))
-    return user.page(
-        "student.html",
-        scope=scope,
-        compared=compared,
-        smallest=SMALLEST_CLASS,
-        own=own,
-        files=files,
-        medians=medians,
-        topics=PageSlice(shown, rows, _ROWS),
-        topics_read=sum(topic.number in own for topic in topics),
-        longest_s=max((max(own.get(t.number, 0), medians.get(t.number, 0)) for t in shown), default=0),
-        advice=advice,
-        progress=progress,
-        annotations=PageSlice(listed, marks, _ROWS),
-    )
+        values = {
+            "steps": next_steps(db, always, by_deck),
+            "advice": reviewer_of(db, scope).advice_in(decks, by_topic, top=_ADVICE),
+            "decks": own_decks(db, scope, decks, number) if scope.week else by_deck,
+            "seconds": sum((own_seconds(db, scope, number) if scope.week else by_topic).values()),
+            "medians": class_medians(db, scope),
+            "files": files_outside(db, user.course, number, days),
+            "progress": own_progress(db, user.course.number, number),
+            "annotations": PageSlice(
+                own_annotations(db, user.course, user.session.learner, decks), marks, _ROWS
+            ),
+        }
+    return user.page("student.html", 200, scope=scope, smallest=SMALLEST_CLASS, flick_s=FLICK_S, **values)
 
 
 @router.get("/student/{course:int}/counted")

@@ -15,6 +15,7 @@ async function replaceFigures() {
   if (!fresh) return;
   const old = document.querySelector("#figures");
   const focused = old.contains(document.activeElement) && document.activeElement.href;
+  for (const fold of fresh.querySelectorAll("details[id]")) fold.open = document.getElementById(fold.id)?.open;
   old.replaceWith(fresh);
   [...fresh.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
 }

@@ -255,4 +255,4 @@ def test_back_from_an_advised_slide_shows_the_new_figures(student):
     (spent,) = (seconds for key, seconds in student.site.slide_times().items() if key[0] == "7")
     assert spent == about(left_at(page) - first)
     expect(advice).to_contain_text(re.compile(rf"\b{round(spent)} s"))
-    expect(page.locator(".tiles dd").first).to_have_text(f"{round(spent)} s")
+    expect(page.locator(".facts dd").first).to_have_text(f"{round(spent)} s")

@@ -78,9 +78,9 @@ def test_a_student_sees_the_median_only_in_a_class_of_five_and_no_classmate(tool
     assert "Class median" not in table(student.get(""))[0]
     tool.read(s5=CLASS["s5"])
     page = student.get("")
-    assert table(page)[1][:4] == ["Recursion", "", "1 min", "3 min"]
+    assert table(page)[1][1:] == ["", "2 of 3", "3 min", "5 min"]
     assert not re.search(r"\bs[2-5]\b|failing|contact", tree(page).text_content())
-    link = tree(page).xpath("//a[@class='chip']/@href")[0]
+    link = tree(page).xpath("//*[@id='progress']//a/@href")[0]
     assert "Recursion" in student.get(student.base_url.join(link)).text
 
 
