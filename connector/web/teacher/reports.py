@@ -1,11 +1,8 @@
-"""Shows the at-risk students and the prerequisite graph."""
+"""Shows the at-risk students."""
 
 from fastapi import APIRouter, Response
-from markupsafe import Markup
 
-from lector.adapters.charts.graph import draw_graph
 from lector.connector.analytics.at_risk import assess
-from lector.connector.analytics.prerequisites import course_graph
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
 
@@ -25,15 +22,3 @@ def at_risk(user: TheUser, group: str = "", rows: int = 1) -> Response:
     counts = {status: statuses.count(status) for status in ("contact", "unknown", "ok")}
     listed = PageSlice(assessed, rows, _ROWS)
     return user.page("contact.html", scope=scope, assessment=assessment, counts=counts, listed=listed)
-
-
-@router.get("/prerequisites")
-def prerequisites(user: TheUser) -> Response:
-    with user.store.read() as db:
-        edges = course_graph(db, user.course)
-    builds_on: dict[str, list[str]] = {}
-    for edge in edges:
-        builds_on.setdefault(edge.topic, []).append(edge.prerequisite)
-    svg = draw_graph(edges, user.translator("prerequisites.title"), user.translator("prerequisites.arrow"))
-    # draw_graph escapes every phrase.
-    return user.page("prerequisites.html", picture=Markup(svg), builds_on=builds_on)

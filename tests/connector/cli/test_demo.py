@@ -19,11 +19,11 @@ def test_a_second_run_keeps_the_teacher_s_changes_unless_it_is_fresh(tmp_path):
 
     first = demo("titles")[2]
     with open_store(str(tmp_path / "lector.db")) as store, store.read() as db:
-        edit_topics(store, find_course(db, None).number, "hide", ["Recursion"])
-    assert demo("titles") == (True, ("Recursion",), first)
+        edit_topics(store, find_course(db, None).number, "hide", ["recursion"])
+    assert demo("titles") == (True, ("recursion",), first)
 
     kept, hidden, restated = demo("tfidf")
-    assert (kept, hidden) == (True, ("Recursion",))
+    assert (kept, hidden) == (True, ("recursion",))
     assert {row["topic"] for row in restated} != {row["topic"] for row in first}
     totals = [sum(float(row["seconds"]) for row in rows) for rows in (first, restated)]
     assert totals[0] == pytest.approx(totals[1])

@@ -10,6 +10,7 @@ from lector.connector.service.tasks import RestateTask
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.queries.matrix import course_matrix
 from lector.scoring.topics.pipeline import METHODS
+from tests.connector.site import VOIDED
 from tests.connector.web.test_pages import PAGES
 
 TITLES = ["Recursion", "Closures", "Monads", "Functors", "Lenses", "Parsers"]
@@ -205,7 +206,12 @@ def test_every_page_tells_of_a_change_until_the_past_follows_it(tool):
 
     editor.open().press("hide", phrase="Monads").apply()
     assert "Monads" in {key[1] for key in tool.site.topic_times()}
-    editor.open("topics/past").press("apply")
+    before, previewed = len(tool.site.statements()), editor.open("topics/past").text("//dd")
+    editor.press("apply")
     assert "being counted again" in told()
     editor.apply()
+    sent = [one["verb"]["id"] for one in tool.site.statements()[before:]]
+    assert previewed == ["1", "1", str(len(sent)), str(sent.count(VOIDED))]
+    assert VOIDED in sent
+    assert editor.open("topics/past").page.xpath("//button[@value='apply']") == []
     assert (told(), {key[1] for key in tool.site.topic_times()}) == ("", {"Recursion", "Closures", ""})

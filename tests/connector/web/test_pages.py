@@ -78,7 +78,8 @@ def test_a_student_sees_the_median_only_in_a_class_of_five_and_no_classmate(tool
     assert "Class median" not in table(student.get(""))[0]
     tool.read(s5=CLASS["s5"])
     page = student.get("")
-    assert table(page)[1][1:] == ["", "2 of 3", "3 min", "5 min"]
+    assert tree(page).xpath("//dd/text()") == ["3 min", "5 min", "2 of 3"]
+    assert "Class median" in table(page)[0]
     assert not re.search(r"\bs[2-5]\b|failing|contact", tree(page).text_content())
     link = tree(page).xpath("//*[@id='progress']//a/@href")[0]
     assert "Recursion" in student.get(student.base_url.join(link)).text
