@@ -1,16 +1,20 @@
 """Finds the author's own sections: listed in the file, named in a running header, or opened by a slide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from lector.scoring.slides import Section
 from lector.scoring.topics.normalize import topic_key
 from lector.scoring.units.agendas import recurring_agendas
 from lector.scoring.units.frames import Frames
+from lector.scoring.units.signals import MOST_FRAMES
 from lector.scoring.units.titles import is_unnamed, role_of, tidy
 
 _FEWEST_FRAMES = 2.5
 """The least mean length of real sections. Exporters write a bookmark for each slide."""
 _FRONT_FRAMES = 3
+_SHORT_FRAMES = 15
+_MOST_OF_A_DECK = 0.7
 
 
 def authors_starts(sections: Sequence[Section], frames: Frames) -> dict[int, str]:
@@ -30,7 +34,7 @@ def _candidates(sections: Sequence[Section], frames: Frames) -> Iterator[dict[in
         yield _from_page_one(_real([one for one in listed if one.level <= level], frames), frames)
     headers = _real([one for one in sections if one.mark == "header"], frames)
     yield _with_end_matter(_from_page_one(headers, frames), frames)
-    if len(openers := opening_slides(sections, frames)) > 1:
+    if _divide_the_deck(openers := opening_slides(sections, frames), frames):
         yield _with_end_matter(_from_page_one(openers, frames), frames)
 
 
@@ -63,6 +67,12 @@ def opening_slides(sections: Sequence[Section], frames: Frames) -> dict[int, str
         else:
             starts[page] = name
     return starts
+
+
+def _divide_the_deck(openers: Collection[int], frames: Frames) -> bool:
+    """Check that there are several, and that they do not leave most of the deck in one piece."""
+    longest = max(end - first for first, end in pairwise([0, *map(frames.at, openers), len(frames)]))
+    return len(openers) > 1 and longest <= min(max(_MOST_OF_A_DECK * len(frames), _SHORT_FRAMES), MOST_FRAMES)
 
 
 def _from_page_one(starts: dict[int, str], frames: Frames) -> dict[int, str]:

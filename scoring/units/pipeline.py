@@ -39,11 +39,11 @@ def unit_starts(
     """Return the first pages of the author's sections, or else of the deck's subjects, with any names."""
     if marked := authors_starts(sections, frames):
         return marked
-    # One divider is no table of contents, but a unit starts there.
-    lone = {page: name for page, name in opening_slides(sections, frames).items() if frames.at(page) > 1}
+    # A stray divider is no table of contents, but a unit starts there.
+    stray = {page: name for page, name in opening_slides(sections, frames).items() if frames.at(page) > 1}
     cuts = subject_starts(frames, vectors, coefficients)
-    apart = [cut for cut in cuts if all(abs(frames.at(cut) - frames.at(page)) > 1 for page in lone)]
-    return dict(sorted((dict.fromkeys(apart, "") | lone).items()))
+    apart = [cut for cut in cuts if all(abs(frames.at(cut) - frames.at(page)) > 1 for page in stray)]
+    return dict(sorted((dict.fromkeys(apart, "") | stray).items()))
 
 
 def _units(
@@ -64,5 +64,5 @@ def _units(
 
 
 def _distinct(name: str, earlier: Collection[str]) -> str:
-    """Number a name that is taken, since an export tells a deck's units apart by name alone."""
+    """Number a name that is taken, since an export tells a deck's units apart by name astray."""
     return next(one for n in count(1) if (one := f"{name} ({n})" if n > 1 else name) not in earlier)

@@ -99,6 +99,11 @@ def test_a_lone_divider_starts_a_unit_among_those_that_are_found():
     assert outline(LECTURE, [Section(19, "Field trip", mark="divider")]) == FOUND | {19: "Field trip"}
 
 
+def test_dividers_that_leave_most_of_a_deck_whole_do_not_stop_the_search():
+    dividers = [Section(19, "Field trip", mark="divider"), Section(22, "Homework", mark="divider")]
+    assert outline(LECTURE, dividers) == FOUND | {19: "Field trip", 22: "Homework"}
+
+
 def test_numbered_titles_give_their_stem():
     slides = [replace(slide, title=f"Case {n}") for n, slide in enumerate(about("Glaciers"), 1)]
     assert outline([COVER, *about("Tides"), *slides])[9] == "Case"
