@@ -62,8 +62,7 @@ def outline(folder: str | PathLike[str], *, method: str | None = None) -> pd.Dat
     """Return the table of `lector outline`, under the same settings."""
     folders = CourseFolders(load_settings().with_method(method), warn=partial(warnings.warn, stacklevel=3))
     course, decks = folders.read(Path(folder))
-    cuts = zip(decks, folders.matrix(course, decks, None).units, strict=True)
-    rows = [(deck.name, unit.first_page, unit.last_page, unit.name) for deck, cut in cuts for unit in cut]
+    rows = folders.matrix(course, decks).unit_rows(decks)
     return pd.DataFrame(rows, columns=["material", "first_page", "last_page", "unit"])
 
 

@@ -1,5 +1,7 @@
 """Finds a deck's agenda slides, and the subjects that they list."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 
 from lector.scoring.slides import Slide
@@ -18,7 +20,8 @@ def agenda_items(frames: Frames) -> list[str]:
     return [] if first is None else _items(frames.slides[first])
 
 
-def recurring_agendas(frames: Frames) -> dict[int, str]:
+@lru_cache(maxsize=1)
+def recurring_agendas(frames: Frames) -> Mapping[int, str]:
     """Return the frames that show an agenda which the deck returns to, with any subject in their titles."""
     titled = _titled(frames)
     for first in dict.fromkeys([*titled[:2], *range(1, min(_EARLY_FRAMES, len(frames)))]):
@@ -57,4 +60,5 @@ def _items(slide: Slide) -> list[str]:
 
 def _overlap(slide: Slide, other: Slide) -> float:
     one, two = terms_of(slide.body), terms_of(other.body)
-    return len(one & two) / max(len(one | two), 1)
+    shared = len(one & two)
+    return shared / max(len(one) + len(two) - shared, 1)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +15,8 @@ from lector.scoring.arrays import Floats
 from lector.scoring.slides import Slide
 from lector.scoring.units.titles import label_of, role_of
 
+IN_BODY = 0.5
+"""What a term in a slide's body counts, against 1 in its title."""
 _NEAR_COPY = 0.9
 _END_FRAMES = 5
 # The start of a word, which stands for its stem; and in scripts written without spaces, a pair of characters.
@@ -53,21 +56,18 @@ class Frames:
         closes = frame >= len(self) - _END_FRAMES and role_of(heading) in ("closing", "references")
         return closes or label_of(heading)[0] == "appendix"
 
-    @cached_property
-    def rarity(self) -> dict[str, float]:
-        """The inverse frequency of each term, over the frames."""
-        counts = Counter(term for s in self.slides for term in terms_of(s.title) | terms_of(s.body))
-        terms = sorted(counts)
-        return dict(zip(terms, np.log((1 + len(self)) / np.array([counts[t] for t in terms])), strict=True))
-
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """Return a row of length 1 for each text, in which the terms that few frames have weigh most."""
-        column, weights = self._columns
+        column, rarity = self._terms
         found = [sorted(column[term] for term in terms_of(text) if term in column) for text in texts]
-        rows = np.repeat(np.arange(len(texts)), [len(one) for one in found])
-        columns = np.array([term for one in found for term in one], dtype=np.int64)
-        values = weights[columns] / np.sqrt(np.bincount(rows, weights[columns] ** 2, len(texts)))[rows]
-        return csr_array((values, (rows, columns)), shape=(len(texts), len(column) + 1))
+        lengths = [len(one) for one in found]
+        rows, columns = np.repeat(np.arange(len(texts)), lengths), np.fromiter(chain(*found), np.int64)
+        values = rarity[columns] / np.sqrt(np.bincount(rows, rarity[columns] ** 2, len(texts)))[rows]
+        return csr_array((values, columns, np.cumsum([0, *lengths])), shape=(len(texts), len(column) + 1))
+
+    def shown(self, names: Sequence[str]) -> Floats:
+        """Return how much of each name each frame shows: 1 for all of it in the title."""
+        return np.asarray((self.vectors(names).power(2) @ self._presence).toarray())
 
     @cached_property
     def titles(self) -> csr_array:
@@ -78,8 +78,16 @@ class Frames:
         return self.titles + self.vectors([slide.body for slide in self.slides])
 
     @cached_property
-    def _columns(self) -> tuple[dict[str, int], Floats]:
-        return {term: at for at, term in enumerate(self.rarity)}, np.array(list(self.rarity.values()))
+    def _presence(self) -> csr_array:
+        return csr_array((IN_BODY * self.texts.sign() + (1 - IN_BODY) * self.titles.sign()).T)
+
+    @cached_property
+    def _terms(self) -> tuple[dict[str, int], Floats]:
+        """Each term's column, and the inverse frequencies of the columns over the frames."""
+        counts = Counter(chain(*(terms_of(slide.title) | terms_of(slide.body) for slide in self.slides)))
+        terms = sorted(counts)
+        rarity = np.log((1 + len(self)) / np.array([counts[term] for term in terms]))
+        return {term: column for column, term in enumerate(terms)}, rarity
 
 
 def frames_of(slides: Sequence[Slide]) -> Frames:

@@ -6,15 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from lector.scoring.arrays import Floats
 from lector.scoring.topics.normalize import topic_key
-from lector.scoring.units.frames import Frames, terms_of
+from lector.scoring.units.frames import IN_BODY, Frames, terms_of
 from lector.scoring.units.titles import is_heading, label_of, role_of, summarised, tidy
 
 # What a candidate's source adds to the share of the run that it covers.
 _AGENDA, _SUMMARY, _OPENER, _EXAMPLE, _TOPIC = 0.35, 0.4, 0.2, -0.3, -0.15
 _FRONT_FRAMES = 4
-_IN_BODY = 0.5
 _ELSEWHERE = 0.7
 _MOST_TOPICS = 3
 _SECOND_SHARE = 0.25
@@ -77,17 +75,17 @@ def _best(frames: Frames, body: Sequence[int], bonuses: dict[str, float]) -> str
     if not bonuses:
         return ""
     names = list(bonuses)
-    shown = _shown(frames, names)
+    shown = frames.shown(names)
     inside = shown[:, body]
     elsewhere = (shown.sum(axis=1) - inside.sum(axis=1)) / max(len(frames) - len(body), 1)
     # An agenda lists the other runs' subjects too, so a bonus counts only as far as the run shows the name.
     bonus = np.array(list(bonuses.values()))
     offset = np.minimum(bonus, bonus * inside.max(axis=1)) - _ELSEWHERE * elsewhere
     best = int((inside.mean(axis=1) + offset).round(6).argmax())
-    added = ((inside > _IN_BODY) & (inside[best] < _IN_BODY / 2)).mean(axis=1)
+    added = ((inside > IN_BODY) & (inside[best] < IN_BODY / 2)).mean(axis=1)
     added *= [not terms_of(name) & terms_of(names[best]) for name in names]
     second = int((added + offset * (added > 0)).round(6).argmax())
-    enough = min(_SECOND_SHARE, (inside[best] > _IN_BODY).mean() / 2)
+    enough = min(_SECOND_SHARE, (inside[best] > IN_BODY).mean() / 2)
     if (
         bonus[best] > _OPENER >= bonus[second]
         or added[second] < max(enough, 2 / len(body))
@@ -95,10 +93,3 @@ def _best(frames: Frames, body: Sequence[int], bonuses: dict[str, float]) -> str
     ):
         return names[best]
     return " / ".join(names[one] for one in sorted((best, second), key=lambda one: inside[one].argmax()))
-
-
-def _shown(frames: Frames, names: Sequence[str]) -> Floats:
-    """Return how much of each name each frame shows, from 0 to 1. Its title counts more than its body."""
-    weights = frames.vectors(names).power(2)
-    in_title, anywhere = ((weights @ one.sign().T).toarray() for one in (frames.titles, frames.texts))
-    return np.asarray(_IN_BODY * anywhere + (1 - _IN_BODY) * in_title)

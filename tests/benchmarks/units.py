@@ -1,11 +1,14 @@
 """Prints the tables of docs/units.md, and exits 1 if a target is missed.
 
-Arguments choose among the parts `results`, `fit` and `signals`.
+Arguments choose among the parts `results`, `fit`, `signals` and `stability`.
 """
 
+import random
 import sys
 from dataclasses import replace
 from statistics import fmean
+
+import numpy as np
 
 from lector.scoring.units.cuts import FITTED
 from lector.scoring.units.frames import frames_of
@@ -103,6 +106,20 @@ def signals(decks):
     return True
 
 
+def stability(decks):
+    """Delete a slide at random, five times for each deck without marks, and count the starts that stay."""
+    chance, stayed = random.Random(0), []
+    for one in map(units_data.Outlined.without_marks, decks):
+        before, slides = cut(one, {one.author: FITTED}), one.deck.slides
+        for gone in chance.sample(range(1, len(slides)), 5):
+            deck = replace(one.deck, slides=slides[:gone] + slides[gone + 1 :])
+            shorter = replace(one, deck=deck, vectors=np.delete(one.vectors, gone, axis=0))
+            after = cut(shorter, {one.author: FITTED})
+            stayed += [page - (page > gone + 1) in after for page in before]
+    print(f"\nAfter one slide is deleted, {fmean(stayed):.0%} of the starts stay where they were.")
+    return True
+
+
 def table(header, rows):
     print(f"\n| {' | '.join(header)} |\n|" + "---|" * len(header))
     for name, figures in rows.items():
@@ -110,7 +127,7 @@ def table(header, rows):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (results, fit, signals)}
+    parts = {part.__name__: part for part in (results, fit, signals, stability)}
     known = list(units_data.outlined(units_data.shared_courses()))
     met = [parts[name](known) for name in sys.argv[1:] or parts]
     sys.exit(0 if all(met) else 1)
