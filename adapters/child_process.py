@@ -8,6 +8,7 @@ import ctypes
 import json  # Unlike msgspec's, it carries the lone surrogates of a file name that is not UTF-8.
 import os
 import pickle
+import runpy
 import signal
 import subprocess
 import sys
@@ -19,12 +20,13 @@ from typing import Literal, TypeVar
 
 import msgspec
 
+from lector.adapters.libraries import BrokenLibrary, broken_library
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 
 T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1
-_ERRORS = {"error": LectorError, "usage error": UsageError}
+_ERRORS = {"error": LectorError, "usage error": UsageError, "broken library": BrokenLibrary}
 
 
 class ChildDied(Exception):
@@ -39,7 +41,7 @@ class ChildProcess:
 
     def __init__(self, module: str) -> None:
         # Not multiprocessing: its daemons may have no children, and it imports the main module again.
-        self._command = (sys.executable, "-P", "-m", module)
+        self._command = (sys.executable, "-P", "-m", __name__, module)
         self._process: subprocess.Popen[bytes] | None = None
 
     def call(
@@ -100,8 +102,10 @@ class ChildProcess:
             self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert process.stdout
-        if not process.stdout.readline():
+        if (greeting := process.stdout.readline()) != b'["ready", null]\n':
             self.stop()
+            if greeting.startswith(b'["broken library"'):
+                raise BrokenLibrary(json.loads(greeting)[1])
             raise ChildDied("start")
         return process
 
@@ -120,8 +124,13 @@ def serve(jobs: Mapping[str, Callable[..., object]]) -> None:
         job, args = pickle.load(sys.stdin.buffer)
         try:
             send("result", jobs[job](lambda *report: send("progress", report), *args))
-        except LectorError as error:
-            send("usage error" if isinstance(error, UsageError) else "error", str(error))
+        except Exception as error:
+            if broken := broken_library(error):
+                send("broken library", str(broken))
+            elif isinstance(error, LectorError):
+                send("usage error" if isinstance(error, UsageError) else "error", str(error))
+            else:
+                raise
 
 
 def _tie_to_parent() -> None:
@@ -140,3 +149,17 @@ def _watch(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
+
+
+def _run(module: str) -> None:
+    """Run the module that serves the jobs, or tell the parent which library it cannot import."""
+    try:
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+    except Exception as error:
+        if not (broken := broken_library(error)):
+            raise
+        print(json.dumps(["broken library", str(broken)]))
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1])

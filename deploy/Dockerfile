@@ -9,6 +9,7 @@ FROM python:3.11-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libreoffice-impress libreoffice-writer libreoffice-math libseccomp2 \
         fonts-crosextra-carlito fonts-crosextra-caladea fonts-liberation fonts-noto-cjk \
+        tesseract-ocr tesseract-ocr-jpn \
     && rm -r /var/lib/apt/lists/*
 RUN useradd --uid 10001 --home-dir /var/lib/lector lector \
     && install --directory --owner lector /var/lib/lector /var/cache/lector

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
 from lector.adapters.documents.markdown.tools import MarkdownTool
+from lector.adapters.documents.office.suffixes import FILTERS, POWERPOINT_SUFFIXES
+from lector.adapters.libraries import raise_if_broken_library
 from lector.scoring.slides import Deck, Section, Slide
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd")
@@ -16,10 +18,7 @@ TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".h5p", ".book")
 # Each module has `read_slides(path, limits)`, and is imported when its first file is met.
 _MODULES = {
     ".pdf": "pdf.deck",
-    ".pptx": "powerpoint.deck",
-    ".ppt": "office.deck",
-    ".odp": "office.deck",
-    ".docx": "office.deck",
+    **{suffix: "powerpoint.deck" if suffix in POWERPOINT_SUFFIXES else "office.deck" for suffix in FILTERS},
     **dict.fromkeys(MARKDOWN_SUFFIXES, "markdown.deck"),
     ".h5p": "h5p",
     ".book": "moodle_book",
@@ -30,7 +29,7 @@ CONVERTED_SUFFIXES = tuple(suffix for suffix, module in _MODULES.items() if modu
 """The formats whose text is read from the PDF that LibreOffice makes."""
 
 # Raise a format's number when its parser gives other slides or sections, and stored decks are parsed again.
-_PARSER_VERSIONS = dict.fromkeys(SUFFIXES, 2)
+_PARSER_VERSIONS = dict.fromkeys(SUFFIXES, 3)
 
 _SlideParser = Callable[..., tuple[list[Slide], list[Section]]]
 _NO_TEXT = "has no text; if its pages are pictures, export it with its text or run it through OCR"
@@ -52,13 +51,19 @@ def read_deck(path: Path, limits: DeckLimits = DeckLimits(), tool: MarkdownTool 
     read_slides: _SlideParser = import_module(f"{__package__}.{module}").read_slides
     if path.suffix.lower() in MARKDOWN_SUFFIXES:
         read_slides = partial(read_slides, tool=tool)
+    faults: list[str] = []
+    if path.suffix.lower() not in TEXT_SUFFIXES:
+        read_slides = partial(read_slides, warn=faults.append)
     try:
         limits.check_bytes(path.stat().st_size)
         slides, sections = read_slides(path, limits)
     except Exception as error:  # A parser fed a damaged file may raise anything.
+        raise_if_broken_library(error)
         return unreadable(path, cause_of(path, error))
-    has_text = any(slide.title or slide.body for slide in slides)
-    return Deck(path.name, tuple(slides), None if has_text else f"{path.name} {_NO_TEXT}", tuple(sections))
+    if not faults and not any(slide.title or slide.body for slide in slides):
+        faults.append(_NO_TEXT)
+    warning = f"{path.name} {'; it '.join(faults)}" if faults else None
+    return Deck(path.name, tuple(slides), warning, tuple(sections))
 
 
 def unreadable(path: Path, cause: str) -> Deck:

@@ -1,5 +1,7 @@
 """Refuses decks that are too large or encrypted, before they are parsed."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -15,13 +17,24 @@ class UnreadableDeck(LectorError):
     """A file gives no slides. The message is the deck's warning: cause and remedy, without its name."""
 
 
+def page_list(pages: Sequence[int]) -> str:
+    """Name pages in a warning, such as `pages 2, 5-9`."""
+    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
+    named = (f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+    return f"page{'s' * (len(pages) > 1)} {', '.join(named)}"
+
+
+def damaged_pages(pages: Sequence[int]) -> str:
+    return f"has damaged parts on {page_list(pages)}, which are left out; export it again"
+
+
 class DeckLimits(SettingsGroup):
     """How large a deck may be. A deck past one of these limits gives no slides and a warning."""
 
     max_megabytes: float = Field(default=500, gt=0, description="The largest slide file that is read.")
     max_pages: int = Field(default=3000, gt=0, description="The most pages that a deck may have.")
     max_unpacked_megabytes: float = Field(
-        default=1000, gt=0, description="The most that a .pptx, .odp, .docx or .h5p file may unpack to."
+        default=1000, gt=0, description="The most that an office or .h5p file may unpack to."
     )
     max_parsing_seconds: float = Field(
         default=120, gt=0, le=86_400, description="How long one deck may take to parse before it is given up."
@@ -35,6 +48,9 @@ class DeckLimits(SettingsGroup):
     convert_unconfined: bool = Field(
         default=False,
         description="Run LibreOffice even where it cannot be denied the network and other files.",
+    )
+    ocr_languages: tuple[str, ...] = Field(
+        default=("eng", "jpn"), description="Tesseract's languages for scans. An empty list turns OCR off."
     )
     max_cache_megabytes: float = Field(
         default=5000, gt=0, description="The most disk space that converted decks and pictures may take."

@@ -23,6 +23,8 @@ _DEBRIS = re.compile(
     "[\U0001d400-\U0001d7ffℎ\ue000-\uf8ff\U000f0000-\U0010ffff\ud800-\udfff\ufffc-\uffff"
     "\x00-\x08\x0e-\x1f\x7f-\x9f]+"
 )
+CID = re.compile(r"\(cid: ?\d+\)")
+"""What some converters write for a character that they could not identify."""
 _VARIABLE = "[\U0001d400-\U0001d6a3ℎ]"
 # A variable that is part of a term: k-means, p値, A*. Office doubles it.
 _IN_TERM = re.compile(rf"(?<!\w)({_VARIABLE})\1?\s?(?=[-‐][A-Za-z]{{3}}|[∗*]\s+[A-Za-z]{{4}})")
@@ -69,7 +71,7 @@ def clean(paragraph: str) -> str:
     """Return one line of plain text without its bullet; empty if nothing but debris was there."""
     text = _BULLET.sub("", _INVISIBLE.sub("", paragraph)).translate(_RADICALS)
     text = _STAR.sub("*", _IN_TERM.sub(lambda found: _normalised(found[1]), text))
-    text = _DEBRIS.sub(GAP, text)
+    text = _DEBRIS.sub(GAP, CID.sub(GAP, text))
     if GAP in text or len(text) <= 2:
         text = _MISMAPPED.sub(GAP, text)
     # NFKC would spell the gap as three full stops.

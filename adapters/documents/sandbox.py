@@ -16,6 +16,7 @@ from lector.adapters.documents.pages.content import DeckChanged, DeckContent, co
 from lector.adapters.documents.pages.disk_cache import CacheError, DiskCache
 from lector.adapters.documents.pages.records import MAX_SIDE_PX
 from lector.adapters.documents.rendered import RenderedDeck
+from lector.adapters.libraries import BrokenLibrary
 from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.progress import Progress, silent
 from lector.scoring.slides import Deck
@@ -115,7 +116,7 @@ def run_job(child: ChildProcess, job: str, reply: type[T], seconds: float, path:
             else "draw; export it again"
         )
         raise UnreadableDeck(f"took over {seconds:g} s to {remedy}") from None
-    except UsageError:
+    except (UsageError, BrokenLibrary):
         raise
     except LectorError as error:
         raise UnreadableDeck(str(error)) from None

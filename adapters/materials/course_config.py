@@ -16,6 +16,10 @@ from lector.scoring.errors import LectorError, UsageError
 from lector.scoring.settings_base import SettingsGroup, Zone
 from lector.scoring.topic_choices import PhraseChoices, SlideName, UnitChoice
 
+_SUBTAGS = re.compile(r"(-[a-z]{4}\b)?(-[a-z]{2}\b|-\d{3}\b)?((?:-\w{5,8}\b|-\d\w{3}\b)*)")
+"""A language tag's script, region and variants, in the order that BCP 47 allows."""
+_MOODLE_PACKS = ("wp", "kids", "du")
+"""Endings of Moodle's language packs that would pass for a region or a script."""
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _JAPANESE_WEEKDAYS = "月火水木金土日"
 
@@ -36,8 +40,11 @@ def _iri(text: str) -> str:
 def _language(tag: str) -> str:
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
         raise ValueError("must be a language tag, such as ja, en or en-GB")
-    language, *rest = re.split("[-_]", tag)
-    return "-".join([language.lower(), *rest])
+    language, *rest = re.split("[-_]", tag.lower())
+    parts = _SUBTAGS.match("".join(f"-{part}" for part in rest if part not in _MOODLE_PACKS))
+    assert parts
+    script, region, variants = parts.groups("")
+    return language + script.title() + region.upper() + variants
 
 
 def _day(value: object) -> date:

@@ -3,16 +3,26 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
-from lector.adapters.documents.formats import CONVERTED_SUFFIXES, SUFFIXES
+from lector.adapters.documents.formats import SUFFIXES
+from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES
 from lector.adapters.materials.course_config import is_iri
 from lector.scoring.errors import LectorError
 
-_NOTES = {"readme.md", "license.md", "licence.md", "changelog.md", "contributing.md"}
+_NOTES = {"readme", "license", "licence", "changelog", "contributing"}
+_MOST_NAMED = 100
+_SOURCES = tuple(suffix for suffix in OFFICE_SUFFIXES if suffix != ".pptx")
+_OTHER_DOCUMENTS = (
+    *(".epub", ".mobi", ".azw3", ".djvu", ".xps", ".oxps", ".ps", ".dvi", ".txt", ".html", ".htm", ".xhtml"),
+    *(".mht", ".mhtml", ".ipynb", ".rmd", ".rnw", ".mdx", ".tex", ".typ", ".rst", ".adoc", ".org", ".nb"),
+    *(".pages", ".numbers", ".dot", ".dotm", ".wpd", ".wps", ".dps", ".jtd", ".hwp", ".hwpx", ".pub", ".one"),
+    *(".xls", ".xlsx", ".xlsm", ".ods", ".odg", ".sxi", ".sxw", ".vsd", ".vsdx", ".gslides", ".gdoc"),
+    *(".zip", ".7z", ".rar"),
+)
 
 
 def display_name(name: str) -> str:
@@ -27,24 +37,41 @@ def is_hidden(name: str) -> bool:
 
 def is_deck(name: str) -> bool:
     lower = name.lower()
-    return lower.endswith(tuple(SUFFIXES)) and not is_hidden(name) and lower not in _NOTES
+    is_note = lower.endswith(".md") and lower.removesuffix(".md") in _NOTES
+    return lower.endswith(SUFFIXES) and not is_hidden(name) and not is_note
 
 
-def is_exported(name: str, names: Iterable[str]) -> bool:
-    """Recognise a file that would have to be converted, though its export of the same name is beside it."""
+def export_of(name: str, names: Iterable[str]) -> str | None:
+    """Return the deck of the same name that is read in place of an office file, if one is beside it."""
+    if not name.lower().endswith(_SOURCES):
+        return None
     stem = display_name(Path(name).stem)
-    return name.lower().endswith(CONVERTED_SUFFIXES) and any(
-        is_deck(other) and not other.lower().endswith(CONVERTED_SUFFIXES)
-        for other in names
-        if display_name(Path(other).stem) == stem
-    )
+    twins = (other for other in names if display_name(Path(other).stem) == stem)
+    return next((other for other in twins if is_deck(other) and not other.lower().endswith(_SOURCES)), None)
 
 
-def unread_format(name: str) -> str | None:
-    """Return a warning if the file holds slides in a format that we do not parse."""
-    if name.lower().endswith((".pps", ".key")) and not is_hidden(name) and not is_deck(name):
-        return f"{name} is left out: save it as PDF or PPTX."
-    return None
+def is_document(name: str) -> bool:
+    """Recognise a file that students might read, whether or not it can be a deck."""
+    lower = name.lower()
+    is_other = lower.endswith(_OTHER_DOCUMENTS) and lower.rpartition(".")[0] not in _NOTES
+    return is_deck(name) or (is_other and not is_hidden(name))
+
+
+def left_out(names: Iterable[str], remedy: str = "to make a deck of one, save it as PDF") -> list[str]:
+    """Return one warning that names these documents, or none if there are none."""
+    ordered = sorted(map(display_name, names), key=natural_order)
+    more = f" and {len(ordered) - _MOST_NAMED} more" if len(ordered) > _MOST_NAMED else ""
+    verb = "are" if len(ordered) > 1 else "is"
+    return [f"{', '.join(ordered[:_MOST_NAMED])}{more} {verb} left out: {remedy}."] if ordered else []
+
+
+def unread_documents(names: Collection[str], decks: Collection[str]) -> list[str]:
+    """Return warnings about the documents among one folder's `names` that are not its `decks`."""
+    exports = {name: export_of(name, decks) for name in names if is_document(name) and name not in decks}
+    warnings = left_out(name for name, export in exports.items() if not export)
+    for name, export in exports.items():
+        warnings += left_out([name], f"{display_name(export)} is taken to be its export") if export else []
+    return warnings
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

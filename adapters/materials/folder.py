@@ -1,6 +1,7 @@
 """Lists a course from a folder of decks."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,12 +12,14 @@ from lector.adapters.materials.deck_images import images_fingerprint
 from lector.adapters.materials.files import (
     default_course_id,
     display_name,
+    export_of,
     fingerprint,
     is_deck,
-    is_exported,
+    is_document,
     is_hidden,
+    left_out,
     natural_order,
-    unread_format,
+    unread_documents,
 )
 from lector.adapters.materials.lectures import is_lecture_table, merged, read_lectures
 from lector.adapters.materials.overrides import describe_course, describe_decks
@@ -24,6 +27,7 @@ from lector.scoring.calendar import Calendar
 from lector.scoring.errors import LectorError
 
 _COURSE_FILE = "course.toml"
+_UNREAD = ("", 0)
 
 
 class FolderSource:
@@ -67,19 +71,20 @@ class FolderSource:
         """Return the fingerprint and modification time of each file that bears on the course."""
         try:
             with os.scandir(self._path) as entries:
-                return {e.name: fingerprint(e) for e in entries if _matters(e.name) and not e.is_dir()}
+                files = {e.name: _stamp(e) for e in entries if _matters(e.name) and not e.is_dir()}
         except OSError as error:
             raise _unreachable(error) from None
+        return files | dict.fromkeys(_nested_documents(self._path), _UNREAD)
 
     def _read(self, files: dict[str, tuple[str, int]]) -> Listing:
-        names = sorted(files, key=natural_order)
+        nested = {name for name in files if "/" in name}
+        names = sorted(files.keys() - nested, key=natural_order)
         course_file = next((self._path / name for name in names if name.lower() == _COURSE_FILE), None)
         description = read_course_file(course_file) if course_file else CourseDescription()
         course = describe_course(self._course(names, description), description, str(course_file))
-        decks = tuple(
-            self._deck(name, *files[name]) for name in names if is_deck(name) and not is_exported(name, names)
-        )
-        warnings = tuple(filter(None, (_left_out(name, names) for name in names)))
+        read = [name for name in names if is_deck(name) and not export_of(name, names)]
+        decks = tuple(self._deck(name, *files[name]) for name in read)
+        warnings = (*unread_documents(names, read), *left_out(nested, "subfolders are not read"))
         return describe_decks(Listing(course, decks, warnings=warnings), description, str(course_file))
 
     def _course(self, names: list[str], description: CourseDescription) -> ListedCourse:
@@ -104,22 +109,25 @@ def course_folders(root: Path) -> list[Path]:
     return [root / name for name in sorted(names, key=natural_order) if not is_hidden(name)]
 
 
+def _nested_documents(course: Path) -> Iterator[str]:
+    """Yield the documents in subfolders, by their paths. Slide tools keep their own in node_modules."""
+    for folder, subfolders, names in os.walk(course):
+        subfolders[:] = [name for name in subfolders if not is_hidden(name) and name != "node_modules"]
+        if (place := Path(folder).relative_to(course)).parts:
+            yield from ((place / name).as_posix() for name in names if is_document(name))
+
+
 def _matters(name: str) -> bool:
-    return bool(
-        is_deck(name) or name.lower() == _COURSE_FILE or _is_lecture_table(name) or unread_format(name)
-    )
+    return is_document(name) or name.lower() == _COURSE_FILE or _is_lecture_table(name)
 
 
 def _is_lecture_table(name: str) -> bool:
     return is_lecture_table(name) and not is_hidden(name)
 
 
-def _left_out(name: str, names: list[str]) -> str | None:
-    """Warn of a format that we do not parse, unless an export of the same name lies beside it."""
-    warning = unread_format(display_name(name))
-    if warning and any(is_deck(other) and Path(other).stem == Path(name).stem for other in names):
-        return None
-    return warning
+def _stamp(entry: os.DirEntry[str]) -> tuple[str, int]:
+    """Return a file's fingerprint. Of a document that is not read, only the name matters."""
+    return _UNREAD if is_document(entry.name) and not is_deck(entry.name) else fingerprint(entry)
 
 
 def _unreachable(error: OSError) -> LectorError:

@@ -9,15 +9,21 @@ from urllib.parse import quote
 import httpx
 from msgspec.structs import replace
 
-from lector.adapters.documents.formats import CONVERTED_SUFFIXES
 from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
-from lector.adapters.materials.files import display_name, is_exported, is_hidden, natural_order, unread_format
+from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES
+from lector.adapters.materials.files import (
+    display_name,
+    export_of,
+    is_hidden,
+    natural_order,
+    unread_documents,
+)
 from lector.adapters.moodle.client import MoodleClient
 from lector.adapters.moodle.download_cache import CachedFile, DownloadCache
 from lector.adapters.moodle.errors import MoodleError, web_page
 from lector.adapters.moodle.responses import File, Module
 
-_SUFFIXES = (".pdf", ".pptx", ".h5p", *CONVERTED_SUFFIXES)
+_SUFFIXES = (".pdf", ".h5p", *OFFICE_SUFFIXES)
 _MAIN = ""
 """The place of the file that a resource or an activity opens with, whatever it is called."""
 
@@ -32,7 +38,10 @@ class FileFetcher:
         """Return current copies of the decks among these files, and warnings about the files left out."""
         files = _shown(module, files)
         places = _places(module, files)
-        copies, warnings = [], [w for file in files if (w := unread_format(file.filename or ""))]
+        warnings = unread_documents(
+            [file.filename or "" for file in files], [file.filename or "" for file in places.values()]
+        )
+        copies = []
         for place, file in places.items():
             known = self.cache.copies(module.id)
             same = next((copy for copy in known if copy.place == place), None)
@@ -110,6 +119,11 @@ def _shown(module: Module, files: list[File]) -> list[File]:
     return files if module.modname == "folder" else sorted(files, key=lambda f: -(f.sortorder or 0))[:1]
 
 
+def _beside(file: File, files: list[File]) -> list[str]:
+    names = (other.filename or "" for other in files if other.filepath == file.filepath)
+    return [name for name in names if name.lower().endswith(_SUFFIXES)]
+
+
 def _places(module: Module, files: list[File]) -> dict[str, File]:
     """Return the decks by place, in natural order."""
     places = {
@@ -117,8 +131,6 @@ def _places(module: Module, files: list[File]) -> dict[str, File]:
         for file in files
         if (name := file.filename or "").lower().endswith(_SUFFIXES)
         and not is_hidden(name)
-        and not is_exported(
-            name, (other.filename or "" for other in files if other.filepath == file.filepath)
-        )
+        and not export_of(name, _beside(file, files))
     }
     return {place: places[place] for place in sorted(places, key=natural_order)}

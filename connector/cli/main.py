@@ -1,53 +1,21 @@
-"""Finds the commands, and turns every failure into one plain message and an exit status."""
+"""Runs a command, and turns every failure into one plain message and an exit status."""
 
 import gc
-import importlib
-import pkgutil
 import sys
 from io import TextIOWrapper
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from lector.connector.cli import commands, options
+from lector.adapters.libraries import broken_library
 from lector.scoring.errors import LectorError, UsageError
 
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(
-        help="Turn slide reading into time per topic.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
-    app.callback()(_prepare)
-    modules = (f"{commands.__name__}.{module.name}" for module in pkgutil.iter_modules(commands.__path__))
-    for command in sorted((importlib.import_module(name).app for name in modules), key=_panel):
-        app.add_typer(command)
-    return app
+if TYPE_CHECKING:
+    from typer import Typer
 
 
-def _panel(command: typer.Typer) -> int:
-    first = (command.registered_commands or command.registered_groups)[0]
-    return options.PANELS.index(str(first.rich_help_panel))
+def build_app() -> "Typer":
+    from lector.connector.cli.app import app_of_commands  # Here, `main` can report a missing library.
 
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(version("lector-xapi"))
-        raise typer.Exit
-
-
-def _prepare(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    from lector.connector.config.logging import start_logging
-
-    start_logging("warning")
+    return app_of_commands()
 
 
 def collect_seldom() -> None:
@@ -61,6 +29,9 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         build_app()(prog_name="lector")
-    except (LectorError, OSError) as error:
-        print(f"lector: {error}", file=sys.stderr)
+    except Exception as error:
+        broken = broken_library(error)
+        if not (broken or isinstance(error, LectorError | OSError)):
+            raise
+        print(f"lector: {broken or error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,4 +1,4 @@
-"""The process that runs LibreOffice confined, and ends it when its own parent is gone.
+"""The process that runs LibreOffice or Tesseract confined, and ends it when its own parent is gone.
 
 It leads a process group. Its arguments are the folder to work in, the memory limit in bytes, and the command.
 """

@@ -1,27 +1,19 @@
 """Runs LibreOffice on one file, with a throwaway profile and within limits."""
 
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-from lector.adapters.documents.limits import MEGABYTE, DeckLimits, UnreadableDeck
+from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
 from lector.adapters.documents.office import confinement
+from lector.adapters.documents.office.confined import run_confined
+from lector.adapters.documents.office.suffixes import FILTERS
 
 _INSTALL = "install it (on Debian, libreoffice-impress, -writer and -math) and restart Lector"
 
-# Naming the import filter stops LibreOffice from reading a file as whatever its content resembles.
-_FILTERS = {
-    ".pptx": ("Impress MS PowerPoint 2007 XML", "impress"),
-    ".ppt": ("MS PowerPoint 97", "impress"),
-    ".odp": ("impress8", "impress"),
-    ".docx": ("MS Word 2007 XML", "writer"),
-}
-OFFICE_SUFFIXES = tuple(_FILTERS)
+OFFICE_SUFFIXES = tuple(FILTERS)
 
 _PDF_OPTIONS = {
     "ExportNotes": False,  # Comments.
@@ -49,7 +41,6 @@ _STAND_INS = {
     "Liberation Sans": ("Tahoma", "Segoe UI", "Trebuchet MS", "Helvetica Neue"),
     "Liberation Mono": ("Consolas", "Aptos Mono"),
 }
-_LAUNCHER = (sys.executable, "-P", "-m", "lector.adapters.documents.office.launcher")
 
 
 class LibreOfficeUnavailable(UnreadableDeck):
@@ -66,7 +57,7 @@ def find_program(suffix: str, limits: DeckLimits) -> Path:
     program = Path(found).resolve()
     # Distributions pack Impress and Writer apart, and each brings its part of the registry.
     registry = program.parents[1] / "share/registry"
-    if registry.is_dir() and not (registry / f"{_FILTERS[suffix][1]}.xcd").exists():
+    if registry.is_dir() and not (registry / f"{FILTERS[suffix][1]}.xcd").exists():
         raise LibreOfficeUnavailable
     # The profile does not stop every link: an ODP file's pictures are fetched in spite of it.
     if not (confinement.is_available() or limits.convert_unconfined):
@@ -84,7 +75,7 @@ def export_pdf(source: Path, limits: DeckLimits) -> Path:
     folder and keeps its profile there, so any number can run at once.
     """
     folder = source.parent
-    import_filter, application = _FILTERS[source.suffix]
+    import_filter, application = FILTERS[source.suffix]
     options = {name: {"type": "boolean", "value": json.dumps(on)} for name, on in _PDF_OPTIONS.items()}
     command = [
         str(find_program(source.suffix, limits)),
@@ -128,27 +119,13 @@ def _write_font_settings(path: Path) -> Path:
 
 
 def _run(command: list[str], folder: Path, limits: DeckLimits) -> int:
-    memory_bytes = int(limits.max_conversion_megabytes * MEGABYTE)
-    # Our own environment holds secrets, such as the database's password.
-    environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-    environment |= {"HOME": str(folder), "TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
+    fonts = {}
     if Path("/etc/fonts/fonts.conf").exists():
-        environment["FONTCONFIG_FILE"] = str(_write_font_settings(folder / "fonts.conf"))
-    with subprocess.Popen(
-        [*_LAUNCHER, str(folder), str(memory_bytes), *command],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=environment,
-        start_new_session=True,
-    ) as launcher:
-        try:
-            return launcher.wait(limits.max_conversion_seconds)
-        except subprocess.TimeoutExpired:
-            raise UnreadableDeck(
-                f"took over {limits.max_conversion_seconds:g} s to convert; "
-                "save it as PDF or raise max_conversion_seconds"
-            ) from None
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(launcher.pid, signal.SIGKILL)
+        fonts["FONTCONFIG_FILE"] = str(_write_font_settings(folder / "fonts.conf"))
+    seconds = limits.max_conversion_seconds
+    try:
+        return run_confined(command, folder, limits.max_conversion_megabytes, seconds, fonts)
+    except subprocess.TimeoutExpired:
+        raise UnreadableDeck(
+            f"took over {seconds:g} s to convert; save it as PDF or raise max_conversion_seconds"
+        ) from None

@@ -15,6 +15,7 @@ from lector.adapters.documents import sandbox
 from lector.adapters.documents.formats import cause_of
 from lector.adapters.documents.limits import DeckLimits, UnreadableDeck
 from lector.adapters.documents.office.libreoffice import OFFICE_SUFFIXES, LibreOfficeUnavailable
+from lector.adapters.documents.office.suffixes import POWERPOINT_SUFFIXES
 from lector.adapters.documents.pages.content import DeckContent, content_of
 from lector.adapters.documents.pages.job_queue import Busy, JobQueue, Priority
 from lector.adapters.documents.pages.records import Overview
@@ -108,7 +109,7 @@ class PageCache:
 
     def hidden_pages(self, deck: DeckContent) -> Future[frozenset[int]]:
         """Return the pages of a PPTX file's hidden slides, which are drawn blank. Needs no LibreOffice."""
-        if deck.suffix != ".pptx":
+        if deck.suffix not in POWERPOINT_SUFFIXES:
             return _done(frozenset())
 
         def write(child: ChildProcess, target: Path) -> None:

@@ -14,7 +14,7 @@ from pypdfium2 import raw
 from lector.adapters.documents.normalize import is_variable, variable
 from lector.adapters.documents.pdf.tags import ParagraphTag
 
-_UNKNOWN = "\ufffd"
+UNKNOWN = "\ufffd"
 _SYMBOL_FONT = re.compile(
     r"(?i)cmb?sy|cmex|ms[ab]m|eu[frs][mb]|rsfs|[tp]x(?:sy|ex)|mathext|mt-?extra|symbol|dings|dingbat"
 )
@@ -57,7 +57,9 @@ class Font(NamedTuple):
     mathematics: bool
     code: bool
     tag: ParagraphTag | None
+    name: str
     colour: tuple[int, ...]
+    vertical: bool = False
 
 
 class Glyph(NamedTuple):
@@ -68,6 +70,8 @@ class Glyph(NamedTuple):
     right: float
     baseline: float
     font: Font
+    guessed: bool = False
+    """The font does not say what it is, and `text` is only its code."""
 
 
 def glyphs(page: pdfium.PdfPage, tags: dict[int, ParagraphTag]) -> Iterator[Glyph]:
@@ -95,7 +99,9 @@ def glyphs(page: pdfium.PdfPage, tags: dict[int, ParagraphTag]) -> Iterator[Glyp
             width = (
                 box.top - box.bottom if (font.angle + frame.rotation) % 180 == 90 else box.right - box.left
             )
-            last = Glyph(_meaning(character, font), left, left + width / frame.height, baseline, font)
+            guessed = raw.FPDFText_HasUnicodeMapError(text, index) == 1
+            right = left + width / frame.height
+            last = Glyph(_meaning(character, font), left, right, baseline, font, guessed)
             yield last
 
 
@@ -113,6 +119,7 @@ def _font(text_page: pdfium.PdfTextPage, index: int, frame: Frame, tags: dict[in
         angle=round(math.degrees(math.atan2(matrix.b, matrix.a)) - frame.rotation) % 360,
         symbols=bool(_SYMBOL_FONT.search(name)),
         mathematics=bool(_VARIABLE_FONT.search(name)),
+        name=name,
         code=bool(_CODE_FONT.search(name)),
         tag=tags.get(raw.FPDFPageObj_GetMarkedContentID(raw.FPDFText_GetTextObject(text_page, index))),
         colour=tuple(part.value for part in colour),
@@ -127,6 +134,6 @@ def _meaning(character: str, font: Font) -> str:
         return variable(character)
     if font.symbols or font.mathematics:
         return (
-            character if unicodedata.category(character)[0] in "NPSZ" or is_variable(character) else _UNKNOWN
+            character if unicodedata.category(character)[0] in "NPSZ" or is_variable(character) else UNKNOWN
         )
     return _LIGATURES.get(character, character)

@@ -4,7 +4,7 @@ import re
 import statistics
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lector.adapters.documents.normalize import JAPANESE, has_bullet
 from lector.adapters.documents.pdf.glyphs import Glyph
@@ -14,6 +14,9 @@ _COLUMN_GAP = 1.3  # In ems, as are all distances here.
 _BULLET_GAP = 4
 _MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)](?:\s|$)|[①-⑳※→⇒]|[\ufffdo]\s*$")
 _SPACED_OUT = re.compile(rf"(?<=[{JAPANESE}\u2e80-\u2fdf])\t(?=[{JAPANESE}\u2e80-\u2fdf])")
+_READING = re.compile(r"[ぁ-ゖァ-ー\s]+")
+_KANJI = re.compile("[々㐀-鿿\u2e80-\u2fdf]")
+_SPREAD = re.compile(rf"(?<=[{JAPANESE}\u2e80-\u2fdf])\s+(?=[{JAPANESE}\u2e80-\u2fdf、。])")
 # TeX sets an accent as a character of its own, before the letter.
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˝": "\u030b"}
 _ACCENTED = re.compile(rf"\t?([{''.join(_ACCENTS)}])\t?([A-Za-zı])")
@@ -32,6 +35,7 @@ class Line:
     angle: int
     code: bool
     tag: ParagraphTag | None
+    vertical: bool
     colour: tuple[int, ...]
 
     @property
@@ -42,10 +46,38 @@ class Line:
 def lines(glyphs: Iterable[Glyph]) -> list[Line]:
     """Cut glyphs into lines at jumps to another baseline, cell or column. Text drawn twice counts once."""
     found: dict[tuple[str, int, int], Line] = {}
-    for line in map(_line, _runs(glyphs)):
+    for line in _without_ruby(list(_runs(glyphs))):
         if line.size > 0:
             found.setdefault((line.text, round(line.left * 100), round(line.baseline * 100)), line)
     return list(found.values())
+
+
+def _without_ruby(runs: list[list[Glyph]]) -> Iterator[Line]:
+    """Make the lines without the readings over kanji, which interrupt a line and spread its characters."""
+    kana = {at for at, run in enumerate(runs) if _READING.fullmatch("".join(glyph.text for glyph in run))}
+    kanji = [glyph for run in runs for glyph in run if _KANJI.match(glyph.text)] if kana else []
+    bases = {at: under for at in kana if (under := _bases(runs[at], kanji))}
+    if not bases:
+        yield from map(_line, runs)
+        return
+    glossed = {id(glyph) for under in bases.values() for glyph in under}
+    for rest in _runs(glyph for at, run in enumerate(runs) if at not in bases for glyph in run):
+        line = _line(rest)
+        yield line if glossed.isdisjoint(map(id, rest)) else replace(line, text=_SPREAD.sub("", line.text))
+
+
+def _bases(reading: list[Glyph], kanji: list[Glyph]) -> list[Glyph]:
+    """Return the kanji that stand directly under a run of much smaller kana."""
+    first, last = reading[0], reading[-1]
+    return [
+        base
+        for base in kanji
+        if first.font.size < 0.65 * base.font.size
+        and base.font.angle == first.font.angle
+        and 0.7 < (base.baseline - first.baseline) / base.font.size < 1.35
+        and base.left < last.right
+        and first.left < base.right
+    ]
 
 
 def _runs(glyphs: Iterable[Glyph]) -> Iterator[list[Glyph]]:
@@ -108,6 +140,7 @@ def _line(run: list[Glyph]) -> Line:
         angle=inked[0].font.angle,
         code=all(glyph.font.code for glyph in worded),
         tag=worded[0].font.tag,
+        vertical=any(glyph.font.vertical for glyph in inked),
         colour=worded[0].font.colour,
     )
 

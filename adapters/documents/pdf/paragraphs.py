@@ -123,7 +123,9 @@ def _looks_wrapped(above: Line, line: Line, page_width: float) -> bool:
     ems = (above.right - above.left) / above.size
     if ems > 8 and splits_word(above.text, line.text):
         return True
-    if ems > _PROSE_EMS or (above.right > _RIGHT_MARGIN * page_width and ems > 12):
+    if ems > (12 if above.vertical else _PROSE_EMS) or (
+        above.right > _RIGHT_MARGIN * page_width and ems > 12
+    ):
         return not _FALSE_COMPOUND.fullmatch(above.text.rstrip()[-1] + line.text[0])
     if re.match(f"[{JAPANESE}]", line.text):
         return (
@@ -153,7 +155,7 @@ def _box(group: list[Line], page_width: float) -> Box:
         bottom=group[-1].baseline + 0.2 * first.size,
         size=first.size,
         bulleted=has_bullet(first.text),
-        upright=first.angle == 0,
+        upright=first.angle == 0 or first.vertical,
         declared_title=_is_heading(first),
         colour=first.colour,
     )

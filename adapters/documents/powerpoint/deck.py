@@ -1,28 +1,34 @@
 """Parses a PPTX file's slides, numbered as PowerPoint numbers them: a hidden slide is a blank page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from pptx import Presentation
 from pptx.oxml import parse_xml
-from pptx.presentation import Presentation as OpenPresentation
 from pptx.slide import Slide as Source
 
 from lector.adapters.documents.layout.boxes import Box, PageBoxes
+from lector.adapters.documents.layout.scans import with_scans_read
 from lector.adapters.documents.layout.sections import sections_of
 from lector.adapters.documents.layout.slides import slides_of
-from lector.adapters.documents.limits import DeckLimits, check_archive
+from lector.adapters.documents.limits import DeckLimits, damaged_pages
 from lector.adapters.documents.normalize import clean, has_bullet
 from lector.adapters.documents.powerpoint import text
+from lector.adapters.documents.powerpoint.package import open_presentation
+from lector.adapters.documents.powerpoint.pictures import largest_picture, picture_of
 from lector.adapters.documents.powerpoint.sections import listed_sections
 from lector.adapters.documents.powerpoint.text import NAMESPACES, Element, attribute, find, find_all, tag
+from lector.adapters.documents.tesseract import Tesseract
 from lector.scoring.slides import Section, Slide
 
 _HEADERS_FOOTERS = ("sldNum", "ftr", "hdr", "dt")
 _LINE_PITCH = 1.2
 _TITLES = ("title", "ctrTitle")
 _DEFAULT_POINTS = 18
+_DAMAGE = (KeyError, ValueError, IndexError, TypeError, AttributeError, SyntaxError)
+"""What a missing part or a wrong value raises."""
 _EMU_PER_POINT = 12_700
 
 
@@ -80,17 +86,24 @@ class Shape:
         return next((float(size) / 100 for size in sizes if size), _DEFAULT_POINTS) * _EMU_PER_POINT
 
 
-def open_presentation(path: Path, limits: DeckLimits) -> OpenPresentation:
-    check_archive(path, limits)
-    presentation = Presentation(str(path))
-    limits.check_pages(len(presentation.slides))
-    return presentation
-
-
-def read_slides(path: Path, limits: DeckLimits) -> tuple[list[Slide], list[Section]]:
-    presentation = open_presentation(path, limits)
+def read_slides(
+    path: Path, limits: DeckLimits, warn: Callable[[str], object]
+) -> tuple[list[Slide], list[Section]]:
+    tesseract = Tesseract(limits)
+    presentation, damaged = open_presentation(path, limits)
     width, height = presentation.slide_width or 9_144_000, presentation.slide_height or 6_858_000
-    pages = [_slide_boxes(slide, width, height) for slide in presentation.slides]
+    slides = dict(enumerate(presentation.slides, 1))
+    pages = [
+        _slide_boxes(slide, width, height, partial(damaged.append, page)) for page, slide in slides.items()
+    ]
+    if damaged:
+        warn(damaged_pages(sorted(set(damaged))))
+    pictures = {
+        page: picture
+        for page, slide in slides.items()
+        if not is_hidden(slide) and (picture := largest_picture(slide, width * height))
+    }
+    pages = with_scans_read(pages, pictures, (), lambda page: picture_of(pictures[page]), tesseract, warn)
     return slides_of(pages), [*listed_sections(presentation), *sections_of(pages)]
 
 
@@ -98,19 +111,23 @@ def is_hidden(slide: Source) -> bool:
     return slide.element.get("show") in ("0", "false")
 
 
-def _slide_boxes(slide: Source, width: int, height: int) -> PageBoxes:
+def _slide_boxes(slide: Source, width: int, height: int, note_damage: Callable[[], object]) -> PageBoxes:
+    """Return the text of the shapes that can be read."""
     if is_hidden(slide):
         return []
-    layout = slide.slide_layout
-    tree = find(slide.element, "p:cSld/p:spTree")
-    found = shapes(tree, layout.element, layout.slide_master.element, Transform())
-    return [
-        box
-        for shape in found
-        if shape.role not in _HEADERS_FOOTERS
-        for box in _boxes(shape, _paragraphs(shape.lineage[0], slide), width, height)
-        if box.text
-    ]
+    layout = master = parse_xml("<none/>")
+    with suppress(*_DAMAGE):  # Without them, only the places and sizes of placeholders are unknown.
+        layout = slide.slide_layout.element
+        master = slide.slide_layout.slide_master.element
+    boxes: PageBoxes = []
+    for element in find_all(slide.element, "p:cSld/p:spTree/*"):
+        try:
+            for shape in shapes([element], layout, master, Transform()):
+                if shape.role not in _HEADERS_FOOTERS:
+                    boxes += _boxes(shape, _paragraphs(shape.lineage[0], slide), width, height)
+        except _DAMAGE:
+            note_damage()
+    return [box for box in boxes if box.text]
 
 
 def _paragraphs(element: Element, slide: Source) -> list[Element]:
@@ -123,7 +140,8 @@ def _paragraphs(element: Element, slide: Source) -> list[Element]:
 
 def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> Iterator[Box]:
     """Place the paragraphs within their shape, by estimate: the file does not say where text wraps."""
-    left, top, right, bottom = shape.bounds() or (0, height / 2, width, height / 2)
+    usual_top = 0 if shape.role == "title" else height / 2
+    left, top, right, bottom = shape.bounds() or (0, usual_top, width, usual_top)
     if not paragraphs or right < 0 or bottom < 0 or left > width or top > height:
         return
     across = (left / width, right / width)
@@ -138,7 +156,9 @@ def _boxes(shape: Shape, paragraphs: list[Element], width: int, height: int) -> 
             top = min(top + _LINE_PITCH * size, max(top, bottom - size))
 
 
-def shapes(tree: Element, layout: Element, master: Element, transform: Transform) -> Iterator[Shape]:
+def shapes(
+    tree: Iterable[Element], layout: Element, master: Element, transform: Transform
+) -> Iterator[Shape]:
     """Yield the visible shapes in the order of drawing, groups opened."""
     for element in tree:
         if attribute(element, "*/p:cNvPr", "hidden") in ("1", "true"):

@@ -8,20 +8,21 @@ from pptx.oxml.ns import nsdecls
 from pptx.oxml.slide import CT_Slide
 
 from lector.adapters.documents.limits import DeckLimits
-from lector.adapters.documents.powerpoint.deck import is_hidden, open_presentation
+from lector.adapters.documents.powerpoint.deck import is_hidden
+from lector.adapters.documents.powerpoint.package import open_presentation
 from lector.adapters.documents.powerpoint.text import Element, find, find_all
 
 _NO_BULLET = f"<a:pPr {nsdecls('a')}><a:buNone/></a:pPr>"
 
 
 def write_hidden_pages(path: Path, target: Path, limits: DeckLimits) -> None:
-    slides = open_presentation(path, limits).slides
+    slides = open_presentation(path, limits)[0].slides
     target.write_text(json.dumps([page for page, slide in enumerate(slides, 1) if is_hidden(slide)]))
 
 
 def copy_as_shown(path: Path, target: Path, limits: DeckLimits) -> int:
     """Copy a deck, and return its number of slides. A hidden slide becomes blank, to keep the numbering."""
-    presentation = open_presentation(path, limits)
+    presentation, _ = open_presentation(path, limits)
     for slide in presentation.slides:
         if is_hidden(slide):
             slide.element.clear()

@@ -63,4 +63,8 @@ def _run(run: Element) -> str:
     if (attribute(run, "a:rPr/a:latin", "typeface") or "").startswith(_SYMBOL_FONTS) and text.strip():
         return GAP
     # An index or a footnote mark is no part of the word before it.
-    return f" {text} " if attribute(run, "a:rPr", "baseline") not in (None, "0") and len(text) < 6 else text
+    return (
+        f" {text} "
+        if attribute(run, "a:rPr", "baseline") not in (None, "0", "0%") and len(text) < 6
+        else text
+    )

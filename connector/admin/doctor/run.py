@@ -8,6 +8,7 @@ from lector.connector.admin.doctor import matching
 from lector.connector.admin.doctor.activity import check_activity
 from lector.connector.admin.doctor.connections import check_connections
 from lector.connector.admin.doctor.findings import Finding
+from lector.connector.admin.doctor.installation import check_libraries, check_tesseract
 from lector.connector.admin.doctor.libreoffice import check_libreoffice
 from lector.connector.admin.doctor.lti import check_lti
 from lector.connector.admin.doctor.materials import Materials, check_materials, check_timetable
@@ -29,6 +30,9 @@ _SOURCES = ("Kafka", "LRS source")
 def examine(
     settings: Settings, database: str, files: Sequence[Path], size: int, now_us: int
 ) -> Iterator[Finding]:
+    if broken := list(check_libraries()):
+        yield from broken  # The other checks may need them.
+        return
     failed = set()
     for finding in check_connections(settings, database):
         failed.update([finding.subject] * (finding.level == "FAILED"))
@@ -64,6 +68,7 @@ def _courses_and_reading(
     materials = Materials()
     yield from _courses(settings, store, materials, sample or Sample(), "Moodle" in failed, now_us)
     yield check_libreoffice(materials.files, settings.decks)
+    yield check_tesseract(settings.decks)
     if sample:
         yield from _reading(settings, materials, sample)
 

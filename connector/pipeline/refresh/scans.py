@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from lector.adapters.documents.formats import parser_version
+from lector.adapters.documents.tesseract import Tesseract
 from lector.adapters.materials.base import Confirmation, Listing
 from lector.connector.config.settings import Settings
 from lector.connector.store import surrogate_ids
@@ -56,7 +57,8 @@ def fingerprint(listing: Listing, settings: str, teacher_choices: Any) -> str:
 
 
 def settings_text(settings: Settings) -> str:
-    return settings.model.model_dump_json(exclude={"device", "precision"}) + settings.decks.model_dump_json()
+    model = settings.model.model_dump_json(exclude={"device", "precision"})
+    return f"{model}{settings.decks.model_dump_json()}{Tesseract(settings.decks).languages}"
 
 
 def last_scans(db: Connection, origin: str | None = None) -> dict[str, LastScan]:

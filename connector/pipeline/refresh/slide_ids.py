@@ -50,7 +50,10 @@ def stored_numbers(db: Connection, digest: str, stored: bytes, last_slide: int =
     return SlideIds(text, numbers, last_slide)
 
 
-def number(text: DeckText, before: SlideIds | None) -> SlideIds:
+def number(text: DeckText, before: SlideIds | None, same_file: bool = False) -> SlideIds:
+    """Number a deck's slides. Where the same file only reads differently, each page keeps its number."""
+    if same_file and before and _page_counts(text) == _page_counts(before.text):
+        return SlideIds(text, before.numbers, before.last_slide)
     known: dict[str, _Revision] = {}
     if before:
         revisions = zip(before.text.revisions, before.numbers, strict=True)
@@ -62,6 +65,10 @@ def number(text: DeckText, before: SlideIds | None) -> SlideIds:
         numbered.append(_carried(known.get(label, previous), slides, fresh))
         previous = (slides, numbered[-1]) if slides else previous
     return SlideIds(text, tuple(numbered), next(fresh) - 1)
+
+
+def _page_counts(text: DeckText) -> list[tuple[str, int]]:
+    return [(label, len(slides)) for label, slides in text.revisions]
 
 
 def _carried(old: _Revision, slides: Sequence[Slide], fresh: Iterator[int]) -> tuple[int, ...]:

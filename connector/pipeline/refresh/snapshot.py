@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from lector.adapters.documents.formats import CONVERTED_SUFFIXES, parser_version
 from lector.adapters.documents.limits import DeckLimits
 from lector.adapters.documents.sandbox import read_decks
+from lector.adapters.documents.tesseract import Tesseract
 from lector.adapters.materials.base import DeckFile, markdown_tools
 from lector.connector.store import surrogate_ids
 from lector.connector.store.course_cache import read_calendar
@@ -102,7 +103,8 @@ def _fingerprint(file: DeckFile, limits: DeckLimits) -> str:
         (file.fingerprint, labels, file.page_ids, limits.model_dump(include=_LIMITS))
     ).hex()
     parser = max(map(parser_version, file.paths))
-    return f"{own}:{surrogate_ids.digest((parser, file.markdown, file.images)).hex()}" if parser else own
+    parts = (parser, file.markdown, file.images, Tesseract(limits).languages)
+    return f"{own}:{surrogate_ids.digest(parts).hex()}" if parser else own
 
 
 def _whole(deck: ParsedDeck) -> bool:

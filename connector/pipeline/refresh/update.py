@@ -106,12 +106,12 @@ class Updater:
         parsed = {file.key: parsed[file.key] for file in listing.decks}
         new = PlannedVersion(scan.time_us if old else 0, course.calendar, parsed)
         # An unchanged file that is now parsed differently is new from this scan on.
+        same = {key for key, deck in parsed.items() if is_same_file(had.get(key), deck)}
         modified_us = {
-            file.key: scan.time_us if is_same_file(had.get(file.key), parsed[file.key]) else file.modified_us
-            for file in listing.decks
+            file.key: scan.time_us if file.key in same else file.modified_us for file in listing.decks
         }
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
-        drafts = list(self._drafts(known, old, steps, config))
+        drafts = list(self._drafts(known, old, steps, config, same))
         with self.store.write(exclusive=True) as db:
             saved = _save(db, known, listing, parsed, drafts, config)
             save_files(db, saved, contents)
@@ -131,6 +131,7 @@ class Updater:
         old: CourseSnapshot | None,
         steps: Sequence[PlannedVersion],
         config: ModelConfig,
+        same_files: set[str],
     ) -> Iterator[DraftVersion]:
         weighed = model_input(old.decks, config) if old and old.config == config.text() else None
         for step in steps:
@@ -139,7 +140,9 @@ class Updater:
                 before = {
                     key: last_numbered(db, course or 0, key, one.text) for key, one in step.decks.items()
                 }
-            numbered = {key: number(deck.text, before[key]) for key, deck in step.decks.items()}
+            numbered = {
+                key: number(deck.text, before[key], key in same_files) for key, deck in step.decks.items()
+            }
             given = model_input(step.decks, config)
             yield (
                 DraftVersion(step, numbered)

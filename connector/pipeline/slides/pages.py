@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from lector.adapters.documents.formats import TEXT_SUFFIXES
 from lector.adapters.documents.limits import UnreadableDeck
 from lector.adapters.documents.office.libreoffice import find_program
+from lector.adapters.documents.office.suffixes import POWERPOINT_SUFFIXES
 from lector.adapters.documents.pages.content import DeckChanged, DeckContent
 from lector.adapters.documents.pages.disk_cache import CacheError
 from lector.adapters.documents.pages.job_queue import Busy, Priority
@@ -73,7 +74,7 @@ class DeckPages:
         # Until its first refresh, a store of an earlier release knows no files and holds hidden slides' text.
         if file.suffix in DRAWN_SUFFIXES:
             file = replace(file, digest=self._digest_if_unchanged(course, Path(file.path)))
-        if file.suffix == ".pptx":
+        if file.suffix in POWERPOINT_SUFFIXES:
             if not file.digest:
                 raise DeckChanged
             hidden = self.cache.hidden_pages(file.source).result()
@@ -99,7 +100,8 @@ class DeckPages:
         except LectorError:
             return Outline("text", hidden, titles)
         real = tuple(mark for mark in bookmarks if not _ONLY_A_NUMBER.fullmatch(mark.title))
-        return Outline("pictures", hidden, real if len(real) > 1 and content.suffix != ".pptx" else titles)
+        has_bookmarks = len(real) > 1 and content.suffix not in POWERPOINT_SUFFIXES
+        return Outline("pictures", hidden, real if has_bookmarks else titles)
 
     async def picture(self, shown: ShownRevision, page: int, width_px: int, priority: Priority) -> Path:
         return await _result(self.cache.picture(await self._drawable(shown), page, width_px, priority))
@@ -167,7 +169,7 @@ class DeckPages:
 
 def public_slides(store: Store, file: DeckRevision) -> tuple[Slide, ...]:
     """Return a revision's text without opening its file, or none if hidden slides may be among it."""
-    return () if file.suffix == ".pptx" and not file.digest else slides_of(store, file.text)
+    return () if file.suffix in POWERPOINT_SUFFIXES and not file.digest else slides_of(store, file.text)
 
 
 def text_html(slide: Slide) -> str:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from lector.adapters.documents.formats import SUFFIXES, read_deck
+from lector.adapters.documents.formats import CONVERTED_SUFFIXES, SUFFIXES, read_deck
 from lector.adapters.documents.limits import DeckLimits
 from lector.scoring.slides import Slide
 
@@ -24,7 +24,7 @@ def test_book(tmp_path, address):
     assert read_deck(path).slides == (Slide("A", "Ask a@example.org"),)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", [*sorted({*SUFFIXES} - {*CONVERTED_SUFFIXES}), ".ppt", ".odt", ".docx"])
 def test_a_corrupt_file_is_named(tmp_path, suffix):
     path = tmp_path / f"bad{suffix}"
     path.write_bytes(b"\xff\x00junk")

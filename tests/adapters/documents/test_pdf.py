@@ -1,6 +1,7 @@
 import pytest
 
 from lector.adapters.documents.formats import read_deck
+from lector.adapters.documents.limits import DeckLimits
 from lector.scoring.slides import Slide
 from tests.adapters.documents.files import BODY, marked, outline, slide, slides, text, write_pdf
 
@@ -128,6 +129,6 @@ def test_an_encrypted_deck(tmp_path):
 
 def test_an_image_only_deck_keeps_its_pages(tmp_path):
     picture = "700 0 0 500 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI"
-    deck = read_deck(write_pdf(tmp_path / "scan.pdf", [picture] * 3))
+    deck = read_deck(write_pdf(tmp_path / "scan.pdf", [picture] * 3), DeckLimits(ocr_languages=()))
     assert deck.slides == (Slide("", ""),) * 3
     assert deck.warning.startswith("scan.pdf has no text")

@@ -27,12 +27,14 @@ def spans(*pairs):
 def test_decks_in_natural_order_and_nothing_else(folder):
     for name in ["10.PDF", "２.pptx", "2-b.md", "か\u3099.md", "~$2.pptx", "._a.pdf", "README.md", "a.txt"]:
         (folder / name).touch()
-    (folder / "old.pps").touch()
     (folder / "10.key").touch()
     (folder / "drafts.pdf").mkdir()
     listing = FolderSource(folder, "Asia/Tokyo").listing()
     assert [deck.name for deck in listing.decks] == ["01-intro.pdf", "２.pptx", "2-b.md", "10.PDF", "が.md"]
-    assert listing.warnings == ("old.pps is left out: save it as PDF or PPTX.",)
+    assert listing.warnings == (
+        "a.txt is left out: to make a deck of one, save it as PDF.",
+        "10.key is left out: 10.PDF is taken to be its export.",
+    )
     assert listing.course.id == "urn:lector:course:%E4%BF%A1%E5%8F%B7%202024"
     assert (listing.course.title, listing.course.calendar.time_zone) == ("信号 2024", "Asia/Tokyo")
 
@@ -42,7 +44,38 @@ def test_office_files_are_decks_unless_their_export_is_beside_them(folder):
         (folder / name).touch()
     listing = FolderSource(folder).listing()
     assert [deck.name for deck in listing.decks] == ["01-intro.pdf", "a.docx", "b.odp", "c.ppt"]
-    assert listing.warnings == ()
+    assert [warning.split()[0] for warning in listing.warnings] == ["01-intro.PPT", "01-intro.docx"]
+
+
+def test_no_document_vanishes(shared):
+    folder = shared / "failing/ignored-formats"
+    listing = FolderSource(folder).listing()
+    assert listing.warnings == ("notes.epub, w3.ipynb are left out: to make a deck of one, save it as PDF.",)
+    unread = {path.name for path in folder.iterdir()} - {deck.name for deck in listing.decks}
+    assert unread == {"notes.epub", "w3.ipynb"}
+
+
+def test_documents_in_subfolders_are_named(folder):
+    source = FolderSource(folder)
+    assert source.listing().warnings == ()
+    for name in ["week 2/a.pdf", "week 2/old/b.doc", "images/c.png", ".git/d.txt", "node_modules/e/f.md"]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    listing = source.listing()
+    assert listing.warnings == ("week 2/a.pdf, week 2/old/b.doc are left out: subfolders are not read.",)
+    assert [deck.name for deck in listing.decks] == ["01-intro.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("written", "tag"),
+    [
+        *{"en_us_wp": "en-US", "ja_kids": "ja", "de_du": "de", "en_wp": "en", "en_us_k12": "en-US"}.items(),
+        *{"zh-hant-tw": "zh-Hant-TW", "es-419": "es-419", "ca_valencia": "ca-valencia"}.items(),
+    ],
+)
+def test_a_language_becomes_a_well_formed_tag(folder, written, tag):
+    (folder / "course.toml").write_text(f'language = "{written}"')
+    assert FolderSource(folder).listing().course.language == tag
 
 
 def test_an_unchanged_folder_is_not_read_again(folder):

@@ -136,7 +136,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_nothing_is_kept(campus, monkey
     page = campus.submit(picker, WEEK_1, ("file", ("<b>broken.pdf", b"not a pdf")), chosen=["course"])
     assert (page.status_code, "&lt;b&gt;broken.pdf " in page.text) == (400, True)
     assert 'value="course" checked' in page.text
-    assert "does not read" in campus.submit(picker, ("file", ("old.key", b"x"))).text
+    assert "does not read" in campus.submit(picker, ("file", ("old.epub", b"x"))).text
     assert "Nothing was chosen" in campus.submit(picker).text
     assert "no longer in the course" in campus.submit(picker, chosen=["deck:17"]).text
     monkeypatch.setattr(uploads, "MOST_UPLOADS", 1)
