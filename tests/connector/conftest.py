@@ -9,7 +9,11 @@ def database(request, tmp_path):
     """The location of an empty store, on each database in turn."""
     if request.param == "sqlite":
         return str(tmp_path / "lector.db")
-    return request.getfixturevalue("postgres").new_database()
+    postgres = request.getfixturevalue("postgres")
+    url = postgres.new_database()
+    # Hundreds of databases would reach the disk, and take a minute to delete at the end.
+    request.addfinalizer(lambda: postgres.drop_database(url))
+    return url
 
 
 @pytest.fixture

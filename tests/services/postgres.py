@@ -37,6 +37,10 @@ class Postgres(Server):
             connection.execute(f"CREATE DATABASE {name}")
         return f"postgresql+psycopg://lector@{LOOPBACK}:{self.port}/{name}"
 
+    def drop_database(self, url):
+        with self._connect() as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def stop(self, *, kill=False):
         if kill and self._process:
             self._process.send_signal(signal.SIGQUIT)  # A crash that also ends the server's children.
