@@ -13,6 +13,7 @@ from lector.connector.store.database import Store
 from lector.connector.store.dirty_days import event_days
 from lector.connector.store.file_views import finalise_views
 from lector.connector.store.locks import job_lock
+from lector.connector.store.schema.analytics import contacts
 from lector.connector.store.schema.annotations import annotations, markers
 from lector.connector.store.schema.events import dirty, events, feeds, rejects, set_aside
 from lector.connector.store.schema.outbox import deliveries, refusals, sinks, statements
@@ -20,7 +21,7 @@ from lector.connector.store.schema.reader import downloads, last_slides
 from lector.connector.store.shared_state import SharedCounter, SharedValue, advance, counter, shared_value
 from lector.scoring.reading.events import DAY
 
-Purged = tuple[Literal["events", "rejects", "statements", "annotations", "activity"], int]
+Purged = tuple[Literal["events", "rejects", "statements", "annotations", "activity", "contacts"], int]
 _BATCH = 5000
 
 
@@ -46,6 +47,11 @@ def purge(store: Store, settings: Settings) -> Iterator[Purged]:
             yield from _purge_bodies(store, now - periods.statements_days * DAY)
         if locked and periods.annotations_days:
             yield "annotations", _purge_annotations(store, now - periods.annotations_days * DAY)
+        if locked and periods.contacts_days:
+            with store.write() as db:
+                old = contacts.c.made_us < now - periods.contacts_days * DAY
+                gone = db.execute(delete(contacts).where(old)).rowcount
+            yield "contacts", gone
 
 
 def _advance_watermark(store: Store, settings: Settings, last_day: int) -> int:

@@ -22,6 +22,7 @@ from lector.scoring.arrays import Bools
 from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import DAY
 from lector.scoring.reading.matching import EARLY_DAYS
+from lector.scoring.risk.change import DailyRecord
 from lector.scoring.risk.model import RiskModel
 from lector.scoring.risk.reasons import Doubt, Reason
 from lector.scoring.risk.scores import RiskStatus, Score, naming_files, with_files
@@ -58,6 +59,11 @@ class CourseRisk:
     doubt: Doubt | None
     model: ModelUse | None
     students: tuple[StudentRisk, ...]
+    record: DailyRecord | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.record.nbytes if self.record else 0
 
 
 def assess(
@@ -111,7 +117,8 @@ def assess(
             with_files(score, one.files, decks, recently=one.last_us > recent_us)
             for score, one, decks in zip(found, opened, decks_read, strict=True)
         ]
-    return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found))
+    record = DailyRecord.of(snapshot, [one.number for one in everyone], day)
+    return CourseRisk(week, until, None, use, _in_order(db, course, everyone, found), record)
 
 
 def _opened(

@@ -139,6 +139,9 @@ class RetentionSettings(SettingsGroup):
     annotations_days: int | None = Field(
         None, ge=1, le=_CENTURY, description="Delete annotations this many days after their last change."
     )
+    contacts_days: int | None = Field(
+        None, ge=1, le=_CENTURY, description="Delete teachers' notes on students at this age."
+    )
     activity_days: int | None = Field(
         None,
         ge=1,

@@ -27,12 +27,12 @@ from lector.connector.web.context import AppContext
 from lector.connector.web.errors import explain_failures
 from lector.connector.web.middleware import SecurityHeadersMiddleware
 from lector.connector.web.teacher import (
+    contact,
     downloads,
     heatmap,
     overview,
     past_reading,
     prerequisites,
-    reports,
     slide_times,
     students,
     topics,
@@ -60,7 +60,7 @@ def build_site(store: Store, settings: Settings) -> ASGIApp:
         heatmap,
         slide_times,
         students,
-        reports,
+        contact,
         topics,
         past_reading,
         prerequisites,

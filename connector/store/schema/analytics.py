@@ -1,4 +1,4 @@
-"""Early warning. Written by `lector risk train` and by the risk job."""
+"""Early warning. Written by `lector risk train`, the risk job and the teacher's page."""
 
 from sqlalchemy import Float, Index, Integer, LargeBinary, Text
 
@@ -20,4 +20,18 @@ risk_scores = keyed(
     optional("told_probability", Float),
     optional("told_week", Integer),
     Index("risk_scores_learner", "learner"),
+)
+
+# A teacher's marks and notes on a student. `id` is a digest, so that a form sent twice adds one row.
+# `rank` is the student's in the whole class at that time. They are off the list until `until_us`.
+contacts = keyed(
+    "contacts",
+    key("course"),
+    key("learner"),
+    key("id", Text),
+    required("kind", Text),
+    required("note", Text),
+    optional("rank", Integer),
+    required("made_us"),
+    required("until_us"),
 )

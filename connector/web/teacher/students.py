@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from lector.connector.access.decks import open_decks
+from lector.connector.analytics.contacts import past_contacts
 from lector.connector.analytics.data_quality import files_outside
 from lector.connector.analytics.student_reading import student_reading
 from lector.connector.web.context import PageError
@@ -21,4 +22,7 @@ def one_student(user: TheUser, number: int, week: int = 0) -> Response:
         files = files_outside(
             db, user.course, number, (scope.week.first, scope.week.last) if scope.week else None
         )
-    return user.page("one_student.html", scope=scope, student=student, reading=reading, files=files)
+        contacts = past_contacts(db, user.course.number, [number]).get(number, [])
+    return user.page(
+        "one_student.html", contacts=contacts, scope=scope, student=student, reading=reading, files=files
+    )

@@ -75,6 +75,8 @@ def test_no_teacher_route_shows_or_depends_on_another_groups_student(sqlite_tool
     assert tina.get("slides").text != whole
     assert seen() == before
     changes = {path for method, path in routes if method != "GET"} - {"leave", "signed-in", "reading"}
+    # They may make notes on their own students, as test_contact.py checks.
+    changes = {path for path in changes if not path.startswith("contact/")}
     replies = {
         path: tom.post(addresses(path, numbers)[0], action="hide", phrase="Monads") for path in changes
     }
