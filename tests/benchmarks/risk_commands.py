@@ -65,14 +65,15 @@ def measure(earlier, later, folder):
     lector("risk", "train", *past, "--grades", grades, "--roster", grades, "--out", model)
     for week in WEEKS:
         kept = later.enrolled(week)
-        failed, days = later.failed[kept], (later.snapshot(week).activity[kept] > 0).sum(axis=1)
+        failed, known = later.failed[kept], later.snapshot(week).only(kept)
         local = scored(later, week, folder, *running, "--model", model)
         with patch("lector.connector.analytics.at_risk.fitting_model", lambda *_: None):
             default = scored(later, week, folder, *running)
         ranks, default_ranks = (one["rank"].to_numpy(dtype=float) for one in (local, default))
         told, contact = (local.probability != "").to_numpy(), (default.status == "contact").to_numpy()
         yield {
-            "Active days": area_under_curve(-days, failed),
+            "Days with reading": area_under_curve(-(known.daily > 0).sum(axis=1), failed),
+            "Days with any click": area_under_curve(-(known.activity > 0).sum(axis=1), failed),
             "Lector, learnt on the offering before": area_under_curve(-ranks, failed),
             "Lector's default model, the course left out": area_under_curve(-default_ranks, failed),
             "Share who fail or withdraw": failed.mean(),
@@ -98,13 +99,13 @@ def main(folder):
         print(later.name, runs[-1].round(3).to_numpy().T.tolist(), file=sys.stderr)
     means = sum(runs) / len(runs)
     print(f"Means of {len(runs)} pairs of offerings\n| | week 4 | week 8 | week 12 |\n|---|---|---|---|")
-    days, ours, default, *more = means.items()
-    for name, figures in (days, *((f"{name} (quoted)", one) for name, one in REFERENCES.items())):
+    read, days, ours, default, *more = means.items()
+    for name, figures in (read, days, *((f"{name} (quoted)", one) for name, one in REFERENCES.items())):
         show(name, figures)
     for name, figures in (("Target", TARGET), ours, default, *more):
         show(name, figures)
     return (
-        (ours[1] >= TARGET).all()
+        (ours[1].to_numpy() >= TARGET).all()
         and default[1][1] >= 0.78
         and means["The same in the top fifth"][1] >= 0.8
         and means["Calibration error"].max() < 0.07
