@@ -1,13 +1,16 @@
+import socket
+import threading
 from contextlib import closing
 
 import pytest
 
+from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.kafka.sink import KafkaSink
 from lector.adapters.kafka.source import KafkaSource
 from lector.adapters.kafka.standalone import check
 from lector.adapters.sinks.base import SinkUnavailable
 from lector.scoring.errors import LectorError
-from tests.services.server import wait_for
+from tests.services.server import LOOPBACK, wait_for
 from tests.services.statements import ids, outgoing, statement
 
 
@@ -46,3 +49,14 @@ def test_sources_and_the_sink_outlive_the_broker(kafka):
             kafka.start()
         assert sink.send(outgoing(after)) == {}
         wait_for(lambda: read("running", running) == read("new", new) == ids(before + after), timeout_s=120)
+
+
+def test_a_failed_connection_leaves_no_thread_behind():
+    """kafka-python 3.0.13 leaves one each time, with four open files. Hence the bound on its version."""
+    with socket.socket() as closed:
+        closed.bind((LOOPBACK, 0))
+        settings = KafkaSettings(servers=[f"{LOOPBACK}:{closed.getsockname()[1]}"], timeout_s=1)
+        before = set(threading.enumerate())
+        with pytest.raises(LectorError, match="broker is up"):
+            check(settings)
+    assert set(threading.enumerate()) <= before

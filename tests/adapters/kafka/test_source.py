@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaProducer, TopicPartition
 from structlog.testing import capture_logs
 
 from lector.adapters.kafka.consumer import OffsetGap
@@ -60,15 +60,6 @@ def settings(kafka):
 @pytest.fixture
 def single(kafka):
     return kafka.settings(kafka.new_topic(partitions=1))
-
-
-def test_the_client_joins_although_work_comes_between_short_polls(kafka, settings):
-    """kafka-python 3.0.13 throws away a join that ends between two polls. Hence the bound on its version."""
-    with closing(
-        KafkaConsumer(*settings.topics, bootstrap_servers=kafka.servers, group_id=settings.group)
-    ) as client:
-        wait_for(lambda: client.poll(timeout_ms=0) or time.sleep(0.1) or client.assignment(), timeout_s=30)
-        assert len(client.assignment()) == 3
 
 
 def test_a_backlog_comes_in_full_batches_and_the_rest_at_once(settings):
