@@ -25,6 +25,40 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The store looks like a restored backup, and sends nothing. Run `lector replay`."
+      - alert: LectorClockJumped
+        expr: max(lector_clock_jump_seconds) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "A worker's clock has jumped ahead, so retention waits. Correct it, or run `lector dismiss clock`."
+      - alert: LectorWritersWait
+        expr: max(lector_write_wait_seconds) > 20
+        labels: { severity: critical }
+        annotations:
+          summary: "A writer has waited over 20 seconds for the database. Look for a migration, an erasure or a frozen worker."
+      - alert: LectorTotalsBehind
+        expr: max(lector_dirty_age_seconds) > 900
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Reading has waited 15 minutes to be counted. Check that a worker runs the derive stage, and read its log."
+      - alert: LectorStatementsOverdue
+        expr: max(lector_statements_overdue_seconds) > 300 and on () max(lector_publishing_held) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Statements that are due are not being built. Check that a worker runs the derive stage, and read its log."
+      - alert: LectorWorkerBehind
+        expr: lector_lag_records >= 5000
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} stays 5,000 records behind. It is too slow, or a producer has left a Kafka transaction open."
+      - alert: LectorDaySetAside
+        expr: max(lector_days_set_aside) > min(min_over_time(lector_days_set_aside[1d]))
+        labels: { severity: warning }
+        annotations:
+          summary: "An account has sent more reading than a person can, and its day does not count. `lector status` names it."
       - alert: LectorSourceStale
         expr: min by (source) (lector_source_age_seconds) > 900
         for: 5m

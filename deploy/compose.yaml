@@ -91,7 +91,7 @@ services:
       retries: 20
 
   lrs:
-    image: yetanalytics/lrsql:v0.8.4
+    image: yetanalytics/lrsql:v0.9.11
     restart: unless-stopped
     environment:
       LRSQL_API_KEY_DEFAULT: lector

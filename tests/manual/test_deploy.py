@@ -9,9 +9,17 @@ import sys
 
 import pytest
 
+from lector.adapters.sinks.file import FileSink
 from lector.connector.config.loader import load_settings
+from lector.connector.pipeline.ingest.stage import ingest
+from lector.connector.pipeline.publish import publish
+from lector.connector.service.metrics import Metrics
+from lector.connector.store.checkpoints import Checkpoint
 from lector.connector.store.migrate import open_store
+from lector.connector.store.outbox import register_sinks
+from tests.connector.campus import Campus
 from tests.connector.running import LECTOR, Running, write_settings
+from tests.connector.site import Site
 from tests.manual.names import ROOT, metrics, unknown_in, variables
 from tests.services.install import Missing, installed
 from tests.services.server import free_port
@@ -69,6 +77,87 @@ def test_the_alert_rules_are_valid_and_name_what_exists(tmp_path):
     calls = re.findall("`lector (.*?)`", text)
     assert calls
     assert [word for call in calls for word in unknown_in(call.split())] == []
+
+
+STALLS = {
+    "LectorClockJumped": ("lector_clock_jump_seconds", 365 * 86_400),
+    "LectorDaySetAside": ("lector_days_set_aside", 1),
+    "LectorTotalsBehind": ("lector_dirty_age_seconds", 1000),
+    "LectorStatementsOverdue": ("lector_statements_overdue_seconds", 400),
+    "LectorWorkerBehind": ("lector_lag_records", 6000),
+    "LectorWritersWait": ("lector_write_wait_seconds", 45),
+    "LectorSinkBehind": ("lector_outbox_age_seconds", 1000),
+}
+
+
+@pytest.mark.server
+def test_each_stall_fires_its_alert_and_no_other(tmp_path):
+    """A worker is well for ten minutes, and then one of its metrics shows a stall for twenty."""
+
+    def firing(minute, *alerts):
+        samples = [{"labels": f'{{alertname="{name}"}}', "value": 1} for name in alerts]
+        return {
+            "expr": 'sum by (alertname) (ALERTS{alertstate="firing"})',
+            "eval_time": f"{minute}m",
+            "exp_samples": samples,
+        }
+
+    well = {"up": "1x30", "lector_store_up": "1x30", "lector_publishing_held": "0x30"}
+    well |= {metric: "0x30" for metric, _ in STALLS.values()}
+    cases = [
+        {
+            "input_series": [
+                {"series": f'{name}{{job="lector",instance="one"}}', "values": values}
+                for name, values in (well | {metric: f"0x10 {value}x19"}).items()
+            ],
+            "promql_expr_test": [firing(10), firing(30, alert)],
+        }
+        for alert, (metric, value) in STALLS.items()
+    ]
+    tests = {
+        "rule_files": [str(DEPLOY / "alerts.yaml")],
+        "tests": [{"interval": "1m", **one} for one in cases],
+    }
+    (tmp_path / "tests.json").write_text(json.dumps(tests))
+    done = tool("promtool", "test", "rules", tmp_path / "tests.json")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.server
+def test_every_panel_of_the_dashboard_finds_data_in_what_a_worker_exports(tmp_path):
+    with Site(tmp_path, str(tmp_path / "lector.db")) as site:
+        campus, worker, sink = Campus(site), Metrics(site.store), FileSink(tmp_path / "out.jsonl")
+        register_sinks(site.store, [sink.name])
+        worker.ingested("kafka", ingest(site.store, campus.reading, Checkpoint("kafka", worker="one")), 0)
+        site.derive()
+        worker.delivered(sink.name, next(publish(site.store, sink)))
+        samples = [sample for family in worker.registry.collect() for sample in family.samples]
+    series = [
+        {
+            "series": f"{one.name}{{{','.join(f'{k}={json.dumps(v)}' for k, v in labels.items())}}}",
+            "values": f"0+{one.value:f}x5",
+        }
+        for one in samples
+        if (labels := one.labels | {"job": "lector"})
+    ]
+    panels = json.loads((DEPLOY / "grafana-dashboard.json").read_text())["panels"]
+    queries = [
+        target["expr"].replace("$__rate_interval", "5m") for one in panels for target in one["targets"]
+    ]
+    found = {"eval_time": "5m", "exp_samples": [{"labels": "{}", "value": 1}]}
+    case = {
+        "input_series": series,
+        "promql_expr_test": [{"expr": f"group({one})", **found} for one in queries],
+    }
+    (tmp_path / "tests.json").write_text(json.dumps({"tests": [{"interval": "1m", **case}]}))
+    done = tool("promtool", "test", "rules", tmp_path / "tests.json")
+    assert queries and done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_command_run_by_hand_has_the_variables_of_the_unit():
+    given = re.search("^Environment=(.*)", (DEPLOY / "lector@.service").read_text(), re.M)[1]
+    calls = re.findall(r"^sudo -u lector (.*)", (ROOT / "docs/deploy.md").read_text(), re.M)
+    assert calls and all(call.startswith(f"env {given} ") for call in calls)
 
 
 @pytest.mark.server

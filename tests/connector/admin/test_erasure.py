@@ -1,14 +1,18 @@
 import json
+import re
+from itertools import product
 
 import pytest
 from msgspec.structs import replace
-from sqlalchemy import select
+from sqlalchemy import MetaData, select
 
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.parsed_records import Rejected
 from lector.adapters.xapi import agents, learner_search
 from lector.adapters.xapi.simulated import encode
+from lector.connector.store.database import insert_into
 from lector.connector.store.schema.base import all_tables
+from lector.connector.store.schema.events import learners
 from lector.scoring.errors import UsageError
 from tests.connector.running import settings_of
 from tests.connector.site import HOME, VOIDED, lector, rows_of, sitting, told
@@ -58,6 +62,43 @@ def test_a_learner_goes_under_every_identifier_and_stays_gone(site):
         assert agents.hashed(mbox).encode() not in everything_in(site)
         site.process(theirs)
     assert "erased before" in lector("forget", NAME, "--db", site.database).stderr
+
+
+PERSONAL = re.compile(
+    "learner|student|teacher|author|person|user|account|alias|actor|agent|member|owner|mail|^who|_by$"
+)
+ERASED_BY_NAME = {"aliases.alias", "aliases.learner", "usernames.account", "usernames.username"}
+OF_NOBODY = {"courses.teacher_choices"}
+
+
+def test_no_table_with_a_column_about_a_person_escapes(site):
+    """It looks at the migrated store. A new column of this kind needs its own step in `forget`."""
+    site.runner.ingest(reading(NAME) + reading("bob"))
+    stored = MetaData()
+    with site.store.write() as db:
+        stored.reflect(db)
+        numbers = dict(db.execute(select(learners.c.key, learners.c.id)).all())
+        tables = [one for one in stored.tables.values() if "learner" in one.c and one.name != "aliases"]
+        for table, number in product(tables, numbers.values()):
+            row = {column.name: any_value(column, number) for column in table.c if not column.nullable}
+            db.execute(insert_into(db, table).values(row | {"learner": number}).on_conflict_do_nothing())
+    lector("forget", KEY, "--db", site.database)
+    with site.store.read() as db:
+        left = {table.name: set(db.scalars(select(table.c.learner))) for table in tables}
+    assert left == {table.name: {numbers[f"account {HOME} bob"]} for table in tables}
+    others = {
+        f"{table.name}.{column.name}"
+        for table in stored.tables.values()
+        for column in table.c
+        if PERSONAL.search(column.name) and column.type.python_type is not bool
+    }
+    assert others - {f"{name}.learner" for name in left} == ERASED_BY_NAME | OF_NOBODY
+
+
+def any_value(column, number):
+    return {bytes: b"%d" % number, dict: [], bool: False, str: str(number)}.get(
+        column.type.python_type, number
+    )
 
 
 def test_their_statements_can_be_voided_without_naming_them(site, learning_locker):
