@@ -13,6 +13,7 @@ from lector.connector.pipeline.derive.stage import derive
 from lector.connector.pipeline.ingest.stage import IngestCounts, batches, ingest
 from lector.connector.pipeline.input_warnings import save_file_warnings
 from lector.connector.pipeline.publish import publish
+from lector.connector.pipeline.quizzes import match_new_questions
 from lector.connector.pipeline.refresh.model_process import ModelProcess
 from lector.connector.pipeline.refresh.stage import Refresher, RefreshFailure
 from lector.connector.pipeline.refresh.update import CourseUpdate, Updater
@@ -49,6 +50,14 @@ class BatchRunner:
         updater = Updater(self.store, self.settings, model, self.progress, live=False)
         try:
             return list(filter(None, Refresher(updater).refresh(sources, forced=True)))
+        finally:
+            model.stop()
+
+    def match_questions(self) -> list[str]:
+        """Match new quiz questions to units and topics, and return the problems."""
+        model = ModelProcess(self.settings.cache_dir, self.progress)
+        try:
+            return list(filter(None, match_new_questions(self.store, self.settings.model, model.match)))
         finally:
             model.stop()
 

@@ -34,6 +34,7 @@ def process(runner: BatchRunner, source: CourseSource, logs: Sequence[Path], out
         records = records_in(logs, runner.settings, zone, problems, runner.store.clock)
         report_counts(runner, runner.ingest(records))
         derive_and_write(runner, out)
+        problems += runner.match_questions()
     raise_if_any(problems)
 
 
@@ -45,7 +46,7 @@ def backfill(runner: BatchRunner, records: Iterable[ParsedRecord]) -> list[str]:
         sources, problems = course_sources.discover()
         problems += refresh(runner, sources)
     derive_and_write(runner, None)
-    return problems + _send(runner, configured_sinks(runner.settings))
+    return problems + _send(runner, configured_sinks(runner.settings)) + runner.match_questions()
 
 
 def refresh(runner: BatchRunner, sources: Sequence[CourseSource]) -> list[str]:

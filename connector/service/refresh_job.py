@@ -6,6 +6,7 @@ import structlog
 
 from lector.adapters.materials.base import CourseSource
 from lector.connector.pipeline.aliases import apply_aliases
+from lector.connector.pipeline.quizzes import match_new_questions
 from lector.connector.pipeline.refresh.confirm import Confirmer
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.connector.pipeline.refresh.model_process import ModelProcess
@@ -73,6 +74,13 @@ class RefreshJob:
                     building_since = building_since or time.monotonic()
                     if time.monotonic() - building_since > _BUILDING_S:
                         return
+            for problem in match_new_questions(
+                self._context.store, self._context.settings.model, self.model.match
+            ):
+                if not self._context.supervisor.should_continue():
+                    return
+                if problem:
+                    log.warning(problem)
         finally:
             self.model.stop()
         self._unfinished = False

@@ -4,14 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from json import JSONDecoder
 from pathlib import Path
+from typing import TypeVar
 
 from lector.adapters.child_process import ChildDied, ChildProcess
 from lector.scoring.errors import LectorError
 from lector.scoring.matrix import Matrix
 from lector.scoring.progress import Progress, silent
-from lector.scoring.slides import Deck
+from lector.scoring.quizzes.match import Match
+from lector.scoring.slides import Deck, Slide
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.options import ModelOptions
+
+_Reply = TypeVar("_Reply")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +49,12 @@ class ModelProcess:
         self._child = ChildProcess("lector.connector.pipeline.refresh.model_worker")
 
     def __call__(self, decks: Sequence[Deck], config: ModelConfig) -> Matrix:
-        try:
-            return self._child.call(
-                "build", decks, config, self._cache_dir, reply=Matrix, progress=self._progress
-            )
-        except ChildDied:
-            raise LectorError("the model's process was stopped, perhaps for lack of memory") from None
+        return self._call("build", Matrix, decks, config)
+
+    def match(
+        self, decks: Sequence[Deck], matrix: Matrix, quizzes: Sequence[Sequence[Slide]], config: ModelConfig
+    ) -> list[list[Match | None]]:
+        return self._call("match", list[list[Match | None]], decks, matrix, quizzes, config)
 
     def interrupt(self) -> None:
         """Make the current call fail at once. Any thread may do this."""
@@ -59,3 +63,9 @@ class ModelProcess:
     def stop(self) -> None:
         """End the child, which frees the model's memory."""
         self._child.stop()
+
+    def _call(self, job: str, reply: type[_Reply], *args: object) -> _Reply:
+        try:
+            return self._child.call(job, *args, self._cache_dir, reply=reply, progress=self._progress)
+        except ChildDied:
+            raise LectorError("the model's process was stopped, perhaps for lack of memory") from None

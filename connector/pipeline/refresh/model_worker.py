@@ -1,7 +1,8 @@
-"""The child process in which `ModelProcess` builds matrices."""
+"""The child process in which `ModelProcess` builds matrices and matches quiz questions."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lector.adapters.child_process import serve
@@ -9,14 +10,15 @@ from lector.connector.pipeline.refresh.model_process import ModelConfig
 from lector.scoring.errors import LectorError
 from lector.scoring.matrix import Matrix
 from lector.scoring.progress import Progress
-from lector.scoring.slides import Deck
+from lector.scoring.quizzes.match import Match
+from lector.scoring.slides import Deck, Slide
 
 
 def _build(progress: Progress, decks: Sequence[Deck], config: ModelConfig, cache_dir: Path) -> Matrix:
     # This import is slow, so it waits until the process is tied to its parent.
     from lector.connector.pipeline.refresh.build_matrix import build_matrix
 
-    try:
+    with _explained():
         return build_matrix(
             decks,
             config.options,
@@ -25,6 +27,29 @@ def _build(progress: Progress, decks: Sequence[Deck], config: ModelConfig, cache
             cache_dir=cache_dir,
             progress=progress,
         )
+
+
+def _match(
+    progress: Progress,
+    decks: Sequence[Deck],
+    matrix: Matrix,
+    quizzes: Sequence[Sequence[Slide]],
+    config: ModelConfig,
+    cache_dir: Path,
+) -> list[list[Match | None]]:
+    from lector.connector.pipeline.refresh.build_matrix import open_encoder
+    from lector.scoring.quizzes.matching import match_questions
+
+    encoder = open_encoder(config.options, cache_dir, progress)
+    used = encoder if config.options.needs_encoder else None
+    with _explained():
+        return match_questions(decks, matrix, quizzes, used, language=config.language, cache=encoder.cache)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except LectorError:
         raise
     except Exception as error:  # One course's failure must not keep the others from their matrices.
@@ -33,4 +58,4 @@ def _build(progress: Progress, decks: Sequence[Deck], config: ModelConfig, cache
 
 if __name__ == "__main__":
     os.nice(10)  # The consumer comes first.
-    serve({"build": _build})
+    serve({"build": _build, "match": _match})

@@ -1,0 +1,181 @@
+"""Sets a class's quiz results beside its reading, unit by unit."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from sqlalchemy import Connection
+
+from lector.connector.analytics.deck_reading import GLANCE_S
+from lector.connector.analytics.quizzes import PlacedQuestion, Tally, placed_questions
+from lector.connector.analytics.scope import Scope, shared
+from lector.connector.store.columns import columns_by_day
+from lector.connector.store.days import day_number
+from lector.connector.store.queries.quizzes import Answer, StoredQuestion, last_answers
+from lector.connector.store.queries.units import StoredUnit
+from lector.connector.store.schema.times import slide_times
+from lector.scoring.arrays import Bools, Floats, Ints
+from lector.scoring.reading.events import SECOND
+
+Outcome = Literal["wrong", "unread", "fine", "unanswered"]
+"""Read it and got it wrong; did not read it; read it and got it right; read it and has no marked answer."""
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+_NO_ANSWER, _UNMARKED, _WRONG, _RIGHT = range(4)
+_EVER = 2**31 - 1
+_QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
+
+
+class QuestionResult(NamedTuple):
+    placed: PlacedQuestion
+    answered: int
+    tally: Tally
+
+
+class StudentResult(NamedTuple):
+    outcome: Outcome
+    seconds: float
+    tally: Tally
+
+
+@dataclass(frozen=True, slots=True)
+class UnitResult:
+    """Each array has a figure for each of a scope's students. Reading counts up to their last answer's day."""
+
+    unit: StoredUnit
+    questions: tuple[QuestionResult, ...]
+    right: Ints
+    wrong: Ints
+    seconds: Floats
+    read: Bools
+    outcomes: Ints
+    """Indices into OUTCOMES."""
+
+    def count(self, outcome: Outcome) -> int:
+        return len(self.places(outcome))
+
+    def places(self, outcome: Outcome) -> Ints:
+        return np.flatnonzero(self.outcomes == OUTCOMES.index(outcome))
+
+    def tally(self, read: bool) -> Tally:
+        """Sum the answers of those who read the unit, or of those who did not."""
+        return Tally(*(int(marks[self.read == read].sum()) for marks in (self.right, self.wrong)))
+
+    def of(self, place: int) -> StudentResult:
+        tally = Tally(int(self.right[place]), int(self.wrong[place]))
+        return StudentResult(OUTCOMES[self.outcomes[place]], float(self.seconds[place]), tally)
+
+    def by_topic(self) -> dict[int | None, Tally]:
+        tallies: dict[int | None, Tally] = defaultdict(Tally)
+        for placed, _, (right, wrong) in self.questions:
+            before = tallies[placed.topic]
+            tallies[placed.topic] = Tally(before.right + right, before.wrong + wrong)
+        return dict(tallies)
+
+
+@dataclass(frozen=True, slots=True)
+class QuizResults:
+    questions: tuple[QuestionResult, ...]
+    units: tuple[UnitResult, ...]
+    """The units that have a question, in the course's order."""
+
+    @property
+    def nbytes(self) -> int:
+        return sum(5 * one.seconds.nbytes for one in self.units)
+
+
+@dataclass(frozen=True, slots=True)
+class _Answers:
+    """Questions x students: what each last answered, and on which of the course's days."""
+
+    marks: Ints
+    days: Ints
+    asked: Bools
+    """Whether anybody, a teacher included, has an answer to each question that was not voided or erased."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.marks.nbytes + self.days.nbytes
+
+
+def quiz_results(db: Connection, scope: Scope, *, released_only: bool = False) -> QuizResults:
+    """Return the results of a scope's students over the whole course, whatever its week."""
+    placed = [one for one in placed_questions(db, scope.course) if one.released or not released_only]
+    # A teacher's correction or release changes the key, and so shows at once.
+    state = tuple(
+        (one.question, one.released, one.state, one.unit and one.unit.number, one.slide, one.topic)
+        for one in placed
+    )
+    return scope.figures.get((QuizResults, scope.own, scope.group, state), lambda: _results(db, scope, placed))
+
+
+def _results(db: Connection, scope: Scope, placed: Sequence[PlacedQuestion]) -> QuizResults:
+    answers = _answers(db, scope, tuple(one.question for one in placed))
+    right, wrong = answers.marks == _RIGHT, answers.marks == _WRONG
+    counts = ((answers.marks != _NO_ANSWER).sum(axis=1), right.sum(axis=1), wrong.sum(axis=1))
+    questions = {
+        row: QuestionResult(one, answered, Tally(*tally))
+        for row, (one, answered, *tally) in enumerate(zip(placed, *(c.tolist() for c in counts), strict=True))
+        if answers.asked[row]
+    }
+    units, rows = {}, defaultdict(list)
+    for row, one in questions.items():
+        if unit := one.placed.unit:
+            units[unit.number] = unit
+            rows[unit.number].append(row)
+    ordered = sorted(units.values(), key=lambda unit: (unit.deck.position, unit.first_page))
+    last_days = [np.where(right | wrong, answers.days, 0)[rows[one.number]].max(axis=0) for one in ordered]
+    until = np.array([np.where(days, days, _EVER) for days in last_days])
+    found = []
+    for unit, seconds in zip(ordered, _slide_seconds(db, scope, ordered, until), strict=True):
+        own = rows[unit.number]
+        tallies, total = (right[own].sum(axis=0), wrong[own].sum(axis=0)), seconds.sum(axis=0)
+        half = len(unit.slides) / 2
+        read = ((seconds > 0).sum(axis=0) >= half) & (total >= GLANCE_S * half)
+        outcomes = _outcomes(read, *tallies)
+        found.append(UnitResult(unit, tuple(questions[row] for row in own), *tallies, total, read, outcomes))
+    return QuizResults(tuple(questions.values()), tuple(found))
+
+
+def _outcomes(read: Bools, right: Ints, wrong: Ints) -> Ints:
+    tests: Mapping[Outcome, Bools] = {"unread": ~read, "fine": right > wrong, "wrong": wrong > 0}
+    return np.select(list(tests.values()), list(map(OUTCOMES.index, tests)), OUTCOMES.index("unanswered"))
+
+
+@shared
+def _answers(db: Connection, scope: Scope, questions: tuple[StoredQuestion, ...]) -> _Answers:
+    shape, places = (len(questions), len(scope.students)), {n: at for at, n in enumerate(scope.students)}
+    marks, days = np.zeros(shape, np.int8), np.zeros(shape, np.int32)
+    day_of = cache(lambda quarter: day_number(scope.course.calendar.day_of(quarter * _QUARTER_US)))
+    answers = last_answers(db, questions)
+    for row, question in enumerate(questions):
+        theirs = {places[n]: one for n, one in answers[question.number].items() if n in places}
+        marks[row, list(theirs)] = list(map(_mark, theirs.values()))
+        days[row, list(theirs)] = [day_of(one.time_us // _QUARTER_US) for one in theirs.values()]
+    return _Answers(marks, days, np.array([bool(answers[one.number]) for one in questions]))
+
+
+def _mark(answer: Answer) -> int:
+    return _UNMARKED if answer.right is None else _RIGHT if answer.right else _WRONG
+
+
+def _slide_seconds(db: Connection, scope: Scope, units: Sequence[StoredUnit], until: Ints) -> list[Floats]:
+    """Return slides x students for each unit: the seconds up to the days in `until`, units x students."""
+    if not units:
+        return []
+    slides = [(unit.deck.number, slide) for unit in units for slide in unit.slides]
+    rows, places = {key: row for row, key in enumerate(slides)}, {n: at for at, n in enumerate(scope.students)}
+    sizes = [len(unit.slides) for unit in units]
+    owner, seconds = np.repeat(np.arange(len(units)), sizes), np.zeros((len(slides), len(places)))
+    where = (slide_times.c.course == scope.course.number) & slide_times.c.deck.in_({d for d, _ in slides})
+    wanted = slide_times.c["learner", "deck", "slide", "time_us"]
+    for day, (learner, deck, slide, time_us) in columns_by_day(db, slide_times, where, *wanted):
+        row = np.array([rows.get(key, -1) for key in zip(deck.tolist(), slide.tolist(), strict=True)])
+        place = np.array([places.get(number, -1) for number in learner.tolist()])
+        counts = np.flatnonzero((row >= 0) & (place >= 0))
+        counts = counts[day <= until[owner[row[counts]], place[counts]]]
+        np.add.at(seconds, (row[counts], place[counts]), time_us[counts])
+    return np.split(seconds / SECOND, np.cumsum(sizes)[:-1])
