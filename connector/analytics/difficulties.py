@@ -1,18 +1,17 @@
 """Finds the slides that a learner had trouble with, which review advice puts first."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import zip_longest
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from lector.connector.analytics.quizzes import PlacedQuestion, answers_in_units
+from lector.connector.analytics.quizzes import answers_in_units
 from lector.connector.store.annotations import annotations_of
 from lector.connector.store.markers import marked_slides
 from lector.connector.store.persons import same_person
 from lector.connector.store.queries.courses import StoredCourse
-from lector.connector.store.queries.quizzes import Answer
 from lector.connector.store.queries.units import StoredUnit, course_units
 from lector.scoring.review.advice import Trouble
 
@@ -38,15 +37,11 @@ def wrong_answers(
     db: Connection, course: StoredCourse, only: Collection[int] | None = None
 ) -> dict[int, list[Difficulty]]:
     """Return the wrong answers in released quizzes by canonical learner, newest first."""
-    found = defaultdict(list)
-    for learner, placed, answer in _newest_first(answers_in_units(db, course, only, released_only=True)):
+    found, answers = defaultdict(list), answers_in_units(db, course, only, released_only=True)
+    for learner, placed, answer in sorted(answers, key=lambda one: -one[2].time_us):
         if answer.right is False and placed.unit and placed.slide is not None:
             found[learner].append(Difficulty("wrong", placed.unit, placed.slide, placed.topic))
     return dict(found)
-
-
-def _newest_first(answers: Iterable[tuple[int, PlacedQuestion, Answer]]) -> list[tuple[int, PlacedQuestion, Answer]]:
-    return sorted(answers, key=lambda one: -one[2].time_us)
 
 
 def _stuck(db: Connection, course: StoredCourse, learner: int, own: Collection[int]) -> list[Difficulty]:

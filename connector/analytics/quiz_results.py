@@ -109,7 +109,9 @@ def quiz_results(db: Connection, scope: Scope, *, released_only: bool = False) -
         (one.question, one.released, one.state, one.unit and one.unit.number, one.slide, one.topic)
         for one in placed
     )
-    return scope.figures.get((QuizResults, scope.own, scope.group, state), lambda: _results(db, scope, placed))
+    return scope.figures.get(
+        (QuizResults, scope.own, scope.group, state), lambda: _results(db, scope, placed)
+    )
 
 
 def _results(db: Connection, scope: Scope, placed: Sequence[PlacedQuestion]) -> QuizResults:
@@ -167,7 +169,10 @@ def _slide_seconds(db: Connection, scope: Scope, units: Sequence[StoredUnit], un
     if not units:
         return []
     slides = [(unit.deck.number, slide) for unit in units for slide in unit.slides]
-    rows, places = {key: row for row, key in enumerate(slides)}, {n: at for at, n in enumerate(scope.students)}
+    rows, places = (
+        {key: row for row, key in enumerate(slides)},
+        {n: at for at, n in enumerate(scope.students)},
+    )
     sizes = [len(unit.slides) for unit in units]
     owner, seconds = np.repeat(np.arange(len(units)), sizes), np.zeros((len(slides), len(places)))
     where = (slide_times.c.course == scope.course.number) & slide_times.c.deck.in_({d for d, _ in slides})

@@ -1,7 +1,7 @@
 """Places a course's quiz questions in its units, and counts one student's right and wrong answers there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -78,15 +78,13 @@ def placed_questions(db: Connection, course: StoredCourse) -> list[PlacedQuestio
     return [placed(one, matches.get(one.number), choices.get(one.number)) for one in questions]
 
 
-def own_answers(
-    db: Connection, course: StoredCourse, learner: int, *, released_only: bool
-) -> list[tuple[PlacedQuestion, Answer]]:
-    """Return a learner's last answer to each question that is in a unit."""
+def answers_in_units(
+    db: Connection, course: StoredCourse, only: Collection[int] | None, *, released_only: bool
+) -> list[tuple[int, PlacedQuestion, Answer]]:
+    """Return each learner's last answer to each question that is in a unit. `only` names identifiers."""
     placed = [one for one in placed_questions(db, course) if one.unit and (one.released or not released_only)]
-    if not placed:
-        return []
-    answers = last_answers(db, [one.question for one in placed], same_person(db, learner))
-    return [(one, answer) for one in placed for answer in answers[one.question.number].values()]
+    answers = last_answers(db, [one.question for one in placed], only) if placed else {}
+    return [(who, one, answer) for one in placed for who, answer in answers[one.question.number].items()]
 
 
 def own_results(
@@ -94,7 +92,9 @@ def own_results(
 ) -> Mapping[int, Tally]:
     """Return a learner's marked answers by unit number. A student may see only the released ones."""
     by_unit = defaultdict(list)
-    for placed, answer in own_answers(db, course, learner, released_only=released_only):
+    for _, placed, answer in answers_in_units(
+        db, course, same_person(db, learner), released_only=released_only
+    ):
         if placed.unit and answer.right is not None:
             by_unit[placed.unit.number].append(answer)
     return {unit: Tally.of(answers) for unit, answers in by_unit.items()}

@@ -1,12 +1,13 @@
 """Gives review advice to the learners of a stored course."""
 
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
 from lector.connector.analytics.class_times import class_median
+from lector.connector.analytics.difficulties import Difficulty
 from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
 from lector.connector.analytics.roster import OwnGroups, people, students_of
@@ -17,7 +18,7 @@ from lector.connector.store.queries.matrix import StoredDeck, course_matrix, top
 from lector.connector.store.schema.times import slide_times
 from lector.scoring.matrix import Matrix
 from lector.scoring.review.advice import SMALLEST_CLASS, Advice, advise
-from lector.scoring.review.needed_topics import Need, find_needs
+from lector.scoring.review.needed_topics import Need, SlideRef, find_needs
 from lector.scoring.slides import Deck
 
 _REACHED_BY = 1 / 3
@@ -50,30 +51,43 @@ class Reviewer:
         if classmates.any(axis=1).sum() >= SMALLEST_CLASS:
             self._medians = dict(zip(self._topics, class_median(classmates.T).tolist(), strict=False))
 
-    def advice(self, learner: int, top: int = 5, decks: Set[int] | None = None) -> list[Advice]:
+    def advice(self, learner: int, top: int = 5, first: Sequence[Difficulty] = ()) -> list[Advice]:
         """Return the advice for the learner with this canonical number, the most pressing first.
 
-        It draws on the decks with these numbers, or else on those that every student may open.
+        It draws on the decks that every student may open.
         """
-        needs = self._needs_in(self._open_to_all.keys() if decks is None else decks)
         own = self._seconds[self._rows[learner]].tolist() if learner in self._rows else []
-        return advise(needs, dict(zip(self._topics, own, strict=False)), self._medians)[:top]
+        return self._advise(self._open_to_all.keys(), dict(zip(self._topics, own, strict=False)), first)[:top]
 
     def advice_in(
-        self, decks: Mapping[int, StoredDeck] | None, own: Mapping[int, float], top: int
+        self,
+        decks: Mapping[int, StoredDeck],
+        own: Mapping[int, float],
+        top: int,
+        first: Sequence[Difficulty] = (),
     ) -> list[tuple[Advice, list[Place]]]:
-        """Return the advice that draws on these decks (None: those open to all), each with its slides.
+        """Return the advice that draws on these decks, each with its slides.
 
         `own` is a learner's seconds by topic number, which may be newer than what was read of the class.
         """
         by_phrase = {
             self._phrases[topic]: seconds for topic, seconds in own.items() if topic in self._phrases
         }
-        shown = self._open_to_all if decks is None else decks
         return [
-            (one, [Place(shown[self.decks[slide.deck].number], slide.page) for slide in one.slides])
-            for one in advise(self._needs_in(shown.keys()), by_phrase, self._medians)[:top]
+            (one, [Place(decks[self.decks[slide.deck].number], slide.page) for slide in one.slides])
+            for one in self._advise(decks.keys(), by_phrase, first)[:top]
         ]
+
+    def _advise(self, decks: Set[int], own: Mapping[str, float], first: Sequence[Difficulty]) -> list[Advice]:
+        places = {deck.number: place for place, deck in enumerate(self.decks) if deck.number in decks}
+        troubles = []
+        for kind, unit, slide, topic in first:
+            place = places.get(unit.deck.number)
+            if place is not None and (page := self.decks[place].pages.get(slide)):
+                deck = self._matrix.decks[place]
+                where = SlideRef(place, deck.name, page, deck.slides[page - 1].title)
+                troubles.append((kind, self._phrases.get(topic or 0, unit.name), where))
+        return advise(self._needs_in(decks), own, self._medians, troubles)
 
     def _needs_in(self, decks: Set[int]) -> list[Need]:
         closed = frozenset(place for place, deck in enumerate(self.decks) if deck.number not in decks)

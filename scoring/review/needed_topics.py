@@ -10,7 +10,7 @@ from lector.scoring.slides import Deck
 from lector.scoring.upcoming.forecast import upcoming_topics
 
 _CONTINUING = 15
-_MOST_SLIDES = 3
+MOST_SLIDES = 3
 _AS_PREREQUISITE = 0.8
 
 
@@ -74,5 +74,5 @@ def _best(slides: list[tuple[float, SlideRef]], decks: Sequence[Deck]) -> tuple[
     def worth(weight: float, slide: SlideRef) -> float:
         return weight if decks[slide.deck].slides[slide.page - 1].body.strip() else weight / 10
 
-    best = [slide for _, slide in sorted(slides, key=lambda pair: -worth(*pair))[:_MOST_SLIDES]]
+    best = [slide for _, slide in sorted(slides, key=lambda pair: -worth(*pair))[:MOST_SLIDES]]
     return tuple(sorted(best, key=lambda slide: (slide.deck, slide.page)))

@@ -82,6 +82,45 @@ def preferences(
 
 
 @tables.command()
+def quiz_results(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """For each student and unit: whether they read it, and how they did on its quiz questions."""
+    _write_quiz_table("quiz-results", db, course, config)
+
+
+@tables.command()
+def questions(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """The quiz questions, with their texts, units and topics, and how many got each right."""
+    _write_quiz_table("questions", db, course, config)
+
+
+@tables.command()
+def answers(
+    db: options.Database = None, course: options.CourseName = None, config: options.Config = None
+) -> None:
+    """Whether each student's last answer to each quiz question was right."""
+    _write_quiz_table("answers", db, course, config)
+
+
+def _write_quiz_table(
+    name: str, db: options.Database, course: options.CourseName, config: options.Config
+) -> None:
+    from lector.connector.analytics.quiz_tables import QUIZ_TABLES
+    from lector.connector.analytics.scope import scope_of
+    from lector.connector.cli.output import write_csv
+    from lector.connector.cli.wiring import opened
+    from lector.connector.store.queries.courses import chosen_courses
+
+    header, rows = QUIZ_TABLES[name]
+    with opened(db, config) as (store, _), store.read() as view:
+        chosen = chosen_courses(view, course)
+        write_csv(header, (row for one in chosen for row in rows(view, scope_of(view, one, None))))
+
+
+@tables.command()
 def rejected(db: options.Database = None, config: options.Config = None) -> None:
     """The records that could not be used, and why."""
     from lector.connector.cli.output import write_csv

@@ -24,8 +24,9 @@ def review(
     encoding: options.Encoding = "utf-8",
     config: options.Config = None,
 ) -> None:
-    """List the topics that the next lecture will need, and that this learner has read little."""
+    """List what this learner had trouble with, and what the next lecture will need that they read little."""
     from lector.connector.admin.classes import open_class
+    from lector.connector.analytics.difficulties import difficulties
     from lector.connector.analytics.review import Reviewer
     from lector.connector.cli.output import notify, write_rows
     from lector.connector.cli.wiring import batch_runner
@@ -41,6 +42,7 @@ def review(
         if after and after > decks:
             raise UsageError(f"--after must be at most {decks}, the number of this course's decks.")
         reviewer = Reviewer(opened.db, opened.course, after)
+        first = difficulties(opened.db, opened.course, student.number)
     rows = [
         (
             one.topic,
@@ -49,7 +51,7 @@ def review(
             "; ".join(f"{reviewer.decks[s.deck].label} p. {s.page}" for s in one.slides),
             one.reason,
         )
-        for one in reviewer.advice(student.number, top)
+        for one in reviewer.advice(student.number, top, first)
     ]
     header = ("topic", "seconds", "median_seconds", "slides", "reason")
     write_rows(header, rows, title=f"To review after lecture {reviewer.after}")

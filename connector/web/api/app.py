@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 
 from lector.connector.config.settings import Settings
 from lector.connector.store.database import Store, StoreError
-from lector.connector.web.api import courses, risk, times, units
+from lector.connector.web.api import courses, quizzes, risk, times, units
 from lector.scoring.errors import LectorError
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -23,11 +23,13 @@ log = structlog.get_logger()
 
 def build_api(store: Store, settings: Settings) -> FastAPI:
     """Build the API. FastAPI's documentation pages are off, because they load scripts from other hosts."""
-    description = "Time per topic and unit, early warning and review advice. Every route only reads."
+    description = (
+        "Time per topic and unit, quiz results, early warning and review advice. Every route only reads."
+    )
     api = FastAPI(title="Lector", version="1", description=description, docs_url=None, redoc_url=None)
     api.state.store, api.state.settings = store, settings
     api.add_exception_handler(LectorError, _failed)
-    for routes in (courses, times, units, risk):
+    for routes in (courses, times, units, quizzes, risk):
         api.include_router(routes.router, responses=_REFUSALS)
     return api
 

@@ -82,7 +82,9 @@ def list_questions(client: TheClient, course: TheCourse, asked: Annotated[Paged,
 
 
 @router.get("/answers")
-def list_answers(client: TheClient, course: TheCourse, asked: Annotated[ByRelease, Query()]) -> Page[QuizAnswer]:
+def list_answers(
+    client: TheClient, course: TheCourse, asked: Annotated[ByRelease, Query()]
+) -> Page[QuizAnswer]:
     """Whether each student's last answer to each question was right."""
     with client.store.read() as db:
         students, scope = asked.students(db, course.number, client.settings), scope_of(db, course, None)

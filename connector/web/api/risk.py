@@ -2,12 +2,13 @@
 
 from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from lector.connector.analytics.at_risk import CourseRisk, StudentRisk, assess
+from lector.connector.analytics.difficulties import wrong_answers
 from lector.connector.analytics.review import Reviewer
 from lector.connector.analytics.risk_models import ModelUse
 from lector.connector.analytics.roster import Student
@@ -15,7 +16,7 @@ from lector.connector.config.settings import Settings
 from lector.connector.store.database import Connection
 from lector.connector.web.api.auth import TheClient, TheCourse
 from lector.connector.web.api.parameters import ByLearner, OfLearner, Page, naming, page_of
-from lector.scoring.review.advice import Advice
+from lector.scoring.review.advice import Advice, AdviceKind
 from lector.scoring.risk.reasons import Kind
 from lector.scoring.risk.scores import RiskStatus
 
@@ -59,7 +60,7 @@ class Slide(BaseModel):
 
 class ToReview(BaseModel):
     topic: str
-    kind: Literal["continues", "prerequisite"]
+    kind: AdviceKind = Field(description="`wrong` comes from released quizzes. `stuck` is never given here.")
     needed_for: str | None = Field(description="The continuing topic that builds on this one.")
     text: str = Field(description="The reason, in English.")
     seconds: float
@@ -86,11 +87,14 @@ def list_review(client: TheClient, course: TheCourse, asked: Annotated[ByLearner
     """For each student, up to five topics to read again, the most pressing first."""
     with client.store.read() as db:
         students = _students(db, course.number, asked, client.settings)
-        reviewer = Reviewer(db, course)
+        reviewer, wrong = Reviewer(db, course), wrong_answers(db, course)
     keyed = (
-        ((number,), Review(**naming(student), topics=list(map(_to_review, reviewer.advice(number)))))
-        for number, student in students.items()
-        if number in reviewer.students
+        (
+            (n,),
+            Review(**naming(one), topics=list(map(_to_review, reviewer.advice(n, first=wrong.get(n, ()))))),
+        )
+        for n, one in students.items()
+        if n in reviewer.students
     )
     return page_of(keyed, asked, 1)
 

@@ -76,7 +76,9 @@ def questions(user: TheUser, quiz: int = 0, only: Literal["", "open"] = "", rows
     with user.store.read() as db:
         found, phrases = quiz_results(db, user.scope(db)).questions, topic_phrases(db, user.course.number)
     shown = [
-        one for one in found if quiz in (0, one.placed.question.quiz.number) and only in ("", one.placed.state)
+        one
+        for one in found
+        if quiz in (0, one.placed.question.quiz.number) and only in ("", one.placed.state)
     ]
     return user.page(
         "quiz_questions.html",
@@ -111,7 +113,7 @@ def correct(
     if action == "undo":
         undo_choice(user.store, user.course.number, number)
     elif unit and not chosen:
-        raise PageError(409, "unit_gone")
+        raise PageError(409, "old_form")
     else:
         taught = chosen and topic in dict(chosen.topics)
         choose_unit(user.store, user.course.number, number, chosen, topic if taught else None)
