@@ -43,7 +43,7 @@ class StudentResult(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class UnitResult:
-    """Each array has a figure for each of a scope's students. Reading counts up to their last answer's day."""
+    """Each array has a figure for each of a scope's students. Reading counts up to their last answer."""
 
     unit: StoredUnit
     questions: tuple[QuestionResult, ...]

@@ -86,7 +86,7 @@ class _Course:
         return Match(int(self._decks[best]), self._pages[best], self._topic(question, slides, shares), sure)
 
     def _topic(self, question: Slide, slides: Ints, shares: Floats) -> int | None:
-        """Choose the topic that the likeliest of these slides teach, preferring one that the question names."""
+        """Choose the topic that the likeliest of these slides teach, preferring one that is named."""
         said, totals = topic_key(f"{question.title} {question.body}"), Counter[int]()
         for slide in slides:
             for topic, weight in self._weights[slide]:

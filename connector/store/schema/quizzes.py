@@ -20,7 +20,7 @@ question_matches = keyed(
     required("sure", Boolean),
 )
 
-# What a teacher chose instead. `unit` is null for no unit, and `slide` finds a unit that was joined to another.
+# What a teacher chose instead. `unit` is null for no unit, and `slide` finds a unit after a join.
 question_choices = keyed(
     "question_choices",
     key("course"),
