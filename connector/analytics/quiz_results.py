@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple, get_args
 
@@ -11,9 +11,11 @@ from sqlalchemy import Connection
 
 from lector.connector.analytics.deck_reading import GLANCE_S
 from lector.connector.analytics.quizzes import PlacedQuestion, Tally, placed_questions
+from lector.connector.analytics.roster import Student, people
 from lector.connector.analytics.scope import Scope, shared
 from lector.connector.store.columns import columns_by_day
 from lector.connector.store.days import day_number
+from lector.connector.store.queries.activity import QUARTER_US
 from lector.connector.store.queries.quizzes import Answer, StoredQuestion, last_answers
 from lector.connector.store.queries.units import StoredUnit
 from lector.connector.store.schema.times import slide_times
@@ -26,7 +28,6 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 _NO_ANSWER, _UNMARKED, _WRONG, _RIGHT = range(4)
 _EVER = 2**31 - 1
-_QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
 
 
 class QuestionResult(NamedTuple):
@@ -43,7 +44,7 @@ class StudentResult(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class UnitResult:
-    """Each array has a figure for each of a scope's students. Reading counts up to their last answer."""
+    """Each array has a figure for each of `QuizResults.students`. Reading counts up to their last answer."""
 
     unit: StoredUnit
     questions: tuple[QuestionResult, ...]
@@ -78,6 +79,7 @@ class UnitResult:
 
 @dataclass(frozen=True, slots=True)
 class QuizResults:
+    students: tuple[Student, ...]
     questions: tuple[QuestionResult, ...]
     units: tuple[UnitResult, ...]
     """The units that have a question, in the course's order."""
@@ -91,6 +93,7 @@ class QuizResults:
 class _Answers:
     """Questions x students: what each last answered, and on which of the course's days."""
 
+    students: tuple[Student, ...]
     marks: Ints
     days: Ints
     asked: Bools
@@ -132,14 +135,15 @@ def _results(db: Connection, scope: Scope, placed: Sequence[PlacedQuestion]) -> 
     last_days = [np.where(right | wrong, answers.days, 0)[rows[one.number]].max(axis=0) for one in ordered]
     until = np.array([np.where(days, days, _EVER) for days in last_days])
     found = []
-    for unit, seconds in zip(ordered, _slide_seconds(db, scope, ordered, until), strict=True):
+    reading = _slide_seconds(db, scope.course.number, answers.students, ordered, until)
+    for unit, seconds in zip(ordered, reading, strict=True):
         own = rows[unit.number]
         tallies, total = (right[own].sum(axis=0), wrong[own].sum(axis=0)), seconds.sum(axis=0)
         half = len(unit.slides) / 2
         read = ((seconds > 0).sum(axis=0) >= half) & (total >= GLANCE_S * half)
         outcomes = _outcomes(read, *tallies)
         found.append(UnitResult(unit, tuple(questions[row] for row in own), *tallies, total, read, outcomes))
-    return QuizResults(tuple(questions.values()), tuple(found))
+    return QuizResults(answers.students, tuple(questions.values()), tuple(found))
 
 
 def _outcomes(read: Bools, right: Ints, wrong: Ints) -> Ints:
@@ -149,33 +153,46 @@ def _outcomes(read: Bools, right: Ints, wrong: Ints) -> Ints:
 
 @shared
 def _answers(db: Connection, scope: Scope, questions: tuple[StoredQuestion, ...]) -> _Answers:
-    shape, places = (len(questions), len(scope.students)), {n: at for at, n in enumerate(scope.students)}
-    marks, days = np.zeros(shape, np.int8), np.zeros(shape, np.int32)
-    day_of = cache(lambda quarter: day_number(scope.course.calendar.day_of(quarter * _QUARTER_US)))
     answers = last_answers(db, questions)
+    students = quiz_takers(db, scope, answers)
+    shape, places = (len(questions), len(students)), {one.number: at for at, one in enumerate(students)}
+    marks, days = np.zeros(shape, np.int8), np.zeros(shape, np.int32)
+    day_of = cache(lambda quarter: day_number(scope.course.calendar.day_of(quarter * QUARTER_US)))
     for row, question in enumerate(questions):
         theirs = {places[n]: one for n, one in answers[question.number].items() if n in places}
         marks[row, list(theirs)] = list(map(_mark, theirs.values()))
-        days[row, list(theirs)] = [day_of(one.time_us // _QUARTER_US) for one in theirs.values()]
-    return _Answers(marks, days, np.array([bool(answers[one.number]) for one in questions]))
+        days[row, list(theirs)] = [day_of(one.time_us // QUARTER_US) for one in theirs.values()]
+    return _Answers(students, marks, days, np.array([bool(answers[one.number]) for one in questions]))
+
+
+def quiz_takers(
+    db: Connection, scope: Scope, answers: Mapping[int, Mapping[int, Answer]]
+) -> tuple[Student, ...]:
+    """Return a scope's students and, where no roster says who they are, those who answered but never read."""
+    students = tuple(scope.students.values())
+    others = {number for some in answers.values() for number in some} - scope.students.keys()
+    if not others or scope.own or any(one.enrolled for one in scope.figures.students):
+        return students
+    known = (one for one in people(db, scope.course.number, others) if one.number in others)
+    return *students, *(replace(one, name=one.learner) for one in known if not (one.teacher or one.has_left))
 
 
 def _mark(answer: Answer) -> int:
     return _UNMARKED if answer.right is None else _RIGHT if answer.right else _WRONG
 
 
-def _slide_seconds(db: Connection, scope: Scope, units: Sequence[StoredUnit], until: Ints) -> list[Floats]:
+def _slide_seconds(
+    db: Connection, course: int, students: Sequence[Student], units: Sequence[StoredUnit], until: Ints
+) -> list[Floats]:
     """Return slides x students for each unit: the seconds up to the days in `until`, units x students."""
     if not units:
         return []
     slides = [(unit.deck.number, slide) for unit in units for slide in unit.slides]
-    rows, places = (
-        {key: row for row, key in enumerate(slides)},
-        {n: at for at, n in enumerate(scope.students)},
-    )
+    rows = {key: row for row, key in enumerate(slides)}
+    places = {one.number: place for place, one in enumerate(students)}
     sizes = [len(unit.slides) for unit in units]
     owner, seconds = np.repeat(np.arange(len(units)), sizes), np.zeros((len(slides), len(places)))
-    where = (slide_times.c.course == scope.course.number) & slide_times.c.deck.in_({d for d, _ in slides})
+    where = (slide_times.c.course == course) & slide_times.c.deck.in_({d for d, _ in slides})
     wanted = slide_times.c["learner", "deck", "slide", "time_us"]
     for day, (learner, deck, slide, time_us) in columns_by_day(db, slide_times, where, *wanted):
         row = np.array([rows.get(key, -1) for key in zip(deck.tolist(), slide.tolist(), strict=True)])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from lector.connector.analytics.quiz_results import Outcome, quiz_results
+from lector.connector.analytics.quiz_results import Outcome, quiz_results, quiz_takers
 from lector.connector.analytics.quizzes import MatchState, PlacedQuestion, placed_questions
 from lector.connector.analytics.scope import Scope
 from lector.connector.store.queries.matrix import topic_phrases
@@ -68,9 +68,9 @@ def question_rows(db: Connection, scope: Scope) -> Iterator[QuestionRow]:
 def answer_rows(db: Connection, scope: Scope) -> Iterator[AnswerRow]:
     phrases, questions = topic_phrases(db, scope.course.number), placed_questions(db, scope.course)
     answers = last_answers(db, [placed.question for placed in questions])
-    for number, student in scope.students.items():
+    for student in quiz_takers(db, scope, answers):
         for placed in questions:
-            if answer := answers[placed.question.number].get(number):
+            if answer := answers[placed.question.number].get(student.number):
                 yield AnswerRow(
                     *(scope.course.id, student.learner, placed.question.quiz.name, placed.question.id),
                     *_place(placed, phrases),
@@ -79,9 +79,9 @@ def answer_rows(db: Connection, scope: Scope) -> Iterator[AnswerRow]:
 
 
 def quiz_result_rows(db: Connection, scope: Scope) -> Iterator[QuizResultRow]:
-    units = quiz_results(db, scope).units
-    for place, student in enumerate(scope.students.values()):
-        for result in units:
+    found = quiz_results(db, scope)
+    for place, student in enumerate(found.students):
+        for result in found.units:
             outcome, seconds, tally = result.of(place)
             named = (scope.course.id, student.learner, result.unit.deck.material, result.unit.name)
             yield QuizResultRow(*named, outcome, seconds, *tally)

@@ -26,7 +26,7 @@ from lector.connector.store.schema.events import learners
 from lector.scoring.reading.events import DAY, SECOND
 
 CANONICAL = func.coalesce(learners.c.canonical, learners.c.id)
-_QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
+QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
 
 
 class ActivityDay(NamedTuple):
@@ -84,13 +84,13 @@ def count_actions(db: Connection, course: StoredCourse, utc_days: Sequence[int])
     query = select(actions.c.learner, actions.c.time_us, actions.c.activity).where(
         actions.c.learner.in_(theirs), actions.c.context.in_(named), actions.c.activity != 0
     )
-    day_of = cache(lambda quarter: day_number(course.calendar.day_of(quarter * _QUARTER_US)))
+    day_of = cache(lambda quarter: day_number(course.calendar.day_of(quarter * QUARTER_US)))
     counts: Counter[tuple[int, int]] = Counter()
     seen: dict[tuple[int, int], set[int]] = defaultdict(set)
     for utc_day in utc_days if canonical else ():
         rows = db.execute(query.where(actions.c.utc_day == utc_day)).all()
         for learner, time_us, activity in {(canonical[who], at, abs(what)) for who, at, what in rows}:
-            key = (learner, day_of(time_us // _QUARTER_US))
+            key = (learner, day_of(time_us // QUARTER_US))
             counts[key] += 1
             seen[key].add(activity)
     return [ActivityDay(*key, counts[key], frozenset(seen[key])) for key in sorted(counts)]

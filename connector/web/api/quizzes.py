@@ -1,6 +1,6 @@
 """Serves quiz questions with their matches, students' answers, and results beside reading by unit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -8,15 +8,17 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from lector.adapters.xapi.outgoing.topic_time import topic_iri
-from lector.connector.analytics.quiz_results import Outcome, quiz_results
+from lector.connector.analytics.quiz_results import Outcome, StudentResult, quiz_results, quiz_takers
 from lector.connector.analytics.quizzes import MatchState, PlacedQuestion, placed_questions
+from lector.connector.analytics.roster import LearnerIndex, Student
 from lector.connector.analytics.scope import scope_of
 from lector.connector.store.database import Connection
 from lector.connector.store.queries.courses import StoredCourse
 from lector.connector.store.queries.matrix import topic_keys, topic_phrases
 from lector.connector.store.queries.quizzes import last_answers
-from lector.connector.web.api.auth import TheClient, TheCourse
-from lector.connector.web.api.parameters import ByLearner, Key, OfLearner, Page, Paged, naming, page_of
+from lector.connector.store.queries.units import StoredUnit
+from lector.connector.web.api.auth import ApiClient, TheClient, TheCourse
+from lector.connector.web.api.parameters import ByLearner, OfLearner, Page, Paged, naming, page_of
 from lector.scoring.calendar import from_us
 
 router = APIRouter(tags=["Quizzes"], prefix="/courses/{course}")
@@ -87,20 +89,18 @@ def list_answers(
 ) -> Page[QuizAnswer]:
     """Whether each student's last answer to each question was right."""
     with client.store.read() as db:
-        students, scope = asked.students(db, course.number, client.settings), scope_of(db, course, None)
         placed = [one for one in placed_questions(db, course) if one.released or not asked.released_only]
         answers, describe = last_answers(db, [one.question for one in placed]), _describer(db, course)
+        chosen = _chosen(db, client, asked, quiz_takers(db, scope_of(db, course, None), answers))
     placed.sort(key=lambda one: one.question.number)
-    (first, _) = asked.key(2) or (0, 0)
     keyed = (
         (
-            (number, one.question.number),
+            (student.number, one.question.number),
             QuizAnswer(**naming(student), **describe(one), time=from_us(answer.time_us), right=answer.right),
         )
-        for number, student in sorted(scope.students.items())
-        if number >= first and (number in students or not asked.narrows)
+        for _, student in chosen
         for one in placed
-        if (answer := answers[one.question.number].get(number))
+        if (answer := answers[one.question.number].get(student.number))
     )
     return page_of(keyed, asked, 2)
 
@@ -111,27 +111,39 @@ def list_quiz_results(
 ) -> Page[QuizResult]:
     """For each student and each unit that has questions: whether they read it, and whether they got it."""
     with client.store.read() as db:
-        students, scope = asked.students(db, course.number, client.settings), scope_of(db, course, None)
-        units = quiz_results(db, scope, released_only=asked.released_only).units
-    (first, _) = asked.key(2) or (0, 0)
+        found = quiz_results(db, scope_of(db, course, None), released_only=asked.released_only)
+        chosen = _chosen(db, client, asked, found.students)
+    units = sorted(found.units, key=lambda result: result.unit.number)
+    keyed = (
+        ((student.number, result.unit.number), _result(student, result.unit, result.of(place)))
+        for place, student in chosen
+        for result in units
+    )
+    return page_of(keyed, asked, 2)
 
-    def keyed() -> Iterator[tuple[Key, QuizResult]]:
-        for number, place in sorted((number, place) for place, number in enumerate(scope.students)):
-            if number >= first and (number in students or not asked.narrows):
-                for result in sorted(units, key=lambda result: result.unit.number):
-                    unit, (outcome, seconds, tally) = result.unit, result.of(place)
-                    item = QuizResult(
-                        **naming(scope.students[number]),
-                        **tally._asdict(),
-                        material=unit.deck.material,
-                        unit_id=unit.iri,
-                        unit=unit.name,
-                        outcome=outcome,
-                        seconds=seconds,
-                    )
-                    yield (number, unit.number), item
 
-    return page_of(keyed(), asked, 2)
+def _chosen(
+    db: Connection, client: ApiClient, asked: ByLearner, students: Sequence[Student]
+) -> list[tuple[int, Student]]:
+    """Return the students whom a call asks for, with their places, by number and from the cursor on."""
+    index, (first, _) = LearnerIndex(db, students, client.settings.home_page), asked.key(2) or (0, 0)
+    named = students if asked.learner is None else index.called(asked.learner)
+    wanted = {one.number for one in named if one.number >= first and asked.group in (None, *one.groups)}
+    return sorted(
+        ((at, one) for at, one in enumerate(students) if one.number in wanted), key=lambda p: p[1].number
+    )
+
+
+def _result(student: Student, unit: StoredUnit, own: StudentResult) -> QuizResult:
+    return QuizResult(
+        **naming(student),
+        **own.tally._asdict(),
+        material=unit.deck.material,
+        unit_id=unit.iri,
+        unit=unit.name,
+        outcome=own.outcome,
+        seconds=own.seconds,
+    )
 
 
 def _describer(db: Connection, course: StoredCourse) -> Callable[[PlacedQuestion], dict[str, Any]]:

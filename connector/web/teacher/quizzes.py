@@ -53,7 +53,8 @@ def by_unit(
 def one_unit(user: TheUser, number: int, group: str = "", show: Outcome = "wrong", rows: int = 1) -> Response:
     with user.store.read() as db:
         scope = user.scope(db, group=group)
-        if not (result := next((u for u in quiz_results(db, scope).units if u.unit.number == number), None)):
+        found = quiz_results(db, scope)
+        if not (result := next((one for one in found.units if one.unit.number == number), None)):
             raise PageError(404, "not_found")
         phrases = topic_phrases(db, user.course.number)
         files = opened_files(db, user.course, 0, NEVER) if show == "unread" else {}
@@ -64,7 +65,7 @@ def one_unit(user: TheUser, number: int, group: str = "", show: Outcome = "wrong
         show=show,
         outcomes=OUTCOMES,
         places=PageSlice(result.places(show).tolist(), rows, _ROWS),
-        students=list(scope.students.values()),
+        students=found.students,
         phrases=phrases,
         files=files,
         glance_s=GLANCE_S,

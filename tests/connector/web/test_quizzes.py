@@ -10,7 +10,11 @@ from sqlalchemy import select
 
 from lector.connector.admin.activity_retention import purge_activity
 from lector.connector.admin.erasure import forget
+from lector.connector.analytics.roster import students_of
 from lector.connector.pipeline.quizzes import match_new_questions
+from lector.connector.store.annotations import Annotation, save
+from lector.connector.store.queries.courses import find_course
+from lector.connector.store.queries.units import course_units
 from lector.connector.store.schema.activity import questions
 from lector.scoring.errors import LectorError
 from lector.scoring.quizzes.matching import match_questions
@@ -202,6 +206,19 @@ def test_results_reach_a_student_only_while_released_and_a_question_never(sqlite
         assert student.get(path).status_code == 404
 
 
+def test_without_a_roster_one_who_answers_and_never_reads_is_listed(sqlite_tool):
+    tool, teacher = sqlite_tool, taught(sqlite_tool)
+    tool.site.process(parsed(tool.site, [answer(tool, name, 1, False) for name in ("never", "9")]))
+    assert {name: one for name, one in outcomes(tool, "Basics").items() if name in ("never", "9")} == {
+        "never": "unread"
+    }
+    assert "never" in follow(teacher, follow(teacher, teacher.get("quizzes"), "Basics"), "Did not read").text
+    enrol(tool, ["fine", "wrong", "again", "late", "flick", "typed", "absent"])
+    launch(tool, "tina,Instructor,2", roster=True)
+    tool.site.refresh()
+    assert "never" not in outcomes(tool, "Basics")
+
+
 def test_a_non_editing_teacher_sees_only_their_own_groups_answers(sqlite_tool):
     taught(sqlite_tool)
     enrol(sqlite_tool, ["fine", "wrong", "late", "tom"])
@@ -211,6 +228,25 @@ def test_a_non_editing_teacher_sees_only_their_own_groups_answers(sqlite_tool):
     assert {row["learner"] for row in rows_of(tom.get("quizzes/answers.csv").text)} == {"late"}
     assert table(tom.get("quizzes"), "//*[@id='units']")[1][2:] == ["0", "1", "0", "0", "–", "0%"]
     assert "quizzes/release" not in tom.get("quizzes").text
+
+
+def test_i_don_t_get_this_comes_first_for_the_student_and_is_told_to_no_teacher(sqlite_tool):
+    tool, teacher = sqlite_tool, taught(sqlite_tool)
+    submit(teacher, teacher.get("quizzes"), "Release")
+    with tool.site.store.write() as db:
+        course = find_course(db, tool.course(2)).number
+        (learner,) = (one.number for one in students_of(db, course) if one.learner == "wrong")
+        unit = course_units(db, course)[1]
+        save(
+            db,
+            Annotation(
+                course, learner, "x", unit.deck.number, unit.slides[1], "stuck", *[""] * 4, 1, 1, False
+            ),
+        )
+    advised = tree(tool.launched("wrong,Learner,2").get("")).xpath("//*[@class='advice']//h3/text()")
+    assert advised[:3] == ["Recursion", "Functors", "Monads"]
+    (review,) = every(caller(tool, "--all-courses"), f"courses/{course}/review", learner="wrong")
+    assert "stuck" not in {one["kind"] for one in review["topics"]}
 
 
 def test_voids_erasure_and_retention_take_answers_away(tool):
