@@ -13,7 +13,7 @@ from lector.scoring.slides import Deck, Slide
 from lector.scoring.topics.cache import Cache, NoCache
 from lector.scoring.topics.encoding import Encoder, softmax
 from lector.scoring.topics.normalize import topic_key
-from lector.scoring.topics.tagging import tag_slides
+from lector.scoring.topics.tagging import tag_decks
 
 _REACH = 2.0
 """A neighbour's part in a slide's score falls by the factor e with every so many pages between them."""
@@ -38,12 +38,13 @@ def match_questions(
 
     Without an encoder, only the words that a question shares with a slide count.
     """
-    slides = tag_slides([slide for deck in decks for slide in deck.slides], cache)
-    index, course = WordIndex(slides, encoder, language or "en"), _Course(decks, matrix)
+    slides = tag_decks(decks, language, cache)
+    index, course = WordIndex(slides, encoder), _Course(decks, matrix)
+    usual = next((code for code, _ in Counter(one.language for one in slides).most_common(1)), None)
     found = []
     for quiz in quizzes:
         # The cache would keep a question's text beyond its retention.
-        scores = index.scores(tag_slides(quiz, NoCache()))
+        scores = index.scores(tag_decks([Deck("", tuple(quiz))], usual, NoCache()))
         rows = zip(quiz, scores, course.shares(scores), strict=True)
         found.append([course.match(*row, _LEAST_FIT[encoder is not None]) for row in rows])
     return found

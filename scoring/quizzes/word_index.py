@@ -7,8 +7,8 @@ import numpy as np
 
 from lector.scoring.arrays import Floats
 from lector.scoring.topics.encoding import Encoder, unit
-from lector.scoring.topics.methods.lector.word_frequency import zipf
 from lector.scoring.topics.tokens import Passage
+from lector.scoring.topics.word_frequency import zipf
 
 _WEIGHTLESS, _HEAVIEST = 6.25, 2.5
 """A word's weight is how far its Zipf value lies below the first, up to the second."""
@@ -18,8 +18,8 @@ _SAME_WORD, _WHOLE_TEXT = 0.3, 0.25
 class WordIndex:
     """The words of a course's slides, with their vectors in context if there is an encoder."""
 
-    def __init__(self, slides: Sequence[Passage], encoder: Encoder | None, language: str) -> None:
-        self._encoder, self._language, self._count = encoder, language, len(slides)
+    def __init__(self, slides: Sequence[Passage], encoder: Encoder | None) -> None:
+        self._encoder, self._count = encoder, len(slides)
         self._slides_with: dict[str, list[int]] = defaultdict(list)
         for number, passage in enumerate(slides):
             for key in {word.key for word in passage.words if word.key}:
@@ -48,7 +48,7 @@ class WordIndex:
 
     def _by_spelling(self, question: Passage) -> Floats:
         scores = np.zeros(self._count)
-        for place, weight in zip(_keyed(question), self._weights(question), strict=True):
+        for place, weight in zip(_keyed(question), _weights(question), strict=True):
             if slides := self._slides_with.get(question.words[place].key):
                 scores[slides] += weight * np.log1p(self._count / len(slides)) / np.log1p(self._count)
         return _SAME_WORD * scores
@@ -57,13 +57,14 @@ class WordIndex:
         words = unit(vectors - self._centre)
         nearest = np.maximum.reduceat(words @ self._words.T, self._starts, axis=1)
         whole = self._wholes @ unit(words.sum(axis=0))
-        return np.asarray(self._weights(question) @ nearest + _WHOLE_TEXT * whole)
+        return np.asarray(_weights(question) @ nearest + _WHOLE_TEXT * whole)
 
-    def _weights(self, question: Passage) -> Floats:
-        """Weigh by rarity in ordinary language. "Which" and "why" are rare on slides, but say nothing."""
-        common = [zipf(question.phrase(place, place + 1), self._language) for place in _keyed(question)]
-        weights = np.clip(_WEIGHTLESS - np.array(common), 0, _HEAVIEST)
-        return np.asarray(weights / max(weights.sum(), _HEAVIEST))
+
+def _weights(question: Passage) -> Floats:
+    """Weigh by rarity in ordinary language. "Which" and "why" are rare on slides, but say nothing."""
+    common = [zipf(question.phrase(place, place + 1), question.language) for place in _keyed(question)]
+    weights = np.clip(_WEIGHTLESS - np.array(common), 0, _HEAVIEST)
+    return np.asarray(weights / max(weights.sum(), _HEAVIEST))
 
 
 def _keyed(passage: Passage) -> list[int]:
