@@ -1,8 +1,6 @@
 """Matches the questions that have come in to units and topics, and stores what a teacher decides of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby
-from operator import attrgetter
 
 from sqlalchemy import Connection, delete, select
 
@@ -25,7 +23,7 @@ from lector.scoring.slides import Deck, Slide
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.options import ModelOptions
 
-Matcher = Callable[[Sequence[Deck], Matrix, Sequence[Sequence[Slide]], ModelConfig], list[list[Match | None]]]
+Matcher = Callable[[Sequence[Deck], Matrix, Sequence[Slide], ModelConfig], list[Match | None]]
 
 
 class _MatchRow(Row, frozen=True):
@@ -39,7 +37,7 @@ class _MatchRow(Row, frozen=True):
 
 
 def match_new_questions(store: Store, options: ModelOptions, matcher: Matcher) -> Iterator[str | None]:
-    """Match each quiz whose questions or matrix have changed. Yields after each course, with any problem."""
+    """Match the new questions, and all after a new matrix. Yields after each course, with any problem."""
     with job_lock(store, "questions") as locked:
         with store.read() as db:
             lacking = courses_without_units(db)
@@ -78,31 +76,29 @@ def set_released(store: Store, course: int, quiz: int, released: bool) -> None:
 
 def _match_course(store: Store, number: int, options: ModelOptions, matcher: Matcher) -> None:
     with store.read() as db:
-        if not (course := course_by_number(db, number)) or not (stale := _stale_quizzes(db, course)):
+        if not (course := course_by_number(db, number)) or not (stale := _stale_questions(db, course)):
             return
         current = course_matrix(db, course)
-    texts = [[Slide(one.name, one.text) for one in quiz] for quiz in stale.values()]
-    config = ModelConfig(options, TopicChoices(), course.language)
-    found = chain.from_iterable(matcher(current.decks, current.matrix, texts, config))
+    texts = [Slide(one.name, one.text) for one in stale]
+    found = matcher(
+        current.decks, current.matrix, texts, ModelConfig(options, TopicChoices(), course.language)
+    )
     rows = [
-        _MatchRow(number, question.number, basis, *_numbered(next(found), current))
-        for basis, quiz in stale.items()
-        for question in quiz
+        _MatchRow(number, question.number, _basis(course, question), *_numbered(match, current))
+        for question, match in zip(stale, found, strict=True)
     ]
     with store.write() as db:
         bulk.upsert(db, question_matches, rows)
 
 
-def _stale_quizzes(db: Connection, course: StoredCourse) -> dict[int, list[StoredQuestion]]:
-    """Return the questions of each quiz that must be matched, by the hash of what its matches depend on."""
+def _stale_questions(db: Connection, course: StoredCourse) -> list[StoredQuestion]:
     query = select(question_matches.c.question, question_matches.c.basis).filter_by(course=course.number)
-    matched, stale = dict(db.execute(query).all()), {}
-    for _, grouped in groupby(course_questions(db, course), attrgetter("quiz")):
-        quiz = list(grouped)
-        basis = short_digest((course.version, [(one.number, one.name, one.text) for one in quiz]))
-        if any(matched.get(one.number) != basis for one in quiz):
-            stale[basis] = quiz
-    return stale
+    matched = dict(db.execute(query).all())
+    return [one for one in course_questions(db, course) if matched.get(one.number) != _basis(course, one)]
+
+
+def _basis(course: StoredCourse, question: StoredQuestion) -> int:
+    return short_digest((course.version, question.name, question.text))
 
 
 def _numbered(match: Match | None, current: CourseMatrix) -> tuple[int | None, int | None, int | None, bool]:

@@ -56,85 +56,65 @@ def pages_in(text):
 
 
 def tfidf(documents, questions):
-    """Character n-grams serve all three languages, and did better than words."""
+    """Character n-grams need no word breaks, so they serve all three languages."""
     vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     known = vectors.fit_transform(documents)
     return (vectors.transform([one.text for one in questions]) @ known.T).toarray().argmax(axis=1)
 
 
 def measure(name, decks, matrix, encoder, language):
-    """Return, by method, whether each question's unit is right and is sure; and the sure unrelated ones."""
+    """Count, for each method, the questions of one course and those that it got right or left open."""
     units = [(deck, unit) for deck, cut in zip(decks, matrix.units, strict=True) for unit in cut]
     unit_of = {(deck.name, page): n for n, (deck, unit) in enumerate(units) for page in unit.pages}
     texts = [f"{slide.title}\n{slide.body}" for deck in decks for slide in deck.slides]
     owners, questions = np.array(list(unit_of.values())), questions_of(name)
 
-    def ours(quizzes, used=encoder):
-        asked = [[Slide("", one.text) for one in quiz] for quiz in quizzes]
-        found = match_questions(decks, matrix, asked, used, language=language, cache=encoder.cache)
-        return {
-            one.text: (unit_of[decks[match.deck].name, match.page], match.sure) if match else (None, False)
-            for quiz, matches in zip(quizzes, found, strict=True)
-            for one, match in zip(quiz, matches, strict=True)
-        }
+    def ours(asked, used):
+        slides = [Slide("", one.text) for one in asked]
+        found = match_questions(decks, matrix, slides, used, language=language, cache=encoder.cache)
+        return [(unit_of[decks[m.deck].name, m.page], m.sure) if m else (None, False) for m in found]
 
-    def always_sure(chosen):
-        return {one.text: (unit, True) for one, unit in zip(questions, chosen, strict=True)}
-
-    by_deck = defaultdict(list)
-    for one in questions:
-        by_deck[one.taught_on[0][0]].append(one)
     whole = ["\n".join(texts[n] for n in np.flatnonzero(owners == unit)) for unit in range(len(units))]
-    alone = [[one] for one in questions]
+    asked = questions + questions_of(UNRELATED[name])
     methods = {
-        "Lector, each question alone": ours(alone),
-        "Lector, a quiz on each deck": ours(list(by_deck.values())),
-        "Lector, one quiz on the course": ours([questions]),
-        "Lector without the encoder, alone": ours(alone, None),
-        "TF-IDF, nearest unit": always_sure(tfidf(whole, questions)),
-        "TF-IDF, nearest slide": always_sure(owners[tfidf(texts, questions)]),
+        "Lector": ours(asked, encoder),
+        "Lector without the encoder": ours(asked, None),
+        "TF-IDF, nearest unit": [(unit, True) for unit in tfidf(whole, asked)],
+        "TF-IDF, nearest slide": [(unit, True) for unit in owners[tfidf(texts, asked)]],
     }
-    marks = {
-        method: [
-            (found[q.text][0] in {unit_of[at] for at in q.taught_on}, found[q.text][1]) for q in questions
-        ]
-        for method, found in methods.items()
-    }
-    unrelated = [[one] for one in questions_of(UNRELATED[name])]
-    strays = {
-        used is not None: [sure for _, sure in ours(unrelated, used).values()] for used in (encoder, None)
-    }
-    return marks, strays
+    counts = {method: Counter() for method in methods}
+    for method, found in methods.items():
+        for question, (unit, sure) in zip(questions, found, strict=False):
+            right = unit in {unit_of[at] for at in question.taught_on}
+            for part in ("all", question.kind, "tuned on" if name in TUNED_ON else "held out"):
+                counts[method].update({part: 1, (part, "right"): int(right)})
+            counts[method].update({"sure": int(sure), "sure and right": int(sure and right)})
+        for _, sure in found[len(questions) :]:
+            counts[method].update({"unrelated": 1, "unrelated and open": int(not sure)})
+    return counts
 
 
 def main():
-    settings, counts, strays = load_settings(), defaultdict(Counter), defaultdict(list)
+    settings, totals = load_settings(), defaultdict(Counter)
     folders, encoder = CourseFolders(settings), open_encoder(settings.model, settings.cache_dir)
     for name in UNRELATED:
         course, decks = folders.read(SHARED / "courses" / name / "materials")
         matrix = folders.matrix(course, decks)
-        marks, unrelated = measure(name, decks, matrix, encoder, course.language)
-        for with_encoder, sure in unrelated.items():
-            strays[with_encoder] += sure
-        for method, some in marks.items():
-            for question, (right, sure) in zip(questions_of(name), some, strict=True):
-                for part in ("all", question.kind, "tuned on" if name in TUNED_ON else "held out"):
-                    counts[method].update({part: 1, (part, "right"): right})
-                counts[method].update({"sure": sure, "sure and right": sure and right})
-        shares = " ".join(f"{np.mean([right for right, _ in some]):.0%}" for some in marks.values())
-        print(f"{name}, {sum(map(len, matrix.units))} units: {shares}", flush=True)
-    first = next(iter(counts.values()))
-    print(
-        "method", *(f"{part} ({first[part]})" for part in PARTS), "left open", "right if not open", sep=" | "
-    )
-    for method, count in counts.items():
+        counts = measure(name, decks, matrix, encoder, course.language)
+        for method, count in counts.items():
+            totals[method].update(count)
+        shares = (f"{count['all', 'right'] / count['all']:.0%}" for count in counts.values())
+        print(f"{name}, {sum(map(len, matrix.units))} units:", *shares, flush=True)
+    ours = totals["Lector"]
+    columns = [*(f"{part} ({ours[part]})" for part in PARTS), "left open", "right if not open"]
+    print("method", *columns, f"unrelated left open ({ours['unrelated']})", sep=" | ")
+    for method, count in totals.items():
         shares = [count[part, "right"] / count[part] for part in PARTS]
         shares += [1 - count["sure"] / count["all"], count["sure and right"] / count["sure"]]
+        shares.append(count["unrelated and open"] / count["unrelated"])
         print(method, *(f"{share:.1%}" for share in shares), sep=" | ")
-    print(f"Unrelated questions left open: {1 - np.mean(strays[True]):.1%} of {len(strays[True])}", end="")
-    print(f", and {1 - np.mean(strays[False]):.1%} without the encoder")
-    share = first["all", "right"] / first["all"]
-    return verdict("The right unit first, each question alone", f"{share:.1%}", "80%", share >= 0.8)
+    share = ours["all", "right"] / ours["all"]
+    return verdict("The right unit first", f"{share:.1%}", "80%", share >= 0.8)
 
 
 if __name__ == "__main__":

@@ -52,9 +52,9 @@ class ModelProcess:
         return self._call("build", Matrix, decks, config)
 
     def match(
-        self, decks: Sequence[Deck], matrix: Matrix, quizzes: Sequence[Sequence[Slide]], config: ModelConfig
-    ) -> list[list[Match | None]]:
-        return self._call("match", list[list[Match | None]], decks, matrix, quizzes, config)
+        self, decks: Sequence[Deck], matrix: Matrix, questions: Sequence[Slide], config: ModelConfig
+    ) -> list[Match | None]:
+        return self._call("match", list[Match | None], decks, matrix, questions, config)
 
     def interrupt(self) -> None:
         """Make the current call fail at once. Any thread may do this."""

@@ -33,17 +33,17 @@ def _match(
     progress: Progress,
     decks: Sequence[Deck],
     matrix: Matrix,
-    quizzes: Sequence[Sequence[Slide]],
+    questions: Sequence[Slide],
     config: ModelConfig,
     cache_dir: Path,
-) -> list[list[Match | None]]:
+) -> list[Match | None]:
     from lector.connector.pipeline.refresh.build_matrix import open_encoder
     from lector.scoring.quizzes.matching import match_questions
 
     encoder = open_encoder(config.options, cache_dir, progress)
     used = encoder if config.options.needs_encoder else None
     with _explained():
-        return match_questions(decks, matrix, quizzes, used, language=config.language, cache=encoder.cache)
+        return match_questions(decks, matrix, questions, used, language=config.language, cache=encoder.cache)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from lector.connector.store.schema.base import key, keyed, optional, required
 # `question` is a hash of the ids of the quiz and the question, and `quiz` one of the quiz's id. None of these
 # tables holds a text or a learner, so they outlast the retention of the answers.
 
-# What the model found. `basis` is a hash of the matrix version and the quiz's texts. `deck` is null where
+# What the model found. `basis` is a hash of the matrix version and the question's text. `deck` is null where
 # nothing fits, and a match that is not `sure` is left open.
 question_matches = keyed(
     "question_matches",

@@ -52,12 +52,12 @@ def cut(tool, *units):
 
 
 def match(site):
-    """Match in this process, and return how many quizzes that took."""
+    """Match in this process, and return how many questions that took."""
     asked = []
 
-    def matcher(decks, matrix, quizzes, _):
-        asked.extend(quizzes)
-        return match_questions(decks, matrix, quizzes, None)
+    def matcher(decks, matrix, texts, _):
+        asked.extend(texts)
+        return match_questions(decks, matrix, texts, None)
 
     assert not any(match_new_questions(site.store, site.settings.model, matcher))
     return len(asked)
@@ -78,7 +78,7 @@ def taught(tool):
         sitting("flick", "a.md", READ, [2, 2, 2, 2]),
         parsed(tool.site, answers + answers[:3]),
     )
-    assert (match(tool.site), match(tool.site)) == (1, 0)
+    assert (match(tool.site), match(tool.site)) == (3, 0)
     return tool.launched("9,Instructor,2")
 
 
@@ -164,7 +164,7 @@ def test_a_teacher_s_correction_counts_at_once_and_outlasts_a_new_outline(sqlite
     assert not outcomes(tool, "Basics")
 
     cut(tool, (1, 4, "Basics"))
-    assert match(tool.site) == 1
+    assert match(tool.site) == 3
     assert [one[:2] for one in matches(tool).values()] == [
         ("chosen", ""),
         ("matched", "Basics"),

@@ -33,7 +33,7 @@ MATRIX = Matrix(
 
 
 def matched(*texts, encoder=None):
-    return match_questions(DECKS, MATRIX, [[Slide("", text) for text in texts]], encoder)[0]
+    return match_questions(DECKS, MATRIX, [Slide("", text) for text in texts], encoder)
 
 
 def test_shared_words_find_the_slide_and_its_topic():
@@ -49,26 +49,20 @@ def test_a_question_about_nothing_in_the_course_is_left_open(text):
     assert match is None or not match.sure
 
 
-def test_the_other_questions_of_a_quiz_settle_a_doubt():
-    on_land, on_ice = ["What is lava?", "What is a crater?"], ["What are dunes?", "What raises the sea?"]
-    doubtful = "Do valleys come from erosion or from wind?"
-    assert [matched(doubtful, *others)[0].deck for others in (on_land, on_ice)] == [0, 2]
-
-
-def test_the_order_of_questions_changes_nothing_and_a_match_is_a_page_of_the_course():
+def test_a_match_is_a_page_of_the_course_and_depends_on_no_other_question():
     random, words = Random(1), " ".join(text for deck in TAUGHT for text in deck.values()).split()
     for _ in range(20):
         texts = [" ".join(random.sample(words, random.randrange(6))) for _ in range(random.randrange(5))]
         found = matched(*texts)
-        assert found == matched(*reversed(texts))[::-1]
+        assert found == [matched(text)[0] for text in texts]
         assert all(1 <= one.page <= len(DECKS[one.deck].slides) for one in found if one)
 
 
 def test_a_course_without_text_matches_nothing():
     blank = Matrix((), (((),),), ((Unit(1, 1, "1"),),))
-    question = [[Slide("", "What is lava?")]]
-    assert match_questions([Deck("a.pdf", (Slide("", ""),))], blank, question, None) == [[None]]
-    assert match_questions([], Matrix((), ()), question, None) == [[None]]
+    question = [Slide("", "What is lava?")]
+    assert match_questions([Deck("a.pdf", (Slide("", ""),))], blank, question, None) == [None]
+    assert match_questions([], Matrix((), ()), question, None) == [None]
 
 
 @pytest.mark.slow
