@@ -9,8 +9,10 @@ from lector.connector.analytics.annotations import own_annotations
 from lector.connector.analytics.class_median import class_medians, reviewer_of
 from lector.connector.analytics.data_quality import files_outside
 from lector.connector.analytics.deck_reading import FLICK_S
+from lector.connector.analytics.difficulties import difficulties
 from lector.connector.analytics.freshness import OwnProgress, own_progress
 from lector.connector.analytics.own_units import next_steps, own_decks
+from lector.connector.analytics.quizzes import own_results
 from lector.connector.analytics.scope import canonical_number, own_seconds
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
@@ -32,9 +34,10 @@ def mine(user: TheUser, week: int = 0, marks: int = 1) -> Response:
         days = (scope.week.first, scope.week.last) if scope.week else None
         values = {
             "steps": next_steps(db, always, by_deck),
-            "advice": reviewer_of(db, scope).advice_in(decks, by_topic, top=_ADVICE),
+            "advice": reviewer_of(db, scope).advice_in(decks, by_topic, _ADVICE, difficulties(db, user.course, number)),
             "decks": own_decks(db, scope, decks, number) if scope.week else by_deck,
             "seconds": sum((own_seconds(db, scope, number) if scope.week else by_topic).values()),
+            "quizzes": own_results(db, user.course, number, released_only=True),
             "medians": class_medians(db, scope),
             "files": files_outside(db, user.course, number, days),
             "progress": own_progress(db, user.course.number, number),

@@ -3,7 +3,7 @@ import pytest
 from tests.connector.site import lector, sitting
 
 ROUTES = ["", "/topics", "/matrix", "/topic-times", "/changes", "/preferences", "/risk", "/review"]
-ROUTES += ["/units", "/unit-times"]
+ROUTES += ["/units", "/unit-times", "/questions", "/answers", "/quiz-results"]
 
 
 def caller(tool, *scope, name="warning"):
