@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from sqlalchemy import Connection
 
-from lector.connector.analytics.deck_reading import GLANCE_S
+from lector.connector.analytics.deck_reading import FLICK_S
 from lector.connector.analytics.quizzes import PlacedQuestion, Tally, placed_questions
 from lector.connector.analytics.roster import Student, people
 from lector.connector.analytics.scope import Scope, shared
@@ -139,8 +139,7 @@ def _results(db: Connection, scope: Scope, placed: Sequence[PlacedQuestion]) -> 
     for unit, seconds in zip(ordered, reading, strict=True):
         own = rows[unit.number]
         tallies, total = (right[own].sum(axis=0), wrong[own].sum(axis=0)), seconds.sum(axis=0)
-        half = len(unit.slides) / 2
-        read = ((seconds > 0).sum(axis=0) >= half) & (total >= GLANCE_S * half)
+        read = 2 * (seconds >= FLICK_S).sum(axis=0) >= len(unit.slides)
         outcomes = _outcomes(read, *tallies)
         found.append(UnitResult(unit, tuple(questions[row] for row in own), *tallies, total, read, outcomes))
     return QuizResults(answers.students, tuple(questions.values()), tuple(found))

@@ -34,7 +34,9 @@ def mine(user: TheUser, week: int = 0, marks: int = 1) -> Response:
         days = (scope.week.first, scope.week.last) if scope.week else None
         values = {
             "steps": next_steps(db, always, by_deck),
-            "advice": reviewer_of(db, scope).advice_in(decks, by_topic, _ADVICE, difficulties(db, user.course, number)),
+            "advice": reviewer_of(db, scope).advice_in(
+                decks, by_topic, _ADVICE, difficulties(db, user.course, number)
+            ),
             "decks": own_decks(db, scope, decks, number) if scope.week else by_deck,
             "seconds": sum((own_seconds(db, scope, number) if scope.week else by_topic).values()),
             "quizzes": own_results(db, user.course, number, released_only=True),

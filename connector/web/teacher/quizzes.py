@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Response
 from fastapi.responses import RedirectResponse
 
-from lector.connector.analytics.deck_reading import GLANCE_S
+from lector.connector.analytics.deck_reading import FLICK_S
 from lector.connector.analytics.quiz_results import OUTCOMES, Outcome, quiz_results
 from lector.connector.analytics.quiz_tables import QUIZ_TABLES
 from lector.connector.analytics.quizzes import PlacedQuestion, placed_questions
@@ -45,7 +45,7 @@ def by_unit(
         unmarked=sum(one.answered > one.tally.marked for one in found.questions),
         releases={one.placed.question.quiz: one.placed.released for one in found.questions},
         tables=QUIZ_TABLES,
-        glance_s=GLANCE_S,
+        flick_s=FLICK_S,
     )
 
 
@@ -68,7 +68,7 @@ def one_unit(user: TheUser, number: int, group: str = "", show: Outcome = "wrong
         students=found.students,
         phrases=phrases,
         files=files,
-        glance_s=GLANCE_S,
+        flick_s=FLICK_S,
     )
 
 

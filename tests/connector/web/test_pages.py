@@ -12,7 +12,18 @@ from lector.connector.service.tasks import RestateTask
 from lector.connector.store.schema.courses import decks
 from lector.connector.web.i18n import catalogue
 
-PAGES = ["", "heat", "contact", "skipped", "slides", "prerequisites", "topics", "decks", "downloads"]
+PAGES = [
+    "",
+    "quizzes",
+    "heat",
+    "contact",
+    "skipped",
+    "slides",
+    "prerequisites",
+    "topics",
+    "decks",
+    "downloads",
+]
 TOPICS = ["Recursion", "Closures", "Monads"]
 CLASS = {f"s{n}": [60 * n, 120] for n in range(1, 6)}
 

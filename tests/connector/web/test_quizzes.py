@@ -187,7 +187,7 @@ def test_results_reach_a_student_only_while_released_and_a_question_never(sqlite
             [*pages, command, json.dumps(review), json.dumps(tool.site.statements())]
         )
         return (
-            pages[0].count("got a quiz question on this wrong"),
+            pages[0].count("got a quiz question on this wrong") + pages[0].count("Quiz: 0 of 1 right"),
             [row["topic"] for row in rows_of(command) if "quiz" in row["reason"]],
             [(one["topic"], one["slides"][0]["page"]) for one in review["topics"] if one["kind"] == "wrong"],
             len(every(api, f"{home}/answers", released_only=True, learner="wrong")),
@@ -195,7 +195,7 @@ def test_results_reach_a_student_only_while_released_and_a_question_never(sqlite
 
     assert told() == (0, [], [], 0)
     page = submit(teacher, teacher.get("quizzes"), "Release")
-    assert told() == (2, ["Recursion", "Monads"], [("Recursion", 1), ("Monads", 3)], 3)
+    assert told() == (4, ["Recursion", "Monads"], [("Recursion", 1), ("Monads", 3)], 3)
     tool.site.process(parsed(tool.site, [answer(tool, "wrong", 1, True, LATER, quiz=f"{QUIZ}2")]))
     match(tool.site)
     assert told()[1] == ["Recursion", "Monads"]
