@@ -91,7 +91,7 @@ class KafkaSource:
         return GroupConsumer(self._settings)
 
     def _gather(self, consumer: GroupConsumer, max_records: int, deadline: float) -> Batch:
-        batch, size, step = Batch(), 0, _FIRST_STEP
+        batch, size, step, drained = Batch(), 0, _FIRST_STEP, 0
         while len(batch.records) < max_records and size < MAX_BATCH_BYTES:
             if consumer.must_seek:
                 batch, size = consumer.seek(self._stored_offsets), 0
@@ -104,9 +104,9 @@ class KafkaSource:
                 added = sum([record.serialized_value_size for record in records]) + 1
                 size += added
                 step = max(1, min(_MAX_STEP, (MAX_BATCH_BYTES - size) * len(records) // added))
-            if (batch.records and not (records and consumer.lag())) or (
-                not records and time.monotonic() >= deadline
-            ):
+                # The first fetch was sent in the last poll, so it knows nothing of what has come since.
+                drained += not consumer.lag()
+            if drained == 2 or (not records and (batch.records or time.monotonic() >= deadline)):
                 break
         return batch
 

@@ -13,12 +13,12 @@ from lector.adapters.xapi.parser import StatementParser
 from lector.connector.pipeline.ingest import event_sources, offset_gaps
 from lector.connector.pipeline.ingest.stage import BATCH, ingest
 from lector.connector.service.context import ServiceContext
-from lector.connector.store.checkpoints import Checkpoint
+from lector.connector.store.checkpoints import BACKLOG, Checkpoint
 from lector.connector.store.database import Store
 from lector.connector.store.locks import job_lock
 from lector.scoring.errors import LectorError
 
-_POLL_S = 0.5
+_POLL_S, _INTERVAL_S = 0.5, 0.5
 _HEARTBEAT_S = 5
 _JOINING_S = 10
 _GAP_MESSAGES = {
@@ -58,7 +58,7 @@ class KafkaIngestTask:
                 self._source.rewind()
                 raise
             self._source.commit(batch)
-        return 0
+        return 0 if len(batch.records) + (lag or 0) >= BACKLOG else self._context.pace.pause(_INTERVAL_S)
 
     def close(self) -> None:
         self._source.close()

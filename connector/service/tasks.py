@@ -17,7 +17,7 @@ from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.scoring.reading.events import SECOND
 
-_DERIVE_PAUSE_S, _PUBLISH_PAUSE_S = 0.5, 0.25
+_PUBLISH_INTERVAL_S = 0.25
 # Deriving after every batch of a backlog costs three times as much, but totals must not stand still for long.
 _LONGEST_DELAY_S = 30
 _TURN_S = 1
@@ -54,13 +54,19 @@ class DeriveTask:
         self._deriving = _Pass(partial(derive, context.store, self._courses, context.settings.statements))
         self._building = _Pass(self._build_statements)
         self._derived_us = context.store.clock()
+        # Fewer rounds are cheaper, but must add little to the wait after a closing event.
+        self._interval_s = min(max(0.5, context.settings.statements.after_close_s / 5), 1)
 
     def step(self) -> float:
         if self._deriving.is_open or self._may_derive():
             self._deriving.take_turn()
             self._derived_us = self._context.store.clock()
         self._building.take_turn()
-        return 0 if self._deriving.is_open or self._building.is_open else _DERIVE_PAUSE_S
+        return (
+            0
+            if self._deriving.is_open or self._building.is_open
+            else self._context.pace.pause(self._interval_s)
+        )
 
     def close(self) -> None:
         """Do nothing: dirty days and pending totals wait in the store for the next start."""
@@ -92,7 +98,7 @@ class PublishTask:
                 log.warning(message, sink=self._sink.name, count=len(sent.refused))
             if not self._context.supervisor.should_continue():
                 break
-        return _PUBLISH_PAUSE_S
+        return self._context.pace.pause(_PUBLISH_INTERVAL_S)
 
     def close(self) -> None:
         self._sink.close()

@@ -85,13 +85,14 @@ def stored_cursor(db: Connection, source: str) -> str | None:
     return db.scalars(select(feeds.c.cursor).where(feeds.c.name == source)).first()
 
 
-def lags(db: Connection) -> list[int]:
-    """Return the records that each living worker has still to read."""
-    return list(db.scalars(select(workers.c.lag).where(workers.c.seen_us > now_us(db) - _GONE_AFTER_US)))
+def living_workers(db: Connection) -> dict[str, int]:
+    """Return the records that each living worker has still to read, by its name and source."""
+    query = select(workers.c.name, workers.c.lag).where(workers.c.seen_us > now_us(db) - _GONE_AFTER_US)
+    return dict(db.execute(query).all())
 
 
 def in_backlog(db: Connection) -> bool:
-    return max(lags(db), default=0) >= BACKLOG
+    return max(living_workers(db).values(), default=0) >= BACKLOG
 
 
 def sign_off(db: Connection, worker: str) -> None:

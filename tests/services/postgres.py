@@ -30,11 +30,11 @@ class Postgres(Server):
             self._account = {"user": "postgres", "group": "postgres", "extra_groups": []}
             shutil.chown(self.folder, "postgres")
 
-    def new_database(self):
-        """Returns the SQLAlchemy URL of a new, empty database."""
+    def new_database(self, like="template1"):
+        """Returns the SQLAlchemy URL of a new database. It is empty, or a copy of one that nobody uses."""
         name = f"lector_{uuid.uuid4().hex[:12]}"
         with self._connect() as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return f"postgresql+psycopg://lector@{LOOPBACK}:{self.port}/{name}"
 
     def drop_database(self, url):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.connector.campus import Campus
 from tests.connector.faults.trial import Trial
 from tests.connector.site import Site
 from tests.services.proxy import FaultProxy
@@ -15,4 +16,5 @@ def trial(request, tmp_path, kafka):
         request.getfixturevalue("postgres").new_database() if database == "postgres" else tmp_path / "s.db"
     )
     with Site(tmp_path, str(location)) as site, FaultProxy(lrs) as proxy:
-        yield Trial(site, kafka, lrs, proxy)
+        yield (made := Trial(Campus(site, learners=12, days=3), kafka, lrs, proxy))
+        made.close()

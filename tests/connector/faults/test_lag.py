@@ -10,6 +10,7 @@ from lector.connector.pipeline.ingest.stage import ingest
 from lector.connector.service import tasks
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.metrics import Metrics
+from lector.connector.service.pace import Pace
 from lector.connector.store.checkpoints import Checkpoint, in_backlog
 from lector.scoring.reading.events import DAY, SECOND
 from tests.connector.campus import START, gauge
@@ -51,6 +52,17 @@ def test_a_long_pass_of_derive_lets_statements_out_as_it_goes(campus, monkeypatc
     while task.step() == 0:
         pass
     assert campus.slide_times() == campus.truth
+
+
+@pytest.mark.parametrize("workers", [1, 3, 4, 8])
+def test_workers_take_turns_and_leave_none_out(sqlite_site, workers):
+    store, names = sqlite_site.store, [f"host:{number}" for number in range(workers)]
+    store.clock = lambda: at(START) + SECOND // 10
+    for name in names:
+        ingest(store, [], Checkpoint("kafka", worker=f"{name}:kafka"))
+    pauses = {round(Pace(store, name).pause(0.5), 3) for name in names}
+    assert sorted(pauses) == [0.4, 0.9, 1.4, 1.9][:workers]
+    assert Pace(store, "derives-only:1").pause(0.5) == pytest.approx(0.4, abs=0.001)
 
 
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)

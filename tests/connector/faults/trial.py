@@ -4,18 +4,19 @@ import json
 import os
 import signal
 import threading
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
 
 from sqlalchemy import text
 
+from lector.adapters.kafka.producer import Producer
+from lector.connector.store.checkpoints import stored_offsets
 from lector.connector.store.database import StoreError
-from lector.connector.store.queries.status import sink_states
+from lector.connector.store.queries.status import backlog, sink_states
 from tests.connector.running import Running, settings_of
 from tests.connector.site import VOIDED, told
-from tests.connector.streams import jumbled, reading_of, send, true_times
+from tests.connector.streams import jumbled
 from tests.services.gates import gate
 from tests.services.server import wait_for
 
@@ -24,34 +25,37 @@ WRITTEN_BY = {"ingest": "events", "derive": "topic_times", "statements": "statem
 
 
 class Trial:
-    """The simulated reading is shuffled and repeated, and `feed` sends it a part at a time."""
+    """The campus's records are shuffled and repeated, and `feed` sends them a part at a time."""
 
-    def __init__(self, site, kafka, lrs, proxy, *, learners=4, seed=1):
-        self.site, self.kafka, self.lrs, self.proxy = site, kafka, lrs, proxy
-        site.deck("a.md", ["Recursion", "Closures", "Monads", "", "Recursion and closures"])
-        site.deck("b.md", ["Sorting", "Hashing"])
-        site.refresh()
-        reading = reading_of(site, learners=learners, days=3, seed=seed, sessions_per_day=3)
-        self._truth, self._unsent, self._random = true_times(reading), jumbled(reading, seed), Random(seed)
-        self._events, self.topic = len(self._unsent), kafka.new_topic()
-        self.out = site.folder / "out.jsonl"
+    def __init__(self, campus, kafka, lrs, proxy, *, seed=1, level="topic", session_timeout_s=2):
+        self.site, self.kafka, self.lrs, self.proxy = campus.site, kafka, lrs, proxy
+        self._campus, self._random = campus, Random(seed)
+        self.site.configure(statements={"level": level})
+        self.unsent = jumbled((value for _, value in campus.records(campus.reading)), seed)
+        self.size, self.topic = len(self.unsent), kafka.new_topic()
+        self._producer = Producer(kafka.settings(self.topic))
+        self.out = self.site.folder / "out.jsonl"
         self.config = settings_of(
-            site,
+            self.site,
             kafka=kafka,
             topic=self.topic,
-            kafka_more={"session_timeout_s": 2, "timeout_s": 3},
+            kafka_more={"session_timeout_s": session_timeout_s, "timeout_s": 3},
             lrs=proxy,
-            statements={"file": self.out},
+            statements={"file": self.out, "level": level},
         )
+
+    def close(self):
+        self._producer.close()
 
     def service(self, *arguments, name="lector"):
         """PostgreSQL shows `name` as the application name of the service's sessions."""
         return Running(self.config, *arguments, env=os.environ | {"PGAPPNAME": name})
 
     def feed(self, part):
-        count = max(1, round(part * self._events))
-        some, self._unsent = self._unsent[:count], self._unsent[count:]
-        send(self.kafka, self.topic, some)
+        """The records have no key, so that a learner is on every partition."""
+        count = max(1, round(part * self.size))
+        some, self.unsent = self.unsent[:count], self.unsent[count:]
+        self._producer.write(self.topic, ((None, value) for value in some))
 
     def progress(self, service, part):
         """Feeds a part, and waits until the LRS has had something of it."""
@@ -65,7 +69,7 @@ class Trial:
 
     def new_deck(self):
         """Nobody reads it, so the truth stays."""
-        return self.site.deck(f"extra-{self._random.getrandbits(32)}.md", ["Parsing"])
+        return self.site.deck(f"extra-{self._random.getrandbits(32)}.md", ["Parsing"], course="c1")
 
     def rows(self, query):
         with self.site.store.read() as db:
@@ -107,36 +111,26 @@ class Trial:
         assert status == 200
         assert ids and ids <= queued
 
-    def kill_at_random(self, part):
-        """Start a service, give it work, and kill it wherever it is up to 2.5 seconds later."""
-        with self.service() as service:
-            service.wait_for(lambda: service.logged("Started"))
-            if self._random.random() < 0.25:
-                self.new_deck()
-            self.feed(part)
-            time.sleep(self._random.uniform(0, 2.5))
-            assert service.kill() == -signal.SIGKILL
-
-    def finish(self, service):
+    def finish(self, service, timeout_s=120):
         self.feed(1)
-        service.wait_for(self._settled)
+        service.wait_for(self.is_idle, timeout_s)
         assert service.stop() == 0
+        assert self._campus.slide_times() == self._campus.truth
         made, held = self.site.statements(), self.lrs.statements()
         assert made
         hidden = {
             one["object"]["id"] for one in made if one["verb"]["id"] == VOIDED and self.lrs.honours_voiding
         }
         assert sorted(one["id"] for one in held) == sorted({one["id"] for one in made} - hidden)
-        assert told(held) == (self.site.to_tell(), self.site.to_tell())
+        assert told(held) == (self.site.to_tell(),) * 2
         assert [line[7:43] for line in self.out.read_text().splitlines()] == [one["id"] for one in made]
 
-    def _settled(self):
-        with suppress(StoreError):
-            if (
-                self.site.slide_times() == self._truth
-                and told(self.site.statements())[0] == self.site.to_tell()
-            ):
-                return not any(sink.queued for sink in self.sinks().values())
+    def is_idle(self):
+        """Whether all that was fed has been counted and delivered."""
+        with suppress(StoreError), self.site.store.read() as db:
+            work = backlog(db)
+            left = work.days_to_derive + work.days_to_tell + sum(sink.queued for sink in sink_states(db))
+            return sum(stored_offsets(db).values()) >= self.size - len(self.unsent) and not left
         return False
 
 
