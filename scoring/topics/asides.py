@@ -1,4 +1,4 @@
-"""Finds the parts of a line that credit or cite somebody, and so name no topic."""
+"""Finds the parts of a line that name no topic: credits, cited people and program code."""
 
 import re
 
@@ -22,10 +22,13 @@ _PEOPLE = re.compile(
     rf"|\b(?:Prof|Dr|Mr|Mrs|Ms|Professor|(?:Instructor|Lecturer|Presenter):)\.?(?: (?:Dr\.|[A-Z]\.|{_NAME}))+"
     r"|[一-鿿]{1,4} ?(?:先生|准?教授(?![法学])|さん|氏(?![名族]))"
 )
+_PROGRAM = re.compile(
+    r"^(?:import [\w.]+(?: as \w+)?$|from \S+ import |(?:const|let|var) \w+ ?=|def \w+\(|#include\b).*"
+)
 _LONGEST = 600
 
 
 def asides(line: str, *, title: bool) -> list[range]:
-    """Return the characters of credits and of cited or titled names. A title may well be about a person."""
-    patterns = (_CREDIT,) if title else (_CREDIT, _PEOPLE)
+    """Return the characters of each aside. A title may well be about a person."""
+    patterns = (_CREDIT,) if title else (_CREDIT, _PEOPLE, _PROGRAM)
     return [range(*found.span()) for pattern in patterns for found in pattern.finditer(line[:_LONGEST])]

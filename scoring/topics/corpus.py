@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lector.scoring.arrays import Floats
+from lector.scoring.slides import Section
 from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.tokens import Passage
@@ -19,6 +20,7 @@ class Corpus:
     terms: Sequence[Term]
     occurrences: Sequence[Sequence[Occurrence]]
     language: str | None
+    sections: Sequence[Sequence[Section]]
     headings: Sequence[Sequence[str]]
     """For each deck, the names that the course page gives it."""
 

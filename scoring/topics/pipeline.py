@@ -71,6 +71,6 @@ def read_corpus(
     passages = resolve_signs(tag_decks(decks, language, cache, progress))
     groups = METHODS[options.method].find(passages) if fixed is None else ()
     terms, occurrences = build_vocabulary(passages, groups, choices, fixed)
-    bounds = pairwise(accumulate((len(deck.slides) for deck in decks), initial=0))
-    headings = [deck.headings for deck in decks]
-    return Corpus(passages, [range(*pair) for pair in bounds], terms, occurrences, language, headings)
+    pages = [range(*pair) for pair in pairwise(accumulate((len(deck.slides) for deck in decks), initial=0))]
+    sections, headings = [deck.sections for deck in decks], [deck.headings for deck in decks]
+    return Corpus(passages, pages, terms, occurrences, language, sections, headings)

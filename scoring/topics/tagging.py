@@ -18,7 +18,7 @@ from lector.scoring.topics.languages import SUPPORTED, by_function_words, deck_l
 from lector.scoring.topics.normalize import JAPANESE, LETTERS, is_japanese, topic_key
 from lector.scoring.topics.tokens import Passage, PosTag, Word
 
-VERSION = "words 4"
+VERSION = "words 5"
 """Part of every cache key: change it whenever the same slide would give other words."""
 
 _TOKEN = re.compile(

@@ -1,6 +1,6 @@
 """The labelled texts that the topic benchmarks use.
 
-`slide-topics/` holds model-labelled topics for further slides of the shared courses, drawn at random.
+`slide-topics/` holds model-labelled topics for further slides of four of the shared courses, drawn at random.
 """
 
 import gzip
@@ -28,9 +28,15 @@ def shared_courses():
     return [read_labelled(folders, folder) for folder in courses_in(SHARED / "courses")]
 
 
+def author_of(course):
+    credits = (SHARED / "courses" / course.name / "SOURCE.txt").read_text()
+    return re.search(r"^Authors: ([^(,\n]*)", credits, re.M)[1].strip()
+
+
 def with_further_labels(course):
+    """Return the course with its further labels in place of its own, or with none."""
     path = Path(__file__).with_name("slide-topics") / f"{course.name}.csv"
-    return replace(course, labels=read_slide_labels(path, course.decks))
+    return replace(course, labels=read_slide_labels(path, course.decks) if path.exists() else None)
 
 
 def manuals():

@@ -8,6 +8,7 @@ from lector.adapters.encoder.finetuning import Training, finetune
 from lector.connector.offline.evaluation import mean_figures
 from lector.connector.pipeline.refresh.build_matrix import build_matrix, open_encoder
 from lector.scoring.topics.options import ModelOptions
+from tests.benchmarks.topics_fit import Remembering
 from tests.benchmarks.topics_quality import COURSE_F15, SLIDE_F3, Bench
 
 CHOICES = ("google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-base", "finetuned")
@@ -16,7 +17,7 @@ CHOICES = ("google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-b
 def with_encoder(name):
     """Score each course under coefficients that were fitted, with this encoder, to the others."""
     bench = Bench()
-    bench.encoder = open_encoder(ModelOptions(name=name), bench.settings.cache_dir)
+    bench.encoder = Remembering(open_encoder(ModelOptions(name=name), bench.settings.cache_dir))
     return {"lector": bench.row(bench.left_out(bench.examples))}
 
 

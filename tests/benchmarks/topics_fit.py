@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from lector.connector.offline.evaluation import LabelledCourse
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.methods.lector import scores
+from lector.scoring.topics.methods.lector.evidence import Evidence, gather
 from lector.scoring.topics.methods.lector.scores import FITTED, Coefficients
 from lector.scoring.topics.methods.lector.similarity import similarity, slide_vectors
 from lector.scoring.topics.metrics import comparable
@@ -20,19 +21,33 @@ _PENALTY = 4.0
 _PROSE_WEIGHT = 0.5
 
 
+class Remembering:
+    """An encoder that keeps its vectors in memory, since every fit asks for much the same phrases."""
+
+    def __init__(self, encoder):
+        self.encoder, self.cache, self.known = encoder, encoder.cache, {}
+
+    def embed(self, texts):
+        if missing := [text for text in texts if text not in self.known]:
+            self.known.update(zip(missing, self.encoder.embed(missing), strict=True))
+        return np.array([self.known[text] for text in texts])
+
+
 @dataclass(frozen=True)
 class Example:
     """A course, and for each labelled slide (signals of its terms, how much each counts as right)."""
 
     labelled: LabelledCourse
+    author: str
     corpus: Corpus
-    evidence: scores.Evidence
+    evidence: Evidence
+    gists: np.ndarray
     choices: list
 
 
-def prepare(labelled, encoder, further_labels=None):
+def prepare(labelled, author, encoder, further_labels=None):
     corpus = read_corpus(labelled.decks, ModelOptions(), cache=encoder.cache)
-    evidence = scores.gather(corpus)
+    evidence = gather(corpus)
     pairs, outline = evidence.pairs, evidence.outline
     labels = {**labelled.labels, **(further_labels or {})}
     slides = [outline.slide_of[corpus.decks[deck][page - 1]] for deck, page in labels]
@@ -44,7 +59,7 @@ def prepare(labelled, encoder, further_labels=None):
         (_select(signals, rows), weight * _right(corpus, pairs.terms[rows], right))
         for rows, right in zip((pairs.slides == slide for slide in slides), labels.values(), strict=True)
     ]
-    return Example(labelled, corpus, evidence, choices)
+    return Example(labelled, author, corpus, evidence, gists, choices)
 
 
 def fit(examples, encoder, without=()):
@@ -54,19 +69,25 @@ def fit(examples, encoder, without=()):
     return Coefficients(slide, _maximise(courses, FITTED.course, without))
 
 
-def left_out(example, examples, encoder, without=()):
-    """Compute the course's matrix under coefficients that were fitted to the other examples."""
-    coefficients = fit([other for other in examples if other is not example], encoder, without)
-    options = ModelOptions()
-    found = scores.weigh_evidence(example.evidence, options, encoder, coefficients)
-    return to_matrix(example.corpus, found, options.topics_per_slide)
+def left_out(scored, examples, encoder, without=()):
+    """Compute each scored course's matrix under coefficients that were fitted to the other authors."""
+    fitted = {
+        author: fit([other for other in examples if other.author != author], encoder, without)
+        for author in {example.author for example in scored}
+    }
+    return [_matrix(example, encoder, fitted[example.author]) for example in scored]
+
+
+def _matrix(example, encoder, coefficients):
+    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, coefficients.slide, example.gists)
+    found = scores.weigh_evidence(example.evidence, pairs, coefficients, example.gists)
+    return to_matrix(example.corpus, found, ModelOptions().topics_per_slide)
 
 
 def _course_choice(example, encoder, slide):
-    gists = slide_vectors(example.evidence.outline.corpus, encoder)
-    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide, gists)
-    signals = scores.course_signals(example.evidence, scores.slide_shares(example.evidence, pairs, slide))
-    used = np.flatnonzero(signals["mass"])
+    pairs = scores.shortlist(example.evidence, scores.SHORTLIST, encoder, slide, example.gists)
+    _, signals = scores.choose_topics(example.evidence, pairs, slide)
+    used = np.flatnonzero(signals["chosen"])
     return _select(signals, used), _right(example.corpus, used, example.labelled.keywords)
 
 

@@ -1,6 +1,7 @@
 """Prints the quality tables of docs/models.md, and exits 1 if the default method misses a target.
 
-Arguments choose among the parts `results`, `fit`, `ideas` and `stability`. The encoder is `model.name`.
+Arguments choose among the parts `fit`, `methods`, `peers`, `signals` and `stability`.
+The encoder is `model.name`.
 """
 
 import sys
@@ -13,97 +14,109 @@ from lector.connector.pipeline.refresh.build_matrix import build_matrix, open_en
 from lector.scoring.topics.methods.lector.scores import FITTED
 from tests.benchmarks import topics_data, topics_fit
 
-COURSE_F15, SLIDE_F3 = 2, 5
-LEFT_OUT = "lector, course left out"
-COLUMNS = (*evaluation.COLUMNS[2:], "further slides", "en F@15", "en slide", "ja F@15", "ja slide")
+LEFT_OUT = "lector, author left out"
+COLUMNS = (*evaluation.COLUMNS[2:], "further slides", "topics in 100 pages", "topics a page")
+COURSE_F15, MEAN_F, SLIDE_F3, FURTHER, IN_100_PAGES, A_PAGE = 2, 4, 5, 6, 7, 8
 
 
 class Bench:
     def __init__(self):
         self.settings = load_settings(None)
-        self.encoder = open_encoder(self.settings.model, self.settings.cache_dir)
+        self.encoder = topics_fit.Remembering(open_encoder(self.settings.model, self.settings.cache_dir))
         self.courses = topics_data.shared_courses()
         self.further = [topics_data.with_further_labels(course) for course in self.courses]
 
     @cached_property
     def prose(self):
-        return [topics_fit.prepare(manual, self.encoder) for manual in topics_data.manuals()]
+        return [topics_fit.prepare(manual, manual.name, self.encoder) for manual in topics_data.manuals()]
 
     @cached_property
     def examples(self):
-        pairs = zip(self.courses, self.further, strict=True)
-        return [topics_fit.prepare(course, self.encoder, further.labels) for course, further in pairs]
+        return [
+            topics_fit.prepare(course, topics_data.author_of(course), self.encoder, further.labels)
+            for course, further in zip(self.courses, self.further, strict=True)
+        ]
 
     def matrix(self, decks, method="lector"):
         options = evaluation.variant(self.settings, method)
         return build_matrix(decks, options, cache_dir=self.settings.cache_dir)
 
     def left_out(self, examples, without=()):
-        return [topics_fit.left_out(e, self.examples + self.prose, self.encoder, without) for e in examples]
+        return topics_fit.left_out(examples, self.examples + self.prose, self.encoder, without)
+
+    def rows(self, matrices):
+        """Return each course's figures of `COLUMNS`."""
+        return [
+            (*course.figures(matrix), further.figures(matrix)[SLIDE_F3], *counts(matrix))
+            for course, further, matrix in zip(self.courses, self.further, matrices, strict=True)
+        ]
 
     def row(self, matrices):
-        """Return the figures of `COLUMNS`."""
-        figures = [course.figures(m) for course, m in zip(self.courses, matrices, strict=True)]
-        row = [*evaluation.mean_figures(figures), slide_mean(self.further, matrices)]
-        for language in ("en", "ja"):
-            own = [f for c, f in zip(self.courses, figures, strict=True) if c.name.startswith(language)]
-            row += [fmean(f[column] for f in own) for column in (COURSE_F15, SLIDE_F3)]
-        return row
+        columns = zip(*self.rows(matrices), strict=True)
+        return [fmean(figure for figure in column if figure is not None) for column in columns]
 
 
-def slide_mean(courses, matrices):
-    return fmean(course.figures(m)[SLIDE_F3] for course, m in zip(courses, matrices, strict=True))
+def counts(matrix):
+    pages = [row for deck in matrix.weights for row in deck]
+    return 100 * len(matrix.topics) / len(pages), fmean(map(len, pages))
 
 
 def table(header, rows):
     print(f"\n| {' | '.join(header)} |\n|" + "---|" * len(header))
     for name, figures in rows:
-        print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |", flush=True)
-
-
-def results(bench):
-    from tests.benchmarks import topics_peers as peers
-
-    courses, keybert = bench.courses, peers.load_keybert(bench.settings.model.name)
-    rows = {LEFT_OUT: bench.row(bench.left_out(bench.examples))}
-    rows |= {name: bench.row([bench.matrix(c.decks, name) for c in courses]) for name in evaluation.METHODS}
-    rows["KeyBERT"] = bench.row([peers.keybert_matrix(c.decks, c.name[:2], keybert) for c in courses])
-    rows["YAKE"] = bench.row([peers.yake_matrix(c.decks, c.name[:2]) for c in courses])
-    table(("method", *COLUMNS), rows.items())
-    ours = [rows.pop(LEFT_OUT), rows.pop("lector")]
-    ahead = all(row[i] > other[i] for row in ours for other in rows.values() for i in range(-4, 0))
-    return ahead and all(row[COURSE_F15] >= 35 and row[SLIDE_F3] >= 45 for row in ours)
+        print(f"| {name} | {' | '.join('' if f is None else f'{f:.1f}' for f in figures)} |", flush=True)
 
 
 def fit(bench):
     print(f"\n{topics_fit.fit(bench.examples + bench.prose, bench.encoder)}")
     matrices = bench.left_out(bench.examples)
-    names = (course.name for course in bench.courses)
-    figures = (course.figures(m) for course, m in zip(bench.courses, matrices, strict=True))
-    table(("course left out", *evaluation.COLUMNS[2:]), zip(names, figures, strict=True))
-    table(("method", *COLUMNS), [(LEFT_OUT, bench.row(matrices))])
+    rows = zip((course.name for course in bench.courses), bench.rows(matrices), strict=True)
+    mean = bench.row(matrices)
+    table(("course", *COLUMNS), [*rows, (LEFT_OUT, mean)])
     rows = [
         (e.labelled.name, [e.labelled.figures(m)[SLIDE_F3] for m in (ours, *counted)])
         for e, ours in zip(bench.prose, bench.left_out(bench.prose), strict=True)
         for counted in [[bench.matrix(e.labelled.decks, name) for name in ("titles", "tfidf")]]
     ]
     table(("prose, F@3", "lector, manual left out", "titles", "tfidf"), rows)
-    return True
+    return mean[SLIDE_F3] >= 47 and mean[COURSE_F15] >= 45 and mean[IN_100_PAGES] <= 60 and mean[A_PAGE] <= 3
 
 
-def ideas(bench):
-    def figures(without):
-        row = bench.row(bench.left_out(bench.examples, without))
-        manuals = [example.labelled for example in bench.prose]
-        prose = slide_mean(manuals, bench.left_out(bench.prose, without)) if manuals else 0
-        return row[COURSE_F15], row[4], row[SLIDE_F3], row[6], prose
-
-    whole = figures(())
-    gains = (
-        (name, [a - b for a, b in zip(whole, figures([name]), strict=True)])
-        for name in {**FITTED.slide, **FITTED.course}
+def methods(bench):
+    return compare(
+        bench, {name: lambda c, name=name: bench.matrix(c.decks, name) for name in evaluation.METHODS}
     )
-    table(("gain from", "F@15", "mean F", "slide F@3", "further slides", "prose"), gains)
+
+
+def peers(bench):
+    from tests.benchmarks.topics_peers import keybert_matrix, load_keybert, yake_matrix
+
+    keybert = load_keybert(bench.settings.model.name)
+    builders = {
+        "lector": lambda course: bench.matrix(course.decks),
+        "YAKE": lambda course: yake_matrix(course.decks, course.name[:2]),
+        "KeyBERT": lambda course: keybert_matrix(course.decks, course.name[:2], keybert),
+    }
+    return compare(bench, builders)
+
+
+def compare(bench, builders):
+    """Print a row for each way to build a course's matrix, and check that `lector` is ahead."""
+    rows = {name: bench.row(list(map(build, bench.courses))) for name, build in builders.items()}
+    table(("method", *COLUMNS), rows.items())
+    ours = rows.pop("lector")
+    return all(ours[i] > other[i] for other in rows.values() for i in (COURSE_F15, SLIDE_F3))
+
+
+def signals(bench):
+    shown = (COURSE_F15, MEAN_F, SLIDE_F3, FURTHER)
+    whole = bench.row(bench.left_out(bench.examples))
+    gains = (
+        (name, [whole[column] - row[column] for column in shown])
+        for name in {**FITTED.slide, **FITTED.course}
+        for row in [bench.row(bench.left_out(bench.examples, [name]))]
+    )
+    table(("gain from", *(COLUMNS[column] for column in shown)), gains)
     return True
 
 
@@ -122,6 +135,6 @@ def top_topics(matrix):
 
 
 if __name__ == "__main__":
-    parts, bench = {part.__name__: part for part in (results, fit, ideas, stability)}, Bench()
+    parts, bench = {part.__name__: part for part in (fit, methods, peers, signals, stability)}, Bench()
     met = [parts[name](bench) for name in sys.argv[1:] or parts]
     sys.exit(0 if all(met) else 1)

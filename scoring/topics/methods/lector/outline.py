@@ -1,18 +1,18 @@
-"""Finds a course's distinct slides, and its agendas, sections and title slides."""
+"""Finds a course's distinct slides, and its agendas, examples and title slides."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from lector.scoring.topics.candidates import span_key
 from lector.scoring.topics.corpus import Corpus
-from lector.scoring.topics.stopwords import AGENDA, HOUSEKEEPING
+from lector.scoring.topics.stopwords import AGENDA, EXAMPLE, HOUSEKEEPING
 from lector.scoring.topics.tokens import Passage, PosTag, Word
 
 _NEAR_COPY = 0.9
 _COVER_WORDS = 60
-_DIVIDER_WORDS = 6
+_FEW_WORDS = 6
 _FORMS: tuple[Callable[[Word], str], ...] = (lambda word: word.key, lambda word: word.lemma or word.key)
 
 
@@ -20,14 +20,14 @@ _FORMS: tuple[Callable[[Word], str], ...] = (lambda word: word.key, lambda word:
 class Outline:
     """A course's structure. `corpus` has each distinct slide once; a page shows `slide_of[page]`.
 
-    `section_of[slide]` is the slide that opens its section. `covers` are the decks' title slides.
+    `covers` are the decks' title slides, and `examples` are titled as an example or an exercise.
     `housekeeping` slides are about the course: a list of references, or a notice that most decks repeat.
     """
 
     corpus: Corpus
     slide_of: Sequence[int]
     agendas: frozenset[int]
-    section_of: Sequence[int | None]
+    examples: frozenset[int]
     covers: frozenset[int]
     housekeeping: frozenset[int]
 
@@ -45,11 +45,9 @@ def read_outline(corpus: Corpus) -> Outline:
         decks=[range(*pair) for pair in pairwise(accumulate(sizes, initial=0))],
     )
     agendas = _agendas(folded.passages, slide_of)
-    openers = {after for slide, after in pairwise(slide_of) if slide in agendas and after not in agendas}
-    openers |= {slide for slide, passage in enumerate(folded.passages) if _is_divider(passage)}
-    sections = [opener for deck in folded.decks for opener in _sections(deck, openers)]
+    examples = frozenset(slide for slide, passage in enumerate(folded.passages) if _is_example(passage))
     covers = frozenset(deck[0] for deck in folded.decks if deck and _is_cover(folded.passages[deck[0]]))
-    return Outline(folded, slide_of, agendas, sections, covers, _housekeeping(folded) - covers)
+    return Outline(folded, slide_of, agendas, examples, covers, _housekeeping(folded) - covers)
 
 
 def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
@@ -70,7 +68,7 @@ def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
             fullest.append(page)
     first: dict[object, int] = {}
     # Pages of a few words look alike by chance, and each has its own place in the deck.
-    names = [tuple(bags[page].items()) if bags[page].total() > _DIVIDER_WORDS else page for page in fullest]
+    names = [tuple(bags[page].items()) if bags[page].total() > _FEW_WORDS else page for page in fullest]
     return [first.setdefault(n, page) for run, page, n in zip(runs, fullest, names, strict=True) for _ in run]
 
 
@@ -96,7 +94,7 @@ def _housekeeping(corpus: Corpus) -> frozenset[int]:
     return frozenset(
         slide
         for slide, (passage, bag) in enumerate(zip(corpus.passages, words, strict=True))
-        if (decks[bag] > most and len(bag) > _DIVIDER_WORDS) or _is_about_the_course(passage)
+        if (decks[bag] > most and len(bag) > _FEW_WORDS) or _is_about_the_course(passage)
     )
 
 
@@ -113,15 +111,11 @@ def _is_about_the_course(passage: Passage) -> bool:
     return not HOUSEKEEPING.isdisjoint(forms)
 
 
-def _is_divider(passage: Passage) -> bool:
-    return passage.title_length > 0 and len(passage.words) - passage.title_length <= 1
-
-
-def _sections(deck: range, openers: set[int]) -> Iterator[int | None]:
-    opener = None
-    for slide in deck:
-        opener = slide if slide in openers else opener
-        yield opener
+def _is_example(passage: Passage) -> bool:
+    """Check for a title such as "Example: a thermostat", whose subject is not what the slide teaches."""
+    title = passage.words[: passage.title_length]
+    label = next((place for place, word in enumerate(title) if word.tag >= PosTag.SIGN), len(title))
+    return label > 0 and title[label - 1].key in EXAMPLE and (label == 1 or label < len(title))
 
 
 def _is_cover(passage: Passage) -> bool:

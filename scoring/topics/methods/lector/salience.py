@@ -1,7 +1,7 @@
 """Measures how much a slide is about a term, from where it is written and from the slides before."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,8 @@ from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.methods.lector.termhood import Signals
 from lector.scoring.topics.tokens import Passage
 
-_WRITTEN = ("whole phrase", "in the title", "near the top", "repeated", "repeated in prose", "defined")
-_CONTEXT = ("inherited", "opens the section")
+_WRITTEN = ("in the title", "near the top", "repeated in prose", "defined")
+_CONTEXT = ("inherited", "names the section")
 _TOP_WORDS = 15
 _FULL_SLIDE_WORDS = 60
 _FADING = 0.7
@@ -29,7 +29,7 @@ class Pairs:
     signals: Signals
 
 
-def salience(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
+def salience(outline: Outline, usage: Sequence[Mapping[int, Use]], sections: Sequence[Set[int]]) -> Pairs:
     passages = outline.corpus.passages
     headings = [
         {} if slide in outline.agendas else _heading(passage, usage[slide])
@@ -40,29 +40,24 @@ def salience(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Pairs:
         for deck in outline.corpus.decks
         for slide in deck
         if not _is_blank(passages[slide])
-        for row in _rows(
-            passages[slide],
-            usage[slide],
-            _inherited(headings, deck, slide),
-            _section(outline, headings, slide),
-        )
+        for row in _rows(passages[slide], usage[slide], _inherited(headings, deck, slide), sections[slide])
     ]
     slides, terms, *signals = np.array(rows, dtype=float).reshape(-1, 2 + len(_WRITTEN + _CONTEXT)).T
     return Pairs(slides.astype(int), terms.astype(int), dict(zip(_WRITTEN + _CONTEXT, signals, strict=True)))
 
 
 def _rows(
-    passage: Passage, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Mapping[int, float]
+    passage: Passage, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Set[int]
 ) -> Iterator[tuple[float, ...]]:
     # The more a slide says itself, the less it takes from those before it.
     openness = 1 / (1 + sum(bool(word.key) for word in passage.words) / _FULL_SLIDE_WORDS)
     top = max(_TOP_WORDS, len(passage.words) / 6)
     for term, use in uses.items():
         early, often = 1 / (1 + use.first / top), math.log1p(use.free)
-        written = (use.whole > 0, use.heads, early, often, (1 - openness) * often, use.defined)
-        yield term, *written, 0 if use.heads else openness * inherited.get(term, 0), section.get(term, 0)
-    for term in sorted((inherited.keys() | section.keys()) - uses.keys()):
-        yield term, *[0] * len(_WRITTEN), openness * inherited.get(term, 0), section.get(term, 0)
+        written = (use.heads, early, (1 - openness) * often, use.defined)
+        yield term, *written, 0 if use.heads else openness * inherited.get(term, 0), term in section
+    for term in sorted((inherited.keys() | section) - uses.keys()):
+        yield term, *[0] * len(_WRITTEN), openness * inherited.get(term, 0), term in section
 
 
 def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
@@ -85,11 +80,6 @@ def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int)
         for term, share in heading.items():
             inherited[term] = max(inherited.get(term, 0), share * _FADING**steps)
     return inherited
-
-
-def _section(outline: Outline, headings: Sequence[Mapping[int, float]], slide: int) -> Mapping[int, float]:
-    opener = outline.section_of[slide]
-    return {} if opener is None else headings[opener]
 
 
 def _is_blank(passage: Passage) -> bool:

@@ -1,19 +1,20 @@
 """Combines the signals into each slide's topics, and ranks the course's topics."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from lector.scoring.arrays import Floats, Ints
+from lector.scoring.arrays import Floats
 from lector.scoring.topics.corpus import Corpus, Scores
 from lector.scoring.topics.encoding import Encoder
-from lector.scoring.topics.methods.lector.outline import Outline, read_outline
-from lector.scoring.topics.methods.lector.salience import Pairs, salience
+from lector.scoring.topics.methods.lector.evidence import Evidence, gather
+from lector.scoring.topics.methods.lector.salience import Pairs
+from lector.scoring.topics.methods.lector.selection import mass, select
 from lector.scoring.topics.methods.lector.similarity import similarity, slide_vectors
-from lector.scoring.topics.methods.lector.term_usage import Use, read_usage
-from lector.scoring.topics.methods.lector.termhood import Signals, termhood
+from lector.scoring.topics.methods.lector.term_usage import Use
+from lector.scoring.topics.methods.lector.termhood import Signals
 from lector.scoring.topics.options import ModelOptions
 
 
@@ -27,68 +28,47 @@ class Coefficients:
 
 FITTED = Coefficients(
     slide={
-        "whole phrase": 0.79,
-        "in the title": 0.64,
-        "near the top": 1.47,
-        "repeated": 0.15,
-        "repeated in prose": 0.94,
-        "defined": 1.06,
-        "inherited": 3.13,
-        "opens the section": 0.75,
-        "technical": 0.35,
-        "everyday word": -0.3,
-        "compound": 0.61,
-        "used once": -0.98,
-        "code": -2.33,
-        "similarity": 1.94,
+        "in the title": 0.57,
+        "near the top": 1.78,
+        "repeated in prose": 1.31,
+        "defined": 0.95,
+        "inherited": 2.43,
+        "names the section": 1.57,
+        "technical": 0.26,
+        "everyday word": -0.34,
+        "compound": 0.67,
+        "code": -2.51,
+        "stands alone": 0.37,
+        "recurs": 0.76,
+        "fills a line": 0.31,
+        "similarity": 2.15,
     },
     course={
-        "share of slides": 0.59,
-        "on an agenda": 1.18,
-        "on a cover": 1.39,
-        "in any title": 1.68,
-        "linked": -2.14,
-        "technical": 0.07,
+        "share of slides": 0.57,
+        "names a lecture": 0.71,
+        "on a cover": 0.47,
+        "listed": 0.5,
+        "in any title": 0.53,
+        "linked": -1.6,
     },
 )
 """`python -m tests.benchmarks.topics_quality fit` gives these figures."""
 
-
 SHORTLIST = 7
-_LEAST_MASS = 0.15
-"""A term is a topic if it leads a slide or is all its title, or if its shares add up to this."""
-_LEAST_SHARE = 0.02
 _BORROWED = 0.5
-_RARE = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """The signals of a course that need no encoder. `pairs` carry their terms' signals too."""
-
-    outline: Outline
-    usage: Sequence[Mapping[int, Use]]
-    terms: Signals
-    pairs: Pairs
 
 
 def score_terms(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
-    return weigh_evidence(gather(corpus), options, encoder, FITTED)
+    evidence = gather(corpus)
+    gists = slide_vectors(evidence.outline.corpus, encoder)
+    pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, FITTED.slide, gists)
+    return weigh_evidence(evidence, pairs, FITTED, gists)
 
 
-def weigh_evidence(
-    evidence: Evidence, options: ModelOptions, encoder: Encoder, coefficients: Coefficients
-) -> Scores:
+def weigh_evidence(evidence: Evidence, pairs: Pairs, coefficients: Coefficients, gists: Floats) -> Scores:
     outline = evidence.outline
-    gists = slide_vectors(outline.corpus, encoder)
-    pairs = shortlist(evidence, max(SHORTLIST, options.topics_per_slide), encoder, coefficients.slide, gists)
-    shares = slide_shares(evidence, pairs, coefficients.slide)
-    signals = course_signals(evidence, shares)
-    course = np.exp(weigh(signals, coefficients.course)) * (signals["mass"] > 0)
-    indexed = (signals["mass"] >= _LEAST_MASS) | [term.given for term in outline.corpus.terms]
-    indexed[[max(row, key=row.__getitem__) for row in shares if row]] = True
-    indexed[list(_sole_headings(evidence))] = True
-    kept = [{t: share for t, share in row.items() if indexed[t] and share >= _LEAST_SHARE} for row in shares]
+    kept, signals = choose_topics(evidence, pairs, coefficients.slide)
+    course = np.exp(weigh(signals, coefficients.course)) * signals["chosen"]
 
     def reasons(page: int, term: int) -> dict[str, float]:
         found = (pairs.slides == outline.slide_of[page]) & (pairs.terms == term)
@@ -101,14 +81,6 @@ def weigh_evidence(
         reasons,
         gists[list(outline.slide_of)],
     )
-
-
-def gather(corpus: Corpus) -> Evidence:
-    outline = read_outline(corpus)
-    usage = read_usage(outline)
-    terms, pairs = termhood(outline, usage), salience(outline, usage)
-    signals = pairs.signals | {name: values[pairs.terms] for name, values in terms.items()}
-    return Evidence(outline, usage, terms, Pairs(pairs.slides, pairs.terms, signals))
 
 
 def shortlist(
@@ -125,34 +97,30 @@ def shortlist(
     return Pairs(slides, terms, signals)
 
 
-def slide_shares(
+def choose_topics(
     evidence: Evidence, pairs: Pairs, coefficients: Mapping[str, float]
-) -> list[dict[int, float]]:
-    """Return the softmax of each slide's scores, without terms that are only fragments of a better one."""
-    odds = np.exp(weigh(pairs.signals, coefficients))
-    bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1))
-    return [
-        _shares(pairs.terms[start:end], odds[start:end], uses)
+) -> tuple[list[dict[int, float]], Signals]:
+    """Return each slide's topics with their shares, and the signals by which the course's are ranked."""
+    odds, terms = np.exp(weigh(pairs.signals, coefficients)).tolist(), pairs.terms.tolist()
+    bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1)).tolist()
+    shares = [
+        _shares(terms[start:end], odds[start:end], uses)
         for uses, (start, end) in zip(evidence.usage, pairwise(bounds), strict=True)
     ]
-
-
-def course_signals(evidence: Evidence, shares: Sequence[Mapping[int, float]]) -> Signals:
-    """Return the terms' own signals, and their mass: the number of slides that each is worth."""
-    mass = np.zeros(len(evidence.outline.corpus.terms))
-    for slide, row in enumerate(shares):
-        # An agenda lists topics without teaching them.
-        mass[list(row)] += np.array(list(row.values())) * (0.1 if slide in evidence.outline.agendas else 1)
-    return evidence.terms | {"mass": mass, "share of slides": np.log(mass + 0.05)}
+    masses = mass(evidence, shares)
+    kept = select(evidence, shares, masses)
+    chosen = np.isin(np.arange(len(masses)), [term for row in kept for term in row])
+    return kept, evidence.terms | {"chosen": 1.0 * chosen, "share of slides": np.log(masses + 0.05)}
 
 
 def weigh(signals: Signals, coefficients: Mapping[str, float]) -> Floats:
     return np.asarray(sum(coefficient * signals[name] for name, coefficient in coefficients.items()))
 
 
-def _shares(terms: Ints, odds: Floats, uses: Mapping[int, Use]) -> dict[int, float]:
+def _shares(terms: list[int], odds: list[float], uses: Mapping[int, Use]) -> dict[int, float]:
+    """Return the softmax of a slide's scores, heaviest first, without the fragments of a better term."""
     kept: dict[int, float] = {}
-    for value, term in sorted(zip(odds.tolist(), terms.tolist(), strict=True), reverse=True):
+    for value, term in sorted(zip(odds, terms, strict=True), reverse=True):
         use = uses.get(term)
         if not (use and any(_is_fragment(use, uses[better]) for better in kept if better in uses)):
             kept[term] = value
@@ -161,16 +129,7 @@ def _shares(terms: Ints, odds: Floats, uses: Mapping[int, Use]) -> dict[int, flo
         most = _BORROWED * max(value for term, value in kept.items() if term in uses)
         kept = {term: value if term in uses else min(value, most) for term, value in kept.items()}
     total = sum(kept.values())
-    return {term: value / total for term, value in kept.items()}
-
-
-def _sole_headings(evidence: Evidence) -> Iterator[int]:
-    """Yield the terms that are a whole title and not an everyday word."""
-    commonness = evidence.terms["everyday word"]
-    for passage, uses in zip(evidence.outline.corpus.passages, evidence.usage, strict=True):
-        for term, use in uses.items():
-            if (use.first, use.end) == (0, passage.title_length) and commonness[term] < _RARE:
-                yield term
+    return {term: kept[term] / total for term in sorted(kept, key=kept.__getitem__, reverse=True)}
 
 
 def _is_heading(use: Use | None) -> bool:

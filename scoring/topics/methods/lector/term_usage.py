@@ -14,7 +14,6 @@ from lector.scoring.topics.vocabulary import Occurrence
 _DEFINED_BY = re.compile(
     r"とは|と呼|という|といい|」| (?:is|are) (?:an? |the |defined)| refers? to| \([A-Z]{2}"
 )
-_CODE = re.compile(r"[;{}]$|^[$%>#] |\w\(.*\)|\w\.\w+\(|=|::|^//|\w/\w+[/.]")
 _NAMED_BY = re.compile(r"(?:called|known as|termed|referred to as) (?:an? |the )?[\"“‘']?$")
 
 
@@ -30,9 +29,8 @@ class Use:
     heads: bool = False
     """Whether it is free in the title."""
     defined: bool = False
-    line: int = 99
-    """The first line of the body that it fills, or nearly."""
-    code: int = 0
+    fills_line: bool = False
+    """Whether it is most of a line of the body, as an item of a list is."""
 
 
 def read_usage(outline: Outline) -> list[dict[int, Use]]:
@@ -44,20 +42,27 @@ def read_usage(outline: Outline) -> list[dict[int, Use]]:
     usage = [_uses(*slide, lasting, given) for slide in zip(corpus.passages, corpus.occurrences, strict=True)]
     for slide in outline.housekeeping:
         usage[slide] = {term: use for term, use in usage[slide].items() if given[term]}
-    inside = {term for slide, uses in enumerate(usage) if slide not in outline.covers for term in uses}
-    on_covers = Counter(term for cover in outline.covers for term in usage[cover])
-    # What most covers share is the course's name, or its teacher's.
-    running = {term for term, count in on_covers.items() if count > max(1, len(outline.covers) / 2)}
-    for cover in outline.covers if len(usage) > len(outline.covers) else ():
-        passage = corpus.passages[cover]
-        # Below its title, a cover names people and places, which the slides do not mention again.
-        usage[cover] = {
-            term: use
-            for term, use in usage[cover].items()
-            if given[term]
-            or (term not in running and (term in inside or use.heads or not _is_name(passage, use)))
-        }
+    if len(usage) > len(outline.covers):
+        _drop_credits(outline, usage, given)
     return usage
+
+
+def _drop_credits(outline: Outline, usage: list[dict[int, Use]], given: Sequence[bool]) -> None:
+    """Remove the names of the course, its teachers and their places, which the covers give."""
+    inner = [uses for slide, uses in enumerate(usage) if slide not in outline.covers]
+    on_covers = Counter(term for cover in outline.covers for term in usage[cover] if not given[term])
+    running = {term for term, count in on_covers.items() if count > max(1, len(outline.covers) / 2)}
+    # The course's name is a topic too, but only on the slides inside, and only if it heads one of them.
+    for term in running:
+        taught = any(term in uses and uses[term].heads for uses in inner)
+        for uses in [usage[cover] for cover in outline.covers] if taught else usage:
+            uses.pop(term, None)
+    # Below its title, a cover names people and places, which the slides do not mention again.
+    for cover in outline.covers:
+        for term, use in list(usage[cover].items()):
+            credit = not use.heads and _is_name(outline.corpus.passages[cover], use)
+            if credit and not given[term] and not any(term in uses for uses in inner):
+                del usage[cover][term]
 
 
 def _line(passage: Passage, word: int) -> str:
@@ -91,12 +96,8 @@ def _uses(
         use.free += free
         use.heads |= free and first < passage.title_length
         use.defined = use.defined or (whole and _is_defined(passage, first, end))
-        if first >= passage.title_length:
-            text, start = passage.text, words[first].start
-            line = text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
-            if whole and 2 * (words[end - 1].end - start) > len(line):
-                use.line = min(use.line, text.count("\n", 0, start))
-            use.code += _CODE.search(line) is not None
+        if whole and first >= passage.title_length:
+            use.fills_line |= 2 * (words[end - 1].end - words[first].start) > len(_line(passage, first))
     return uses
 
 

@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lector.scoring.arrays import Floats
 from lector.scoring.topics.methods.lector.outline import Outline
+from lector.scoring.topics.methods.lector.sections import Named
 from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.tokens import Passage, PosTag
 from lector.scoring.topics.word_frequency import RAREST, zipf
@@ -17,31 +19,37 @@ Signals = dict[str, Floats]
 _WORDING = ("technical", "everyday word", "compound", "linked", "code")
 # Words of a phrase meet more often than chance would have it: some 30 times, for each word after the first.
 _COHESION = 1.5
-_CODE = re.compile(r"\w[._]\w|[a-z]{2}\d|^\d+ ")
+_CODE = re.compile(r"\w[._]\w|[a-z]{2}\d|^\d+ |\b[a-z]{3,}[A-Z][a-z]")
 
 
-def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]]) -> Signals:
+def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]], named: Named) -> Signals:
     """Return one value of each signal for each term. A term that is written nowhere has zeros."""
     corpus, size = outline.corpus, len(outline.corpus.terms)
     uses = [(slide, term, use) for slide, row in enumerate(usage) for term, use in row.items()]
-    slides, terms, count, whole, free, heads = (
-        np.array([(s, t, u.count, u.whole, u.free, u.heads) for s, t, u in uses], dtype=int).reshape(-1, 6).T
-    )
+    rows = [(s, t, u.count, u.whole, u.free > 0, u.heads, u.fills_line) for s, t, u in uses]
+    slides, terms, count, whole, free, heads, fills_line = np.array(rows, dtype=int).reshape(-1, 7).T
 
     def total(values: Floats) -> Floats:
         return np.bincount(terms, values, size).astype(float)
 
+    def among(some: Set[int]) -> NDArray[np.bool_]:
+        return np.isin(np.arange(size), list(some))
+
+    on_agenda = total(np.isin(slides, list(outline.agendas)) * whole) > 0
     counts, on_cover = total(count), np.isin(slides, list(outline.covers))
-    covers = total(on_cover * (free > 0))
+    covers = total(on_cover * free)
     length = sum(bool(word.key) for passage in corpus.passages for word in passage.words)
     wording = np.zeros((size, len(_WORDING)))
     for term, (slide, use) in {term: (slide, use) for slide, term, use in reversed(uses)}.items():
         wording[term] = _wording(corpus.passages[slide], use, counts[term] / length)
     return {
         **dict(zip(_WORDING, wording.T, strict=True)),
-        "used once": 1.0 * (counts == 1) * (total(heads) == 0),
+        "stands alone": total(whole) / np.maximum(counts, 1),
+        "recurs": 1.0 * (total(whole > 0) > 1),
+        "fills a line": 1.0 * (total(fills_line) > 0),
         "in any title": 1.0 * (total(heads) > 0),
-        "on an agenda": 1.0 * (total(np.isin(slides, list(outline.agendas)) * whole) > 0),
+        "listed": 1.0 * (on_agenda | among(frozenset().union(*named.sections))),
+        "names a lecture": 1.0 * ((total(on_cover * heads) > 0) | among(named.decks)),
         # Names and affiliations are on every cover, and nowhere else.
         "on a cover": (covers > 0) * (total(1.0 - on_cover) > 0) / np.maximum(covers, 1),
     }

@@ -23,11 +23,17 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
     """Return the keys of the terms, in groups that mean the same."""
     keys: set[str] = set()
     contexts: dict[str, set[str]] = defaultdict(set)
+    in_bodies: set[str] = set()
+    actions: dict[str, str] = {}
     for passage in passages:
         runs = [run for run in noun_runs(passage) if run[1] - run[0] <= _LONGEST_RUN]
         keys.update(span_key(passage, span) for span in _linked(passage, runs))
         for run in runs:
             whole = span_key(passage, run)
+            if run[0] >= passage.title_length:
+                in_bodies.add(whole)
+            elif passage.words[run[0]].tag == PosTag.GERUND:
+                actions[whole] = span_key(passage, (run[0] + 1, run[1]))
             for part in _parts(passage, run):
                 if part[1] <= passage.title_length and passage.words[part[1] - 1].key in STOP_WORDS:
                     continue  # "Probability recap" is no term; "code review" will be met in a body too.
@@ -38,6 +44,8 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
                 if key == whole or _is_core(passage, part, run):
                     keys.add(key)
     keys.update(key for key, wholes in contexts.items() if len(wholes) > 1)
+    # The title "Measuring similarity" says what is done with a term; "working memory" is met in a body too.
+    keys -= {whole for whole, rest in actions.items() if whole not in in_bodies and rest in in_bodies}
     return group_synonyms(passages, {key for key in keys - STOP_WORDS if not _NO_TERM.fullmatch(key)})
 
 
