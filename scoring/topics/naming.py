@@ -37,7 +37,9 @@ def usual_spelling(places: Sequence[Place], forms: Sequence[str]) -> str:
     key = next(iter(uses)) if len(uses) == 1 else _usual_key(uses, place_of)
     forms = [form for form in written if topic_key(form) == key]
     common = [form for form in forms if written[form] * 10 >= uses[key]] or forms
-    capitals = [form for form in common if _is_acronym(form, place_of[form]) and written[form] * 3 > uses[key]]
+    capitals = [
+        form for form in common if _is_acronym(form, place_of[form]) and written[form] * 3 > uses[key]
+    ]
     german = places[0][0].language == "de"
     return min(capitals or common, key=lambda form: (*_oddities(form, german), -written[form], form))
 
@@ -68,7 +70,9 @@ def _oddities(form: str, german: bool) -> tuple[bool, bool, int]:
 
 def _is_acronym(form: str, place: Place) -> bool:
     """Check for capitals that are not just the emphasis of a long, ordinary word."""
-    return form.isupper() and (len(form) <= _USUAL_ACRONYM or _without_capitals(form, place[0].language) == form)
+    return form.isupper() and (
+        len(form) <= _USUAL_ACRONYM or _without_capitals(form, place[0].language) == form
+    )
 
 
 def _is_in_capitals(place: Place) -> bool:

@@ -111,7 +111,8 @@ class Updater:
             file.key: scan.time_us if file.key in same else file.modified_us for file in listing.decks
         }
         steps = plan(old, new, config.text(), modified_us, floor_us) if old else [new]
-        drafts = list(self._drafts(known, old, steps, config, same))
+        headings = {file.key: file.headings for file in listing.decks}
+        drafts = list(self._drafts(known, old, steps, config, same, headings))
         with self.store.write(exclusive=True) as db:
             saved = _save(db, known, listing, parsed, drafts, config)
             save_files(db, saved, contents)
@@ -132,6 +133,7 @@ class Updater:
         steps: Sequence[PlannedVersion],
         config: ModelConfig,
         same_files: set[str],
+        headings: Mapping[str, tuple[str, ...]],
     ) -> Iterator[DraftVersion]:
         weighed = model_input(old.decks, config) if old and old.config == config.text() else None
         for step in steps:
@@ -147,7 +149,7 @@ class Updater:
             yield (
                 DraftVersion(step, numbered)
                 if given == weighed
-                else weigh(step, numbered, self.model, config)
+                else weigh(step, numbered, self.model, config, headings)
             )
             weighed = given
 

@@ -83,8 +83,13 @@ def model_input(decks: Mapping[str, ParsedDeck], config: ModelConfig) -> list[by
 
 
 def weigh(
-    step: PlannedVersion, numbered: Mapping[str, SlideIds], model: Model, config: ModelConfig
+    step: PlannedVersion,
+    numbered: Mapping[str, SlideIds],
+    model: Model,
+    config: ModelConfig,
+    headings: Mapping[str, tuple[str, ...]],
 ) -> DraftVersion:
+    """Run the model. The decks' `headings` only help to rank topics, so a change of them makes no version."""
     parts = [
         (key, dict(zip(deck.numbers[-1], deck.text.slides, strict=True))) for key, deck in numbered.items()
     ]
@@ -92,7 +97,10 @@ def weigh(
     weights: dict[str, dict[int, Weights]] = {key: {} for key in numbered}
     if not any(slides for _, slides in parts):
         return DraftVersion(step, numbered, (), weights)
-    decks = [Deck(key, deck.text.slides, sections=deck.sections) for key, deck in step.decks.items()]
+    decks = [
+        Deck(key, deck.text.slides, sections=deck.sections, headings=headings.get(key, ()))
+        for key, deck in step.decks.items()
+    ]
     decks += [Deck(key, tuple(slides.values())) for key, slides in parts[len(decks) :]]
     matrix = model(decks, config)
     for (key, slides), rows in zip(parts, matrix.weights, strict=True):

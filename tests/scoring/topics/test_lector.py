@@ -1,10 +1,12 @@
 """The default method, on the faults that real decks have."""
 
 import math
+from dataclasses import replace
 
 import pytest
 from pytest import approx
 
+from lector.scoring.slides import Section
 from lector.scoring.topics.explanation import explain_slide
 from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.pipeline import read_corpus
@@ -36,11 +38,17 @@ def test_a_term_may_hold_of():
     assert leaders(matrix_of([deck(page)])) == ["curse of dimensionality"]
 
 
-def test_a_slide_with_its_own_subject_is_not_mostly_about_the_one_before():
-    found = weights(
-        matrix_of([deck("Binary search tree\nIt is sorted.", "Heapsort\nIt is fast and in place.")]), 2
-    )
+def test_a_slide_with_its_own_subject_takes_little_from_the_one_before_and_only_if_that_returns():
+    pages = ["Binary search tree\nIt is sorted.", "Heapsort\nIt is fast and in place."]
+    assert weights(matrix_of([deck(*pages)]), 2) == {"heapsort": 1}
+    found = weights(matrix_of([deck(*pages, "Rotation\nIt balances a binary search tree.")]), 2)
     assert found["heapsort"] >= 2 * found["binary search tree"]
+
+
+def test_a_short_deck_keeps_each_title_even_if_it_is_an_everyday_word():
+    pages = ["Tax\nIncome tax brackets", "Price\nMarginal cost pricing", "Further reading\nMankiw"]
+    matrix = matrix_of([deck(*pages)])
+    assert "tax" in weights(matrix, 1) and "price" in weights(matrix, 2) and not weights(matrix, 3)
 
 
 def test_stop_words_formal_nouns_and_formula_debris_are_no_topics():
@@ -82,6 +90,61 @@ def test_what_every_cover_says_is_not_the_subject_of_any():
     matrix = matrix_of(decks)
     assert [leaders(matrix, number)[0] for number in range(3)] == subjects
     assert "northern university" not in phrases(matrix)
+
+
+def test_a_teacher_named_on_every_cover_is_no_topic_inside_either():
+    decks = [deck(f"{s}\nNgozi Okonkwo", f"{s}\nIt matters.") for s in ("Paging", "Deadlock", "Scheduler")]
+    matrix = matrix_of([*decks, deck("Mutex\nNgozi Okonkwo", "\nWrite to Ngozi Okonkwo")])
+    assert set(phrases(matrix)) == {"paging", "deadlock", "scheduler", "mutex"}
+
+
+MEMORY = deck(
+    "Paging\nIt is a kind of virtual memory.",
+    "Segmentation\nIt is older.",
+    "Thrashing\nIt is slow.",
+    "Deadlock\nIt never ends.",
+)
+
+
+def test_a_section_gives_its_name_to_its_own_slides():
+    marked = replace(MEMORY, sections=(Section(1, "Virtual memory"), Section(4, "Locks")))
+    matrix = matrix_of([marked])
+    assert ["virtual memory" in weights(matrix, page) for page in (1, 2, 3, 4)] == [True, True, True, False]
+    assert "virtual memory" not in weights(matrix_of([MEMORY]), 3)
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [[Section(1, "Default Section")], [Section(n, s.title) for n, s in enumerate(MEMORY.slides, 1)]],
+)
+def test_the_marks_that_an_exporter_writes_change_nothing(sections):
+    plain = replace(MEMORY, slides=(*MEMORY.slides[:3], deck("Default\nIt is the default.").slides[0]))
+    marked, unmarked = matrix_of([replace(plain, sections=tuple(sections))]), matrix_of([plain])
+    assert (marked.topics, marked.weights) == (unmarked.topics, unmarked.weights)
+
+
+def test_the_course_pages_name_for_a_deck_lifts_its_topic_and_moves_no_time():
+    plain, named = matrix_of([MEMORY]), matrix_of([replace(MEMORY, headings=("Week 3: Deadlock",))])
+    assert phrases(named).index("deadlock") < phrases(plain).index("deadlock")
+    assert all(weights(named, page) == weights(plain, page) for page in (1, 2, 3, 4))
+
+
+def test_the_subject_of_a_worked_example_is_no_topic():
+    pages = ["Feedback control\nIt corrects errors.", "Example: Smart thermostat\nThe thermostat is warm."]
+    matrix = matrix_of([deck(*pages)])
+    assert leaders(matrix) == ["feedback control"] * 2 and "thermostat" not in " ".join(phrases(matrix))
+
+
+def test_a_titles_verb_is_no_part_of_a_term_unless_a_body_uses_it_too():
+    pages = ["Measuring entropy\nWe need entropy and memory.", "Working memory\nWorking memory is small."]
+    assert leaders(matrix_of([deck(*pages)])) == ["entropy", "working memory"]
+
+
+def test_words_in_passing_are_no_topics_and_every_topic_has_a_slide():
+    page = "Osmosis\nOsmosis is seen in a beaker, a potato, a raisin, a kidney, a root and a sponge."
+    matrix = matrix_of([deck(page, "Diffusion\nIt needs no membrane.")])
+    assert phrases(matrix)[:2] == ["osmosis", "diffusion"] and len(matrix.topics) <= 3
+    assert {topic for row in matrix.weights[0] for topic, _ in row} == set(range(len(matrix.topics)))
 
 
 def test_the_reasons_add_up_to_the_weights():

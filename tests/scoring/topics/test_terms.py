@@ -37,7 +37,7 @@ def test_a_short_deck_keeps_the_term_of_each_slide_with_its_letter_or_numeral():
         ("Type I error\nA type I error is costly.", "Type II error\nA type II error is likely."),
         ("World War I\nWorld War I began in 1914.", "World War II\nWorld War II began in 1939."),
         ("Henry VIII\nHenry VIII broke with Rome.", "Elizabeth I\nElizabeth I never married."),
-        ("C++\nC++ has templates.", "C#\nC# has properties."),
+        ("C++\nC++ has templates.", "C#\nC# has properties.", "R\nR has data frames."),
         ("α-helix\nAn α-helix is a coil.", "β-sheet\nA β-sheet is flat."),
     ],
 )
@@ -62,6 +62,7 @@ def test_the_number_of_a_continued_title_is_no_part_of_the_term():
         ("\nAsk Dr. Okonkwo", "okonkwo"),
         ("\n濃度がゼロになる", "ゼロ"),
         ("\nconst buf = await readFile(path);", "buf"),
+        ("\nimport numpy as np", "numpy"),
     ],
 )
 def test_housekeeping_names_and_code_are_no_topics(page, scrap):

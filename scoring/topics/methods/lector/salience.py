@@ -32,16 +32,18 @@ class Pairs:
 def salience(outline: Outline, usage: Sequence[Mapping[int, Use]], sections: Sequence[Set[int]]) -> Pairs:
     passages = outline.corpus.passages
     headings = [
-        {} if slide in outline.agendas else _heading(passage, usage[slide])
+        {} if slide in outline.agendas or slide in outline.examples else _heading(passage, usage[slide])
         for slide, passage in enumerate(passages)
     ]
-    rows = [
-        (slide, *row)
-        for deck in outline.corpus.decks
-        for slide in deck
-        if not _is_blank(passages[slide])
-        for row in _rows(passages[slide], usage[slide], _inherited(headings, deck, slide), sections[slide])
-    ]
+    rows = []
+    for deck in outline.corpus.decks:
+        last_use = {term: slide for slide in deck for term in usage[slide]}
+        for slide in deck:
+            if not _is_blank(passages[slide]) and (usage[slide] or slide not in outline.housekeeping):
+                inherited = _inherited(headings, deck, slide, last_use)
+                rows += [
+                    (slide, *row) for row in _rows(passages[slide], usage[slide], inherited, sections[slide])
+                ]
     slides, terms, *signals = np.array(rows, dtype=float).reshape(-1, 2 + len(_WRITTEN + _CONTEXT)).T
     return Pairs(slides.astype(int), terms.astype(int), dict(zip(_WRITTEN + _CONTEXT, signals, strict=True)))
 
@@ -72,13 +74,19 @@ def _heading(passage: Passage, uses: Mapping[int, Use]) -> dict[int, float]:
     }
 
 
-def _inherited(headings: Sequence[Mapping[int, float]], deck: range, slide: int) -> dict[int, float]:
-    """Return the terms of the last few titles. Slides with none are skipped, so a proof keeps its topic."""
+def _inherited(
+    headings: Sequence[Mapping[int, float]], deck: range, slide: int, last_use: Mapping[int, int]
+) -> dict[int, float]:
+    """Return the terms of the last few titles. Slides with none are skipped, so a proof keeps its topic.
+
+    A term that the deck never returns to ends at the next title that has a term.
+    """
     inherited: dict[int, float] = {}
     earlier = (headings[before] for before in range(slide - 1, max(deck.start, slide - 50) - 1, -1))
     for steps, heading in zip(range(_REACH), filter(None, earlier), strict=False):
         for term, share in heading.items():
-            inherited[term] = max(inherited.get(term, 0), share * _FADING**steps)
+            if last_use[term] >= slide or not (steps or headings[slide]):
+                inherited[term] = max(inherited.get(term, 0), share * _FADING**steps)
     return inherited
 
 

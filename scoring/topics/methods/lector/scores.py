@@ -11,7 +11,7 @@ from lector.scoring.topics.corpus import Corpus, Scores
 from lector.scoring.topics.encoding import Encoder
 from lector.scoring.topics.methods.lector.evidence import Evidence, gather
 from lector.scoring.topics.methods.lector.salience import Pairs
-from lector.scoring.topics.methods.lector.selection import mass, select
+from lector.scoring.topics.methods.lector.selection import mass, own_first, select
 from lector.scoring.topics.methods.lector.similarity import similarity, slide_vectors
 from lector.scoring.topics.methods.lector.term_usage import Use
 from lector.scoring.topics.methods.lector.termhood import Signals
@@ -55,7 +55,6 @@ FITTED = Coefficients(
 """`python -m tests.benchmarks.topics_quality fit` gives these figures."""
 
 SHORTLIST = 7
-_BORROWED = 0.5
 
 
 def score_terms(corpus: Corpus, options: ModelOptions, encoder: Encoder) -> Scores:
@@ -104,7 +103,7 @@ def choose_topics(
     odds, terms = np.exp(weigh(pairs.signals, coefficients)).tolist(), pairs.terms.tolist()
     bounds = np.searchsorted(pairs.slides, range(len(evidence.usage) + 1)).tolist()
     shares = [
-        _shares(terms[start:end], odds[start:end], uses)
+        own_first(_whole(terms[start:end], odds[start:end], uses), uses, evidence.terms["recurs"])
         for uses, (start, end) in zip(evidence.usage, pairwise(bounds), strict=True)
     ]
     masses = mass(evidence, shares)
@@ -117,23 +116,14 @@ def weigh(signals: Signals, coefficients: Mapping[str, float]) -> Floats:
     return np.asarray(sum(coefficient * signals[name] for name, coefficient in coefficients.items()))
 
 
-def _shares(terms: list[int], odds: list[float], uses: Mapping[int, Use]) -> dict[int, float]:
-    """Return the softmax of a slide's scores, heaviest first, without the fragments of a better term."""
+def _whole(terms: list[int], odds: list[float], uses: Mapping[int, Use]) -> dict[int, float]:
+    """Return the odds of a slide's terms, without the fragments of a better one."""
     kept: dict[int, float] = {}
     for value, term in sorted(zip(odds, terms, strict=True), reverse=True):
         use = uses.get(term)
         if not (use and any(_is_fragment(use, uses[better]) for better in kept if better in uses)):
             kept[term] = value
-    if any(_is_heading(uses.get(term)) for term in kept):
-        # A slide with a subject of its own is first about what it says, and only then about its section.
-        most = _BORROWED * max(value for term, value in kept.items() if term in uses)
-        kept = {term: value if term in uses else min(value, most) for term, value in kept.items()}
-    total = sum(kept.values())
-    return {term: kept[term] / total for term in sorted(kept, key=kept.__getitem__, reverse=True)}
-
-
-def _is_heading(use: Use | None) -> bool:
-    return use is not None and use.heads and use.whole > 0
+    return kept
 
 
 def _is_fragment(part: Use, longer: Use) -> bool:
