@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, delete, exists, func, select, update
 
@@ -42,7 +41,6 @@ class _FinalDay(Row, frozen=True):
     learner: int
     utc_day: int
     actions: int
-    activities: bytes
 
 
 class _ResultKey(Row, frozen=True):
@@ -80,9 +78,9 @@ def purge_unused(store: Store, came_before: int) -> Iterator[int]:
 def finalise_actions(db: Connection, utc_day: int) -> int:
     """Keep only the counts and results of a day whose statements are too old. Returns how many went."""
     rows = [
-        _FinalDay(course.number, one.day, one.learner, utc_day, one.actions, _packed(one.activities))
+        _FinalDay(course.number, day, learner, utc_day, count)
         for course in all_courses(db)
-        for one in count_actions(db, course, [utc_day])
+        for learner, day, count in count_actions(db, course, [utc_day]).tolist()
     ]
     bulk.insert(db, activity_days, rows, skip_existing=True)
     of_day = results.c.time_us.between(utc_day * DAY, (utc_day + 1) * DAY - 1)
@@ -116,10 +114,6 @@ def purge_activity(store: Store, before_day: int) -> Iterator[int]:
     if gone:
         _delete_unnamed(store)
     yield gone
-
-
-def _packed(activities: Collection[int]) -> bytes:
-    return msgspec.msgpack.encode(sorted(activities))
 
 
 def _counted(db: Connection, day: int) -> list[ActionRow]:

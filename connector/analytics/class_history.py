@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from lector.connector.analytics.data_quality import end_us
 from lector.connector.analytics.reading_arrays import ClassReading, Semester, semester_of
 from lector.connector.analytics.roster import Student
+from lector.connector.store.columns import Places
 from lector.connector.store.days import day_date, day_number
 from lector.connector.store.queries.activity import (
     Result,
@@ -36,13 +37,12 @@ class ClassHistory:
     def __init__(self, db: Connection, course: StoredCourse, students: Sequence[Student]) -> None:
         self.reading = ClassReading(db, course.number, students)
         self._db, self._course, self._size = db, course, len(students)
-        rows = {student.number: row for row, student in enumerate(students)}
-        last_day = day_number(course.calendar.last_day or date.max)
-        active = [one for one in daily_activity(db, course) if one.learner in rows and one.day <= last_day]
-        counts = [(rows[one.learner], one.day, one.actions) for one in active]
-        self._actions = np.array(counts, dtype=np.int64).reshape(-1, 3).T
-        self._tasks = _task_history(db, course, rows)
-        self.semester = _semester(db, course, [one.day for one in active])
+        row_of = Places([student.number for student in students])
+        learner, day, count = daily_activity(db, course).T
+        kept = (row_of(learner) < self._size) & (day <= day_number(course.calendar.last_day or date.max))
+        self._actions = np.array([row_of(learner), day, count])[:, kept]
+        self._tasks = _task_history(db, course, {student.number: row for row, student in enumerate(students)})
+        self.semester = _semester(db, course, np.unique(day[kept]).tolist())
         newest = db.scalar(select(versions.c.topics).filter_by(course=course.number, number=course.version))
         self._taught = np.isin(self.reading.numbers, [topic for topic, *_ in newest or ()])
 

@@ -34,13 +34,18 @@ class Features:
 
 
 def features(snapshot: ClassSnapshot) -> Features:
+    return Features(FEATURES, activity_features(snapshot), topic_shares(snapshot))
+
+
+def activity_features(snapshot: ClassSnapshot) -> Floats:
+    """Return learners x FEATURES."""
     # The yardstick is those who still come, so it matters little whether a roster lists those who have left.
     present = snapshot.active_within(_PRESENT_DAYS)
     if 4 * present.sum() < len(present):
         present = np.ones_like(present)
     work = snapshot.work
     columns = (*_of_activity(snapshot.activity, present), _missing(work, present), _late(work), _marks(work))
-    return Features(FEATURES, np.column_stack(columns), topic_shares(snapshot))
+    return np.column_stack(columns)
 
 
 def topic_shares(snapshot: ClassSnapshot) -> Floats:

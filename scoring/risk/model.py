@@ -10,7 +10,7 @@ import numpy as np
 
 from lector.scoring.arrays import Floats
 from lector.scoring.errors import LectorError
-from lector.scoring.risk.features import Features
+from lector.scoring.risk.features import FEATURES, Features
 
 Coefficient = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
@@ -47,8 +47,9 @@ class DefaultModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     credit: str
     coefficients: dict[str, Coefficient]
 
-    def weights(self, seen: Features) -> Floats:
-        return np.array([self.coefficients[name] for name in seen.names])
+    @property
+    def weights(self) -> Floats:
+        return np.array([self.coefficients[name] for name in FEATURES])
 
 
 @cache

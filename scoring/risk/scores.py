@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from lector.scoring.arrays import Bools, Floats, Ints
-from lector.scoring.risk.features import features
+from lector.scoring.risk.features import activity_features
 from lector.scoring.risk.model import DefaultModel, Prediction, as_reported
 from lector.scoring.risk.reasons import OfReading, Reason
 from lector.scoring.risk.signs import WarningSigns
@@ -31,8 +31,7 @@ class Score:
 
 def score_by_default(snapshot: ClassSnapshot, model: DefaultModel, contact_share: float) -> list[Score]:
     """Rank a class. Those who never came, and the top of the ranking, are to be contacted."""
-    seen, came = features(snapshot), snapshot.came
-    odds = seen.activity @ model.weights(seen)
+    odds, came = activity_features(snapshot) @ model.weights, snapshot.came
     places, signs = _places(odds, came), WarningSigns(snapshot)
     top = _top(np.where(came, odds.round(9), odds.max() + 1), contact_share)
     return [

@@ -37,9 +37,9 @@ class WarningSigns:
         self._marks, self._median_marks = (np.rint(100 * mean_of_known(one)) for one in (marks, medians))
 
     def of(self, learner: int, *, urgent: bool, pushes: Floats | None = None) -> tuple[Reason, ...]:
-        """List a learner's clear signs. An `urgent` one also gets topics, and slight signs if none is clear.
+        """List a learner's clear signs. An `urgent` one without any gets skipped topics, or slight signs.
 
-        `pushes` is what each topic adds to the learner's log odds.
+        `pushes` is what each topic adds to the learner's log odds. Topics that raise them are always named.
         """
         if not self._came[learner]:
             return (Reason("never_came"),) if self._beyond_reading else tuple(self._reading.activity(learner))
@@ -51,7 +51,7 @@ class WarningSigns:
         if not urgent:
             return tuple(reasons)
         by_topics = pushes is not None and pushes.sum() > 0
-        if self._has_read[learner] and (by_topics or self._reading.skips_topics(learner)):
+        if self._has_read[learner] and (by_topics or (not reasons and self._reading.skips_topics(learner))):
             reasons += self._reading.gaps(learner, pushes if by_topics else None)
         slight = [reason for reason, _ in shortfalls] or self._reading.gaps(learner)
         return tuple(reasons or slight or [Reason("pattern" if by_topics else "overall")])

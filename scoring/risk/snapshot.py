@@ -54,7 +54,7 @@ class ClassSnapshot:
     def beyond_reading(self) -> bool:
         """Check whether more than reading is known of most of the class."""
         known = self.actions.any(axis=1) | self.work.done.any(axis=1)
-        return 2 * int(known.sum()) > len(known)
+        return 2 * int(known.sum()) > len(self.actions)
 
     def active_within(self, days: int) -> Bools:
         return np.asarray(self.daily[:, -days:].any(axis=1) | self.actions[:, -days:].any(axis=1))

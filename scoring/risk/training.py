@@ -104,7 +104,7 @@ def train_week(
     seen, failed = features(snapshot), failed[kept]
     used = np.flatnonzero(seen.topics[kept].any(axis=0))
     scale = min(1.0, (_TOPICS_AS / max(len(used), 1)) ** 0.5)
-    table, start = seen.activity[kept], default.weights(seen)
+    table, start = seen.activity[kept], default.weights
     with_topics = np.hstack([table, scale * seen.topics[kept][:, used]])
     if min(failed.sum(), (~failed).sum()) < FEWEST_IN_GROUP or not np.ptp(with_topics, axis=0).any():
         return None

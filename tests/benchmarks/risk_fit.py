@@ -51,14 +51,14 @@ def fitted(without=None):
 def left_out(offering, week, sources=SOURCES):
     kept = offering.enrolled(week)
     seen = features(offering.snapshot(week, sources).only(kept))
-    return area_under_curve(seen.activity @ fitted(offering.course).weights(seen), offering.failed[kept])
+    return area_under_curve(seen.activity @ fitted(offering.course).weights, offering.failed[kept])
 
 
 def small_classes(earlier, later, week):
     """Yield the AUC, its gain over the default model and the calibration error, for random small classes."""
     default, past, kept = fitted(later.course), earlier.snapshot(week), later.enrolled(week)
     seen, failed = features(later.snapshot(week).only(kept)), later.failed[kept]
-    by_default = area_under_curve(seen.activity @ default.weights(seen), failed)
+    by_default = area_under_curve(seen.activity @ default.weights, failed)
     withdrew = (earlier.students.final_result == "Withdrawn").to_numpy()
     for seed in range(DRAWS):
         drawn = np.random.default_rng(seed).permutation(len(withdrew)) < SMALL_CLASS

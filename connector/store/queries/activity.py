@@ -1,13 +1,13 @@
 """Reads a course's daily activity, hand-ins, marks and deadlines. Learners are given by canonical number."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-from sqlalchemy import Connection, func, select
+import numpy as np
+from sqlalchemy import Connection, bindparam, func, select
 
+from lector.connector.store.columns import Places, as_arrays, select_joined
 from lector.connector.store.days import day_number
 from lector.connector.store.distinct import distinct_values
 from lector.connector.store.queries.courses import StoredCourse
@@ -23,19 +23,11 @@ from lector.connector.store.schema.activity import (
     tasks,
 )
 from lector.connector.store.schema.events import learners
+from lector.scoring.arrays import Ints
 from lector.scoring.reading.events import DAY, SECOND
 
 CANONICAL = func.coalesce(learners.c.canonical, learners.c.id)
 QUARTER_US = 900 * SECOND  # Every time zone's days begin at a quarter of an hour.
-
-
-class ActivityDay(NamedTuple):
-    """What a learner did besides reading on one of the course's days. `activities` holds hashes."""
-
-    learner: int
-    day: int
-    actions: int
-    activities: frozenset[int]
 
 
 class Result(NamedTuple):
@@ -64,36 +56,43 @@ def contexts_of(db: Connection, course: StoredCourse) -> list[int]:
     return [number for number, names in rows if not ids.isdisjoint(names.split("\n"))]
 
 
-def daily_activity(db: Connection, course: StoredCourse) -> list[ActivityDay]:
-    """Return each learner's active days, in order."""
-    final = select(CANONICAL, *activity_days.c["day", "actions", "activities"])
+def daily_activity(db: Connection, course: StoredCourse) -> Ints:
+    """Return what was done besides reading, as rows of a learner, a day of the course and a count.
+
+    A learner's day may have a row for each UTC day that it overlaps.
+    """
+    final = select_joined(db, CANONICAL, activity_days.c.day, activity_days.c.actions)
     final = final.where(activity_days.c.course == course.number, learners.c.id == activity_days.c.learner)
-    parts = [
-        ActivityDay(learner, day, count, msgspec.msgpack.decode(hashes, type=frozenset[int]))
-        for learner, day, count, hashes in db.execute(final)
-    ]
     live = count_actions(db, course, distinct_values(db, actions.c.utc_day))
-    return _merged([*parts, *live]) if parts else live
+    return np.vstack([np.column_stack(as_arrays(db.execute(final).one())), live])
 
 
-def count_actions(db: Connection, course: StoredCourse, utc_days: Sequence[int]) -> list[ActivityDay]:
-    """Count the actions of these UTC days. A learner's statements on one activity at one time are one."""
+def count_actions(db: Connection, course: StoredCourse, utc_days: Sequence[int]) -> Ints:
+    """Count these UTC days as `daily_activity` does. Statements on one activity at one time count once."""
     named = contexts_of(db, course)
     theirs = select(context_learners.c.learner).where(context_learners.c.context.in_(named))
     canonical = dict(db.execute(select(learners.c.id, CANONICAL).where(learners.c.id.in_(theirs))).all())
-    query = select(actions.c.learner, actions.c.time_us, actions.c.activity).where(
+    place_of, numbers = Places(list(canonical)), np.array(list(canonical.values()), dtype=np.int64)
+    query = select_joined(db, actions.c.learner, actions.c.time_us, actions.c.activity).where(
         actions.c.learner.in_(theirs), actions.c.context.in_(named), actions.c.activity != 0
     )
-    day_of = cache(lambda quarter: day_number(course.calendar.day_of(quarter * QUARTER_US)))
-    counts: Counter[tuple[int, int]] = Counter()
-    seen: dict[tuple[int, int], set[int]] = defaultdict(set)
+    query = query.where(actions.c.utc_day == bindparam("utc_day"))
+    found = [np.zeros((0, 3), dtype=np.int64)]
     for utc_day in utc_days if canonical else ():
-        rows = db.execute(query.where(actions.c.utc_day == utc_day)).all()
-        for learner, time_us, activity in {(canonical[who], at, abs(what)) for who, at, what in rows}:
-            key = (learner, day_of(time_us // QUARTER_US))
-            counts[key] += 1
-            seen[key].add(activity)
-    return [ActivityDay(*key, counts[key], frozenset(seen[key])) for key in sorted(counts)]
+        learner, time_us, activity = as_arrays(db.execute(query, {"utc_day": utc_day}).one())
+        (learner, time_us, _), _ = _distinct(numbers[place_of(learner)], time_us, np.abs(activity))
+        quarters, which = np.unique(time_us // QUARTER_US, return_inverse=True)
+        days = [day_number(course.calendar.day_of(quarter * QUARTER_US)) for quarter in quarters.tolist()]
+        keys, counts = _distinct(learner, np.array(days, dtype=np.int64)[which])
+        found.append(np.column_stack([*keys, counts]))
+    return np.vstack(found)
+
+
+def _distinct(*columns: Ints) -> tuple[Ints, Ints]:
+    """Return the columns of the distinct rows, and their counts. `np.unique` is slow along an axis."""
+    table = np.array(columns)[:, np.lexsort(columns)]
+    starts = np.flatnonzero(np.diff(table, prepend=table[:, :1] - 1).any(axis=0))
+    return table[:, starts], np.diff(starts, append=table.shape[1])
 
 
 def last_action_us(db: Connection, course: StoredCourse, after_us: int, to_us: int) -> int:
@@ -107,15 +106,6 @@ def active_learners(db: Connection, course: StoredCourse) -> set[int]:
     """Return everybody whose statements have named a course, whatever their role."""
     named = context_learners.c.context.in_(contexts_of(db, course))
     return set(db.scalars(select(CANONICAL).where(named, learners.c.id == context_learners.c.learner)))
-
-
-def _merged(parts: Iterable[ActivityDay]) -> list[ActivityDay]:
-    days: dict[tuple[int, int], ActivityDay] = {}
-    for part in parts:
-        if other := days.get(part[:2]):
-            part = ActivityDay(*part[:2], part.actions + other.actions, part.activities | other.activities)
-        days[part[:2]] = part
-    return [days[key] for key in sorted(days)]
 
 
 def course_tasks(db: Connection, course: StoredCourse) -> list[Task]:

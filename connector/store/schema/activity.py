@@ -32,7 +32,7 @@ context_learners = keyed("context_learners", key("context"), key("learner"))
 # The days whose actions are in their waiting period, with each day on which some of them came.
 arrivals = keyed("arrivals", key("utc_day", Integer), key("came_day", Integer))
 
-# The counts of finalised days. `activities` holds the hashes as a MessagePack array.
+# The counts of finalised days.
 activity_days = keyed(
     "activity_days",
     key("course"),
@@ -40,7 +40,6 @@ activity_days = keyed(
     key("learner"),
     key("utc_day", Integer),
     required("actions", Integer),
-    required("activities", LargeBinary),
 )
 
 # A task or a question has one row for each wording that statements gave it.

@@ -1,6 +1,7 @@
 """Daily activity, hand-ins and marks, and what is deleted of statements that are not about reading."""
 
 import json
+from collections import Counter
 from random import Random
 from uuid import UUID
 
@@ -41,10 +42,9 @@ def kept(site, course=COURSE):
         names = {
             n: key.split()[-1] for n, key in learner_keys(db, db.scalars(select(learners.c.id)).all()).items()
         }
-        days = {
-            (names[one.learner], day_date(one.day).isoformat()): (one.actions, len(one.activities))
-            for one in daily_activity(db, ours)
-        }
+        days = Counter()
+        for learner, day, count in daily_activity(db, ours).tolist():
+            days[names[learner], day_date(day).isoformat()] += count
         results = {
             task.id: sorted(((names[one.learner], *one[1:]) for one in task.results), key=repr)
             for task in course_tasks(db, ours)
@@ -68,7 +68,7 @@ def test_a_real_moodle_gives_counts_and_marks_by_raw_min_and_max(site, shared):
     follow(site).process(parsed(site, recorded(shared)))
     days, results = kept(site)
     # Bob saw the quiz, began it and handed it in; its review came a second later; he opened four files.
-    assert days["5", "2026-12-26"] == (8, 5)
+    assert days["5", "2026-12-26"] == 8
     assert {name for name, _ in days} == {"3", "4", "5", "6"}, "the others only logged in"
     marks = [(name, handed_in, round(score, 3)) for name, _, handed_in, score, _ in results[QUIZ]]
     assert (list(results), marks) == ([QUIZ], [("4", True, 1), ("5", True, 0.333), ("6", True, 0.667)])
@@ -180,7 +180,7 @@ def test_unused_statements_and_strangers_go_after_their_wait_but_pages_still_end
         mark_all_dirty(db)
     site.derive()
     assert (site.slide_times(), kept(site)) == before
-    assert kept(site, "urn:late")[0] == {("eve", "2025-11-21"): (1, 1)}
+    assert kept(site, "urn:late")[0] == {("eve", "2025-11-21"): 1}
 
 
 def test_retention_keeps_counts_and_marks_for_their_own_period_and_forget_takes_them(site):
@@ -193,7 +193,7 @@ def test_retention_keeps_counts_and_marks_for_their_own_period_and_forget_takes_
     ]
     follow(site).process(parsed(site, made), [Void(UUID(int=1).bytes)])
     before = kept(site)
-    assert before[0]["ann", "2026-12-21"] == (2, 2), "one day in Tokyo"
+    assert before[0]["ann", "2026-12-21"] == 2, "one day in Tokyo"
     site.configure(retention={"events_days": 2})
     wait(site, 1)
     site.process(parsed(site, made))
@@ -202,7 +202,7 @@ def test_retention_keeps_counts_and_marks_for_their_own_period_and_forget_takes_
     assert rows(site, tables.activity_days, tables.results) == [3, 2]
     site.configure(retention={"activity_days": 6})
     wait(site, 1)
-    assert kept(site) == ({("bob", "2026-12-22"): (1, 1)}, {QUIZ: [before[1][QUIZ][1]]})
+    assert kept(site) == ({("bob", "2026-12-22"): 1}, {QUIZ: [before[1][QUIZ][1]]})
 
 
 def test_with_activity_off_only_learner_and_time_are_stored_until_it_is_turned_on(site):
@@ -215,6 +215,6 @@ def test_with_activity_off_only_learner_and_time_are_stored_until_it_is_turned_o
     site.configure(activity={"keep": True})
     site.process(parsed(site, made))
     assert kept(site) == (
-        {("ann", "2026-12-26"): (1, 1), ("bob", "2026-12-26"): (1, 1)},
+        {("ann", "2026-12-26"): 1, ("bob", "2026-12-26"): 1},
         {QUIZ: [("ann", NOON, True, None, None)]},
     )

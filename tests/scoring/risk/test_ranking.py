@@ -87,7 +87,7 @@ def test_a_model_from_100_real_students_is_calibrated_and_no_worse_than_the_defa
     _, model = train_week(8, past, earlier.enrolled(8)[drawn], earlier.failed[drawn], default_model())
     seen, failed = features(later.snapshot(8).only(kept)), later.failed[kept]
     odds = predict(model, (), seen).odds
-    by_default = area_under_curve(seen.activity @ default_model().weights(seen), failed)
+    by_default = area_under_curve(seen.activity @ default_model().weights, failed)
     assert by_default > 0.7
     assert area_under_curve(odds, failed) > by_default - 0.01
     assert calibration_error(probability(odds), failed) < 0.09

@@ -48,7 +48,6 @@ def upgrade() -> None:
         sa.Column("learner", sa.BigInteger(), primary_key=True, autoincrement=False),
         sa.Column("utc_day", sa.Integer(), primary_key=True, autoincrement=False),
         sa.Column("actions", sa.Integer(), nullable=False),
-        sa.Column("activities", sa.LargeBinary(), nullable=False),
         sqlite_with_rowid=False,
     )
     op.create_table(
