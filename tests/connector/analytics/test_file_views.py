@@ -13,6 +13,7 @@ from lector.adapters.xapi.parser import StatementParser
 from lector.connector.admin.erasure import forget
 from lector.connector.admin.retention import purge
 from lector.connector.analytics.at_risk import assess
+from lector.connector.store.confirmed_time import confirm_clock
 from lector.connector.store.file_views import opened_files
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.rosters import save_roster
@@ -147,6 +148,7 @@ def test_voids_retention_and_erasure_hold(site, course, recorded, void_first):
     assert opened(site, course) == {"4": 1, "5": 3}
 
     site.store.clock = lambda: RECORDED + 40 * DAY
+    confirm_clock(site.store, by_hand=True)
     site.configure(retention={"events_days": 30})
     assert sum(count for kind, count in purge(site.store, site.settings) if kind == "events") == 5
     site.process(parsed(site, of_files(recorded)))
