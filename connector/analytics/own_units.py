@@ -74,7 +74,7 @@ class Step(NamedTuple):
 
 def own_decks(db: Connection, scope: Scope, decks: Mapping[int, StoredDeck], learner: int) -> list[OwnDeck]:
     """Return the reading, in the scope's period, of the learner with this canonical number."""
-    place = slide_times.c["deck", "version", "slide"]
+    place = (slide_times.c.deck, slide_times.c.version, slide_times.c.slide)
     # Naming the learner's days avoids a scan of the class.
     days = select(changes.c.day).filter_by(course=scope.course.number, learner=learner)
     query = select(*place, func.sum(slide_times.c.time_us), func.max(slide_times.c.end_us)).group_by(*place)

@@ -41,7 +41,9 @@ def edit_topics(store: Store, course: int, action: TopicEdit, typed: Sequence[st
             ended = _with_phrases(choices.teachers, "hide", phrases) if action == "pin" else []
         rest = without_changes(choices.teachers, {change.id for change in ended})
         save_teacher_choices(db, course, with_changes(rest, new) if new else rest)
-    return new
+    # Undoing this edit must not drop a pin that was there before it.
+    earlier = {change for change in changes_of(rest) if change.kind == "pin"}
+    return [change for change in new if change not in earlier] or new
 
 
 def edit_unit(store: Store, course: int, deck: str, choice: UnitChoice) -> Change:

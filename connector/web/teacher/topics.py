@@ -30,7 +30,7 @@ class View:
     q: Annotated[str, Query(max_length=LONGEST_NAME)] = ""
     deck: int = 0
     page: int = 1
-    topic: str = ""
+    topic: Annotated[str, Query(max_length=10 * LONGEST_NAME)] = ""
     rows: int = 1
     units: int = 1
     changes: int = 0
@@ -83,7 +83,10 @@ def change_outline(
     outcome = [("done", change.id) for change in made[:_MOST_CONFIRMED]] or [("note", "undone")]
     if edit.action == "pin" and any(one.phrases[0] not in map(typed_name, edit.phrase) for one in made):
         outcome.append(("note", "spelling"))
-    view = replace(view, topic="") if edit.action == "hide" else view
+    if edit.action == "hide":
+        view = replace(view, topic="")
+    elif edit.action == "revert":
+        view = replace(view, changes=view.changes or 1)
     return RedirectResponse(f"{user.session.home}topics?{urlencode([*view.query(), *outcome])}", 303)
 
 

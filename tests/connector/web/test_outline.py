@@ -90,8 +90,7 @@ def unit_at(editor, page):
     return editor.open(urljoin(editor.url, link.replace("page=1", f"page={page}")))
 
 
-def test_units_are_split_renamed_and_joined_without_waiting_and_each_step_is_undone(tool):
-    editor = Editor(tool)
+def test_units_are_split_renamed_and_joined_without_waiting_and_each_step_is_undone(editor):
     unit_at(editor, 1).press("split_unit", at=3, name="Types")
     unit_at(editor, 4).press("split_unit", at=5, name="Optics")
     unit_at(editor, 1).press("name_unit", name="  Functions\0 <b>first</b> ")
@@ -150,6 +149,11 @@ def test_undoing_a_hide_keeps_an_earlier_pin(editor):
         assert editor.apply().text("//*[@id='topics']//li[1]/div") == ["Monads Pinned 1 slide"]
 
 
+def test_undoing_a_pin_of_several_keeps_an_earlier_pin(editor):
+    editor.press("pin", phrase="Monads").press("pin", phrase=["Monads", "Lenses"]).press("revert")
+    assert editor.text("//*[@id='changes']//li[.//button]/p") == ["“Monads” is pinned."]
+
+
 def test_a_phrase_merged_into_a_hidden_topic_is_refused_with_the_way_out(editor):
     editor.press("merge", phrase=["Monads", "Functors"]).apply().press("hide", phrase="Monads").apply()
     assert "“functor” is part of the hidden topic “Monads”" in editor.add("functor").said
@@ -190,15 +194,15 @@ def test_a_topic_is_renamed_only_on_request(editor):
 
 
 def test_every_page_tells_of_a_change_until_the_past_follows_it(tool):
-    def told():
-        (text,) = {tuple(editor.open(name).text("//*[@id='outline-status']")) for name in PAGES}
+    def told(pages=("",)):
+        (text,) = {tuple(editor.open(name).text("//*[@id='outline-status']")) for name in pages}
         return "".join(text)
 
     editor = Editor(tool)
     tool.read(alice=[60, 120, 30])
     assert told() == ""
     editor.open().press("hide", phrase="Monads")
-    assert "wait to be applied" in told()
+    assert "wait to be applied" in told(PAGES)
     editor.apply()
     assert "still counted under an earlier outline" in told()
     editor.open().press("revert", "//*[@id='changes']").apply()
