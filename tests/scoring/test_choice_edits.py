@@ -1,6 +1,15 @@
 import random
 
-from lector.scoring.choice_edits import Change, TopicNames, changes_of, with_changes, without_changes
+import pytest
+
+from lector.scoring.choice_edits import (
+    Change,
+    InvalidChoice,
+    TopicNames,
+    changes_of,
+    with_changes,
+    without_changes,
+)
 from lector.scoring.slides import Deck, Slide
 from lector.scoring.topic_choices import TopicChoices, UnitChoice
 from lector.scoring.topics.options import ModelOptions
@@ -27,6 +36,12 @@ def test_undoing_a_change_gives_the_choices_that_the_others_make():
         assert {change.id for change in changes_of(stored)} == {change.id for change in made}
         others = [change for change in made if change != undone]
         assert without_changes(stored, [undone.id]) == with_changes(TopicChoices(), others)
+
+
+def test_a_course_has_at_most_a_thousand_changes():
+    full = with_changes(TopicChoices(), [Change("pin", (f"topic {n}",)) for n in range(1000)])
+    with pytest.raises(InvalidChoice, match="too_many"):
+        with_changes(full, [Change("hide", ("another",))])
 
 
 def test_the_names_that_the_editor_shows_at_once_are_those_that_the_matrix_then_gives():
