@@ -15,6 +15,7 @@ from lector.connector.store.queries.units import StoredUnit, course_units
 from lector.scoring.arrays import Floats, Ints
 
 Level = Literal["decks", "topics"]
+Among = Literal["students", "slides"]
 
 
 class Part(NamedTuple):
@@ -40,6 +41,8 @@ class Selection:
     """The places of the students whom a search found, if it found any."""
     found: bool = True
     """False if a search found nothing."""
+    also_among: Among | None = None
+    """Where a search found something too, which is not shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +67,12 @@ def select_parts(
     deck: int = 0,
     unit: int = 0,
     search: str = "",
+    among: Among | None = None,
 ) -> Selection:
     """Open a unit or a deck, or else the course at a level. What no longer exists is not opened.
 
-    A search finds students, and also decks, units and topics anywhere in the course.
+    A search finds students, or else decks, units and topics anywhere in the course. If it finds both, `among`
+    chooses. Without that it shows the students, unless a part has exactly that name.
     """
     units = course_units(db, scope.course.number, decks) if deck or unit or search else []
     path: tuple[Part, ...] = ()
@@ -83,9 +88,11 @@ def select_parts(
     students = np.flatnonzero(np.strings.find(_searchable(db, scope), wanted) >= 0)
     everything = (*map(_deck, decks.values()), *map(_unit, units), *_topics(db, scope, decks))
     parts = sorted((one for one in everything if wanted in folded(one.name)), key=lambda p: len(p.name))
-    if parts:
-        path, columns = (), parts
-    return Selection(path, tuple(columns), students if len(students) else None, bool(parts or len(students)))
+    if not len(students):
+        return Selection((), tuple(parts)) if parts else Selection(path, tuple(columns), found=False)
+    if parts and (among == "slides" if among else folded(parts[0].name) == wanted):
+        return Selection((), tuple(parts), also_among="students")
+    return Selection(path, tuple(columns), students, also_among="slides" if parts else None)
 
 
 @shared

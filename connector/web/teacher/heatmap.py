@@ -1,16 +1,20 @@
 """Sorts, pages and shades the heat map of students against decks, units or topics."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 
 from lector.connector.access.decks import open_decks
 from lector.connector.analytics.deck_reading import deck_reading
-from lector.connector.analytics.heat_map import Level, heat_map, select_parts
+from lector.connector.analytics.heat_map import Among, Level, Selection, heat_map, select_parts
+from lector.connector.analytics.scope import Scope
 from lector.connector.analytics.tables import heat_map_rows
+from lector.connector.store.database import Connection
+from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.web.current_user import TheUser
 from lector.connector.web.rendering import PageSlice
 from lector.connector.web.teacher.downloads import csv_file
@@ -28,21 +32,40 @@ _SCALES = (
 )
 _COVERED = 0.85
 
-_Search = Annotated[str, Query(max_length=200)]
 _Order = Literal["name", "name_down", "least", "most"]
 
 router = APIRouter(prefix="/teacher/{course:int}")
 
 
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    """The parameters that choose the rows and columns, which the page and its download share."""
+
+    level: Level = "decks"
+    deck: int = 0
+    unit: int = 0
+    q: Annotated[str, Query(max_length=200)] = ""
+    among: Among | None = None
+
+    def selection(self, db: Connection, scope: Scope, decks: Mapping[int, StoredDeck]) -> Selection:
+        return select_parts(
+            db,
+            scope,
+            decks,
+            level=self.level,
+            deck=self.deck,
+            unit=self.unit,
+            search=self.q,
+            among=self.among,
+        )
+
+
 @router.get("/heat")
 def heat(
     user: TheUser,
+    opened: Annotated[_Opened, Depends()],
     week: int = 0,
     group: str = "",
-    level: Level = "decks",
-    deck: int = 0,
-    unit: int = 0,
-    q: _Search = "",
     sort: _Order = "least",
     by: str = "total",
     rows: int = 1,
@@ -51,7 +74,7 @@ def heat(
     """`by` names the column by which `sort` puts the least or the most first."""
     with user.store.read() as db:
         scope, decks = user.scope(db, week, group), open_decks(db, user)
-        selection = select_parts(db, scope, decks, level=level, deck=deck, unit=unit, search=q)
+        selection = opened.selection(db, scope, decks)
         shown = PageSlice(selection.columns, columns, _COLUMNS)
         needed = (*shown, *(part for part in selection.columns if part.id == by and part not in shown))
         table = heat_map(db, scope, selection.path, needed)
@@ -68,8 +91,8 @@ def heat(
         scope=scope,
         decks=decks,
         selection=selection,
-        level=level,
-        search=q,
+        level=opened.level,
+        search=opened.q,
         sort=sort,
         by=by,
         parts=shown,
@@ -85,17 +108,14 @@ def heat(
 @router.get("/heat.csv")
 def heat_csv(
     user: TheUser,
+    opened: Annotated[_Opened, Depends()],
     week: int = 0,
     group: str = "",
-    level: Level = "decks",
-    deck: int = 0,
-    unit: int = 0,
-    q: _Search = "",
 ) -> Response:
     """Send all rows and columns of what the page with the same parameters shows."""
     with user.store.read() as db:
         scope = user.scope(db, week, group)
-        selection = select_parts(db, scope, open_decks(db, user), level=level, deck=deck, unit=unit, search=q)
+        selection = opened.selection(db, scope, open_decks(db, user))
         return csv_file(user, "reading-minutes", scope, heat_map_rows(db, scope, selection))
 
 

@@ -24,17 +24,15 @@ def slides(
     """Rank the course's slides, or show those of one deck in their order."""
     with user.store.read() as db:
         scope, decks = user.scope(db, week, group), open_decks(db, user)
-        if deck in decks:
-            reading = deck_reading(db, scope, decks[deck])
-            return user.page(
-                "slides.html",
-                scope=scope,
-                decks=decks,
-                reading=reading,
-                cards=PageSlice(reading.slides, rows, _CARDS),
-                phrases=topic_phrases(db, user.course.number),
-            )
-        readings = [deck_reading(db, scope, one) for one in decks.values()]
+        readings = [
+            deck_reading(db, scope, one) for one in ([decks[deck]] if deck in decks else decks.values())
+        ]
+        phrases = topic_phrases(db, user.course.number) if deck in decks else {}
+    if deck in decks:
+        cards = PageSlice(readings[0].slides, rows, _CARDS)
+        return user.page(
+            "slides.html", scope=scope, decks=decks, reading=readings[0], cards=cards, phrases=phrases
+        )
     return user.page(
         "rework.html",
         scope=scope,

@@ -55,6 +55,18 @@ def test_two_students_with_one_name_can_be_told_apart(sqlite_tool, tina):
     assert {row["name"] for row in downloaded(tina.get("heat.csv?q=yukisato"))} == apart
 
 
+def test_a_search_that_fits_a_student_and_a_topic_narrows_either_the_rows_or_the_columns(sqlite_tool, tina):
+    enrol(sqlite_tool, [*CLASS, "idle1", "idle2", "mona"])
+    sqlite_tool.read(mona=[60, 60, 60])
+    by_student = tina.get("heat?q=mona")
+    (other,) = tree(by_student).xpath("//p[@class='note']/a/@href")
+    header, _, *rows = table(by_student)
+    assert (header[2:], [row[0] for row in rows]) == (["a.md"], ["mona"])
+    header, _, *rows = table(tina.get(f"heat{other}"))
+    assert (header[2:], len(rows)) == (["Monads a.md p. 3"], 8)
+    assert "No student, deck, unit or topic matches" in tina.get("heat?q=%00%25").text
+
+
 def test_the_heat_map_s_download_is_in_minutes_and_names_the_week(sqlite_tool, tina):
     sqlite_tool.read(s1=[90, 30])
     (address,) = tree(tina.get("heat?week=1&q=s1")).xpath("//a[.='Download as CSV']/@href")
