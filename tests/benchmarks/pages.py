@@ -1,7 +1,7 @@
 """The server's CPU time for each page at 100 and at 5,000 learners, beside the release's, and its memory.
 
 The release writes the stores, and this checkout upgrades copies of them. LECTOR_RELEASE names a checkout of
-the release. A folder given as the argument keeps the release's stores for the next run.
+the release. A folder given as the argument keeps the stores for the next run.
 """
 
 import os
@@ -27,13 +27,13 @@ from tests.connector.site import Site
 from tests.services.server import wait_for
 
 SIZES = {"small": 100, "large": 5000}
-ROUNDS, WARM_REQUESTS, RELOADS = 3, 10, 6
+ROUNDS, WARM_REQUESTS, RELOADS, START_S = 2, 8, 6, 180
 # The pages that are computed from the whole class, each with the release's page that it replaces.
 OF_THE_CLASS = {
     "": "",
     "heat": "",
     "heat?deck=1": "",
-    "heat?unit=2": "",
+    "heat?level=topics": "",
     "heat?q=12": "",
     "quizzes": "",
     "contact": "contact",
@@ -114,7 +114,7 @@ class Visitor:
     def enter(self, *who):
         link = self.site.lector("link", "--course", f"urn:{self.course}", *who).split()[-1]
         client = httpx.Client(follow_redirects=True, timeout=600, trust_env=False)
-        client.base_url = wait_for(lambda: answer(client, link)).url
+        client.base_url = wait_for(lambda: answer(client, link), START_S).url
         return client
 
     def get(self, page):
@@ -153,8 +153,10 @@ def make_stores(release, kept):
     site.folder.rename(kept / "both")
 
 
-def upgraded(store, folder):
-    site = Installation(HERE, shutil.copytree(store, folder))
+def upgraded(store):
+    if not (folder := store.with_suffix(".upgraded")).exists():
+        shutil.copytree(store, folder)
+    site = Installation(HERE, folder)
     site.lector("migrate")
     with Site(folder, str(folder / "lector.db"), model={}) as stages:
         # The first refresh gives the release's courses their units.
@@ -168,13 +170,16 @@ def least(*measures):
 
 
 def of_release(site):
-    """The release keeps a student's medians, so it is started again for their page."""
+    """The release keeps the medians for its two pages of one student, so it is started again for each."""
+    keeping = ("student", "students/{student}")
     with site.served():
         visitor = Visitor(site, "large")
-        costs = {page: visitor.cost_ms(page) for page in set(OF_THE_CLASS.values()) - {"student"}}
-    with site.served():
-        wait_for(lambda: answer(visitor.teacher, "downloads"))
-        return costs | {"student": visitor.cost_ms("student")}
+        costs = {page: visitor.cost_ms(page) for page in set(OF_THE_CLASS.values()).difference(keeping)}
+    for page in keeping:
+        with site.served():
+            wait_for(lambda: answer(visitor.teacher, "downloads"), START_S)
+            costs[page] = visitor.cost_ms(page)
+    return costs
 
 
 def main():
@@ -185,7 +190,7 @@ def main():
         if not (kept / "both").exists():
             make_stores(release, kept)
         before = of_release(Installation(release, kept / "both"))
-        both, lone = (stack.enter_context(upgraded(kept / n, folder / n).served()) for n in ("both", "alone"))
+        both, lone = (stack.enter_context(upgraded(kept / n).served()) for n in ("both", "alone"))
         large, beside, alone = Visitor(both, "large"), Visitor(both, "small"), Visitor(lone, "small")
         return compare(before, large, beside, alone)
 
