@@ -10,7 +10,7 @@ from lector.connector.analytics.class_times import class_median
 from lector.connector.analytics.difficulties import Difficulty
 from lector.connector.analytics.prerequisites import graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
-from lector.connector.analytics.roster import OwnGroups, people, students_of
+from lector.connector.analytics.roster import OwnGroups, class_of, people, within
 from lector.connector.analytics.topic_slides import Place
 from lector.connector.store.database import now_us
 from lector.connector.store.queries.courses import StoredCourse
@@ -36,12 +36,12 @@ class Reviewer:
     ) -> None:
         current = course_matrix(db, course)
         self.decks = current.stored
-        self.students = {student.number for student in students_of(db, course.number, own)}
+        everybody = people(db, course.number)
+        self.students = {student.number for student in within(class_of(everybody), own)}
         self.after = self._reached(db, course) if after is None else after
         self._matrix, time_us = current, now_us(db)
         self._open_to_all = {deck.number: deck for deck in self.decks if deck.admits(time_us)}
         self._needs: dict[frozenset[int], list[Need]] = {}
-        everybody = people(db, course.number)
         reading = ClassReading(db, course.number, everybody)
         self._topics, self._seconds = reading.topics, reading.seconds()
         self._phrases = topic_phrases(db, course.number)
