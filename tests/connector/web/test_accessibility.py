@@ -111,6 +111,9 @@ def test_no_page_has_a_fault(served, recorded_platform, chromium, audit, monkeyp
         walk(page, served, "student", audit)
         page.goto(served.link(None))
         walk(page, served, "teacher", audit)
+        for opened in ("slides?deck=1", "heat?deck=1"):
+            page.goto(f"{served.address}/teacher/1/{opened}")
+            audit(page)
 
         login = platform.login_fields("3,Instructor,2")
         page.goto(f"{served.address}/lti/login?{urlencode(login)}&tried=1")

@@ -105,6 +105,17 @@ def follow(browser, page, text):
     return browser.get(urljoin(str(page.url), tree(page).xpath(f"//a[contains(., '{text}')]/@href")[0]))
 
 
+def test_a_teacher_sees_one_student_s_results_by_unit(sqlite_tool):
+    teacher = taught(sqlite_tool)
+    page = follow(teacher, teacher.get("heat"), "again")
+    assert tree(page).xpath("//dt[.='Quizzes']/../dd/text()") == ["1 of 1 right"]
+    units = table(page, "//*[@id='units']")[1:]
+    assert [(row[0], row[-1]) for row in units] == [
+        ("Basics pp. 1–2", "1 of 1 right"),
+        ("Effects pp. 3–4", ""),
+    ]
+
+
 def test_each_student_is_in_one_group_for_each_unit_everywhere(tool):
     teacher = taught(tool)
     assert outcomes(tool, "Basics") == {
