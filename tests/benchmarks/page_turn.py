@@ -138,7 +138,7 @@ def checked_out(folder):
 def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        given = next(iter(sys.argv[1:]), os.environ.get("LECTOR_RELEASE"))
+        given = next(iter(sys.argv[1:]), os.environ.pop("LECTOR_RELEASE", None))
         checkouts = {"release": Path(given) if given else checked_out(folder / "checkout"), "now": HERE}
         readers = {name: stack.enter_context(served(path, folder / name)) for name, path in checkouts.items()}
         # The first round fills the caches.

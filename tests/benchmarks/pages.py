@@ -185,7 +185,8 @@ def of_release(site):
 def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        release = Path(os.environ.get("LECTOR_RELEASE") or checked_out(folder / "release"))
+        # The commands would refuse this variable as an unknown setting.
+        release = Path(os.environ.pop("LECTOR_RELEASE", "") or checked_out(folder / "release"))
         kept = Path(sys.argv[1]).absolute() if sys.argv[1:] else folder / "stores"
         if not (kept / "both").exists():
             make_stores(release, kept)
