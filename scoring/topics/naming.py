@@ -21,6 +21,8 @@ _COMMON = 4.6
 
 def usual_spelling(places: Sequence[Place], forms: Sequence[str]) -> str:
     """Choose the commonest of the `forms`, in the singular and in lower case if it is ever so written."""
+    if len(forms) == 1 and not forms[0].isupper():
+        return forms[0]
     place_of = dict(zip(forms, places, strict=True))
     if any(map(str.isupper, place_of)):
         pairs = zip(forms, places, strict=True)

@@ -41,6 +41,11 @@ class Passage:
     title_length: int
     language: str = "en"
 
+    @property
+    def length(self) -> int:
+        """The number of words, without symbols and breaks."""
+        return len([word for word in self.words if word.key])
+
     def phrase(self, first: int, end: int) -> str:
         """Return the text of `words[first:end]`."""
         return self.text[self.words[first].start : self.words[end - 1].end]

@@ -56,13 +56,16 @@ def texts_of(decks):
 
 
 def keybert_seconds(texts, name):
-    """Time one call for each slide, and one call for all, which encodes a shared candidate once."""
+    """Estimate the time of one call for each slide, from every fifth slide."""
     from tests.benchmarks.topics_peers import KEYWORDS, load_keybert
 
-    model = load_keybert(name)
+    model, sample = load_keybert(name), texts[::5]
     model.extract_keywords("A warm start", **KEYWORDS)
-    each = seconds(lambda: [model.extract_keywords(text, **KEYWORDS) for text in texts])
-    return each, seconds(lambda: model.extract_keywords(texts, **KEYWORDS))
+    return (
+        seconds(lambda: [model.extract_keywords(text, **KEYWORDS) for text in sample])
+        * len(texts)
+        / len(sample)
+    )
 
 
 def main(scratch):
@@ -74,14 +77,13 @@ def main(scratch):
     edit = seconds(lambda: build_matrix(edited(decks), options, cache_dir=scratch / "one"))
     tenfold = seconds(lambda: build_matrix(large, options, cache_dir=scratch / "ten"))
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    each, together = keybert_seconds(texts_of(decks), options.name)
-    print(f"Cold matrix of {len(texts_of(decks))} slides: {cold:.1f} s")
-    print(f"KeyBERT, slide by slide: {each:.1f} s, {each / cold:.1f} times as long (target: 6 or more)")
-    print(f"KeyBERT, all slides in one call: {together:.1f} s, {together / cold:.1f} times as long")
-    print(f"After one edit: {edit:.2f} s, {edit / cold:.1%} of the cold time (target: 10% at most)")
+    each = keybert_seconds(texts_of(decks), options.name)
+    print(f"Cold matrix, with units, of {len(texts_of(decks))} slides: {cold:.1f} s")
+    print(f"KeyBERT, slide by slide: {each:.1f} s, {each / cold:.1f} times as long (target: 12 or more)")
+    print(f"After one edit: {edit:.2f} s, {edit / cold:.1%} of the cold time (target: 3% at most)")
     print(f"Ten times the slides: {tenfold:.1f} s, {tenfold / cold:.1f} times as long (target: 12 at most)")
     print(f"Peak memory by then: {gigabytes:.2f} GB (target: under 3)")
-    return each >= 6 * cold and edit <= cold / 10 and tenfold <= 12 * cold and gigabytes < 3
+    return each >= 12 * cold and edit <= 0.03 * cold and tenfold <= 12 * cold and gigabytes < 3
 
 
 if __name__ == "__main__":

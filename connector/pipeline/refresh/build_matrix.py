@@ -1,6 +1,8 @@
 """Wires the encoder, the cache and the method together."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lector.adapters.encoder.cache import DiskCache
@@ -14,6 +16,19 @@ from lector.scoring.topics.options import ModelOptions
 from lector.scoring.topics.pipeline import compute_matrix
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A course makes many small objects and no cycles. Searching them for garbage took a third of an edit."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def build_matrix(
     decks: Sequence[Deck],
     options: ModelOptions,

@@ -52,7 +52,7 @@ def read_outline(corpus: Corpus) -> Outline:
 
 def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
     """Map each page to the fullest of the overlays around it, or to an earlier page with the same words."""
-    bags = {page: Counter(word.key for word in passages[page].words if word.key) for page in deck}
+    bags = {page: Counter([word.key for word in passages[page].words if word.key]) for page in deck}
     runs: list[list[int]] = []
     fullest: list[int] = []
     for page in deck:
@@ -88,7 +88,8 @@ def _agendas(passages: Sequence[Passage], slide_of: Sequence[int]) -> frozenset[
 
 
 def _housekeeping(corpus: Corpus) -> frozenset[int]:
-    words = [frozenset(word.key for word in p.words if word.tag <= PosTag.OTHER) for p in corpus.passages]
+    sign = PosTag.SIGN
+    words = [frozenset([word.key for word in p.words if word.tag < sign]) for p in corpus.passages]
     decks = Counter(bag for deck in corpus.decks for bag in {words[slide] for slide in deck})
     most = max(2, len(corpus.decks) / 2)
     return frozenset(
@@ -119,4 +120,4 @@ def _is_example(passage: Passage) -> bool:
 
 
 def _is_cover(passage: Passage) -> bool:
-    return sum(bool(word.key) for word in passage.words) <= _COVER_WORDS
+    return passage.length <= _COVER_WORDS

@@ -52,7 +52,7 @@ def _rows(
     passage: Passage, uses: Mapping[int, Use], inherited: Mapping[int, float], section: Set[int]
 ) -> Iterator[tuple[float, ...]]:
     # The more a slide says itself, the less it takes from those before it.
-    openness = 1 / (1 + sum(bool(word.key) for word in passage.words) / _FULL_SLIDE_WORDS)
+    openness = 1 / (1 + passage.length / _FULL_SLIDE_WORDS)
     top = max(_TOP_WORDS, len(passage.words) / 6)
     for term, use in uses.items():
         early, often = 1 / (1 + use.first / top), math.log1p(use.free)

@@ -71,11 +71,12 @@ def _neighbours(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
     """Yield (acronym, term) where both are on one slide. Two letters would fit some phrase by chance."""
     acronyms = set(_LONG_ACRONYM.findall(passage.text))
     for first, end in noun_runs(passage) if acronyms else ():
-        words = [passage.phrase(index, index + 1) for index in range(first, end)]
-        for acronym in sorted(acronyms - set(words)):
-            pair = topic_key(acronym), span_key(passage, (first, end))
-            if _abbreviates([acronym], words) and keys >= set(pair):
-                yield pair
+        for acronym in sorted(acronyms):
+            if passage.text[passage.words[first].start].upper() == acronym[0]:
+                words = [passage.phrase(index, index + 1) for index in range(first, end)]
+                pair = topic_key(acronym), span_key(passage, (first, end))
+                if acronym not in words and keys >= set(pair) and _abbreviates([acronym], words):
+                    yield pair
 
 
 def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:

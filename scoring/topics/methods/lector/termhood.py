@@ -38,7 +38,7 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]], named: Named)
     on_agenda = total(np.isin(slides, list(outline.agendas)) * whole) > 0
     counts, on_cover = total(count), np.isin(slides, list(outline.covers))
     covers = total(on_cover * free)
-    length = sum(bool(word.key) for passage in corpus.passages for word in passage.words)
+    length = sum(passage.length for passage in corpus.passages)
     wording = np.zeros((size, len(_WORDING)))
     for term, (slide, use) in {term: (slide, use) for slide, term, use in reversed(uses)}.items():
         wording[term] = _wording(corpus.passages[slide], use, counts[term] / length)

@@ -35,15 +35,11 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
             elif passage.words[run[0]].tag == PosTag.GERUND:
                 actions[whole] = span_key(passage, (run[0] + 1, run[1]))
             for part in _parts(passage, run):
-                if part[1] <= passage.title_length and passage.words[part[1] - 1].key in STOP_WORDS:
-                    continue  # "Probability recap" is no term; "code review" will be met in a body too.
-                if not _is_term(passage, part):
-                    continue
-                key = span_key(passage, part)
-                contexts[key].add(whole)
-                if key == whole or _is_core(passage, part, run):
-                    keys.add(key)
-    keys.update(key for key, wholes in contexts.items() if len(wholes) > 1)
+                key = whole if part == run else span_key(passage, part)
+                if key not in keys and _is_term(passage, part):
+                    contexts[key].add(whole)
+                    if key == whole or len(contexts[key]) > 1 or _is_core(passage, part, run):
+                        keys.add(key)
     # The title "Measuring similarity" says what is done with a term; "working memory" is met in a body too.
     keys -= {whole for whole, rest in actions.items() if whole not in in_bodies and rest in in_bodies}
     return group_synonyms(passages, {key for key in keys - STOP_WORDS if not _NO_TERM.fullmatch(key)})
@@ -65,6 +61,8 @@ def _is_term(passage: Passage, span: WordSpan) -> bool:
     """Check that a span is more than labels and stop words, and is not cut from its label."""
     first, end = span
     words = passage.words
+    if end <= passage.title_length and words[end - 1].key in STOP_WORDS:
+        return False  # "Probability recap" is no term; "code review" will be met in a body too.
     if words[first - 1].tag == PosTag.LABEL or words[end].tag == PosTag.LABEL:
         return False
     if end - first == 1 and _SHORT_KANA.fullmatch(words[first].key):
