@@ -41,6 +41,18 @@ def rows(text):
     return list(csv.DictReader(text.splitlines()))
 
 
+@pytest.mark.parametrize("command", ["matrix course", "process course events.jsonl --db x.db"])
+def test_an_unsupported_language_gets_a_warning(lector, tmp_path, monkeypatch, capsys, command):
+    (tmp_path / "course" / "3-cells.md").write_text(
+        "# 세포막의 구조\n세포막은 인지질 이중층으로 이루어져 있다."
+    )
+    (tmp_path / "events.jsonl").touch()
+    monkeypatch.setattr(sys, "argv", ["lector", *command.split(), "--method", "titles"])
+    with pytest.raises(SystemExit):
+        main()
+    assert "The language of 3-cells.md is not supported" in capsys.readouterr().err
+
+
 def test_topics_as_json_and_csv(lector):
     listed = json.loads(lector("topics course --method tfidf --top 2 --json"))
     assert len(listed) == 2 and listed[0]["score"] >= listed[1]["score"]

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from lector.scoring.errors import UsageError
+from lector.scoring.slides import Section
 from lector.scoring.topics.pipeline import METHODS, compute_matrix
 from tests.scoring.topics.small import STRUCTURES, deck, matrix_of, phrases, weights
 
@@ -39,6 +41,16 @@ def test_no_character_breaks_a_word(method):
     pieces = [*PIECES, *map(chr, random.Random(1).sample(range(0x30000), 60))]
     pages = ["".join(random.Random(seed).choices(pieces, k=12)) for seed in range(120)]
     assert len(matrix_of([deck(*pages)], method).weights[0]) == len(pages)
+
+
+@pytest.mark.parametrize("language", ["de", "es", "fr", "it", "zh", "?"])
+def test_no_character_breaks_a_language_or_the_name_of_a_section(language):
+    chance = random.Random(language)
+    pieces = [*PIECES, "l'", "de", "der", "-ce", *" " * 30, *map(chr, chance.sample(range(0x30000), 40))]
+    pages = ["".join(chance.choices(pieces, k=12)) for _ in range(60)]
+    sections = tuple(Section(chance.randint(1, 60), name, chance.randint(0, 2)) for name in pages[:12])
+    marked = replace(deck(*pages), sections=sections, headings=tuple(pages[:3]))
+    assert len(matrix_of([marked], language=language).weights[0]) == len(pages)
 
 
 @pytest.mark.parametrize("method", METHODS)
