@@ -92,6 +92,13 @@ def test_what_every_cover_says_is_not_the_subject_of_any():
     assert "northern university" not in phrases(matrix)
 
 
+def test_two_lectures_on_one_subject_keep_it():
+    decks = [
+        deck(f"Sorting {n}", f"{s}\nIt is a way of sorting.") for n, s in enumerate(("Heapsort", "Quicksort"))
+    ]
+    assert [leaders(matrix_of(decks), number)[0] for number in range(2)] == ["sorting"] * 2
+
+
 def test_a_teacher_named_on_every_cover_is_no_topic_inside_either():
     decks = [deck(f"{s}\nNgozi Okonkwo", f"{s}\nIt matters.") for s in ("Paging", "Deadlock", "Scheduler")]
     matrix = matrix_of([*decks, deck("Mutex\nNgozi Okonkwo", "\nWrite to Ngozi Okonkwo")])

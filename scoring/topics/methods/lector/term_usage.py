@@ -49,20 +49,23 @@ def read_usage(outline: Outline) -> list[dict[int, Use]]:
 
 def _drop_credits(outline: Outline, usage: list[dict[int, Use]], given: Sequence[bool]) -> None:
     """Remove the names of the course, its teachers and their places, which the covers give."""
-    inner = [uses for slide, uses in enumerate(usage) if slide not in outline.covers]
-    on_covers = Counter(term for cover in outline.covers for term in usage[cover] if not given[term])
-    running = {term for term, count in on_covers.items() if count > max(1, len(outline.covers) / 2)}
-    # The course's name is a topic too, but only on the slides inside, and only if it heads one of them.
-    for term in running:
-        taught = any(term in uses and uses[term].heads for uses in inner)
-        for uses in [usage[cover] for cover in outline.covers] if taught else usage:
+    passages, covers = outline.corpus.passages, outline.covers
+    inside = {term for slide, uses in enumerate(usage) if slide not in covers for term in uses}
+    titled = {term for uses in usage for term, use in uses.items() if use.heads}
+    on_covers = Counter(term for cover in covers for term in usage[cover] if not given[term])
+    running = {term for term, count in on_covers.items() if count > max(1, len(covers) / 2)}
+    for cover in covers:
+        uses = usage[cover]
+        names = {
+            t for t, use in uses.items() if not (use.heads or given[t]) and _is_name(passages[cover], use)
+        }
+        own = uses.keys() - running - (names - inside)
+        # Covers that differ only in a number, as in "Sorting 1" and "Sorting 2", share their subject.
+        own = own or {term for term in uses if uses[term].heads and term in inside}
+        usage[cover] = {term: use for term, use in uses.items() if term in own}
+    for term in running - titled:
+        for uses in usage if on_covers[term] > 2 else ():
             uses.pop(term, None)
-    # Below its title, a cover names people and places, which the slides do not mention again.
-    for cover in outline.covers:
-        for term, use in list(usage[cover].items()):
-            credit = not use.heads and _is_name(outline.corpus.passages[cover], use)
-            if credit and not given[term] and not any(term in uses for uses in inner):
-                del usage[cover][term]
 
 
 def _line(passage: Passage, word: int) -> str:
