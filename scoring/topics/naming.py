@@ -63,11 +63,8 @@ def _usual_key(uses: Counter[str], place_of: dict[str, Place]) -> str:
 
 
 def _oddities(form: str, german: bool) -> tuple[bool, bool, int]:
-    return (
-        not form[0].isalnum(),
-        form.endswith("s"),
-        form.islower() if german else sum(map(str.isupper, form)),
-    )
+    case = form.islower() or form.isupper() if german else sum(map(str.isupper, form))
+    return not form[0].isalnum(), form.endswith("s") and not german, case
 
 
 def _is_acronym(form: str, place: Place) -> bool:

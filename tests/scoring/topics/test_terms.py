@@ -80,6 +80,7 @@ def test_capitals_are_dropped_from_words_and_kept_in_acronyms():
 
 def test_german_terms():
     assert leaders(matrix_of([failing("lang-de.md")])) == ["zellmembran", "mitochondrien", "ribosomen"]
+    assert names("KASUS\nDer KASUS ist ein Merkmal, und der Kasus wird von dem Verb regiert.") == ["Kasus"]
 
 
 @pytest.mark.parametrize(
