@@ -2,17 +2,19 @@
 
 A row or key is a struct whose fields are named after columns, so the order of a table's columns never
 matters. SQLAlchemy's work for each parameter would cost more than the database's own. SQLite is quickest
-with a prepared statement for each row, and PostgreSQL with one array for each column.
+with many rows in one prepared statement. PostgreSQL is quickest with COPY, and else with an array for each column.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.json import encode
 from msgspec.structs import astuple
-from sqlalchemy import Column, ColumnElement, Connection, Table, literal_column
+from sqlalchemy import Column, ColumnElement, Connection, Dialect, Integer, Table, literal_column
 
 from lector.connector.store.database import is_postgres
 
@@ -20,11 +22,23 @@ _Row = TypeVar("_Row", bound=Struct)
 _Key = TypeVar("_Key", bound=Struct)
 _Tuples = Sequence[tuple[Any, ...]]
 _Sql = ColumnElement[Any]
+_ROWS_PER_STATEMENT = 50
+_FEWEST_TO_COPY = 50
+# A COPY that meets an existing row leaves an error in the server's log, so only a backlog is worth trying.
+_FEWEST_TO_TRY = 2000
 
 
 def insert(db: Connection, table: Table, rows: Collection[Struct], *, skip_existing: bool = False) -> int:
     """Insert rows in the order given, and return how many were written."""
     return _insert(db, table, _fields(rows), _tuples(rows), " ON CONFLICT DO NOTHING" * skip_existing)
+
+
+def insert_mostly_new(db: Connection, table: Table, rows: Collection[Struct]) -> int:
+    """Do as `insert` with `skip_existing`, but faster if no row exists and slower if one does."""
+    if is_postgres(db) and len(rows) >= _FEWEST_TO_TRY:
+        with suppress(db.dialect.loaded_dbapi.IntegrityError), db.begin_nested():
+            return insert(db, table, rows)
+    return insert(db, table, rows, skip_existing=True)
 
 
 def upsert(
@@ -48,11 +62,20 @@ def excluded(column: _Sql) -> _Sql:
     return literal_column(f'excluded."{column.name}"')
 
 
-def save(db: Connection, table: Table, rows: Mapping[_Key, Struct]) -> None:
-    """Upsert rows that are given as values by primary key."""
+def save(
+    db: Connection, table: Table, rows: Mapping[_Key, Struct], stored: Container[_Key] | None = None
+) -> None:
+    """Upsert rows that are given as values by primary key.
+
+    It is faster with `stored`, which must have each of these keys that the table has.
+    """
     names = (*_fields(rows), *_fields(rows.values()))
-    joined = [astuple(key) + astuple(values) for key, values in rows.items()]
-    _insert(db, table, names, joined, _on_conflict(table, names))
+    new: list[tuple[Any, ...]] = []
+    others: list[tuple[Any, ...]] = []
+    for key, values in rows.items():
+        (others if stored is None or key in stored else new).append(astuple(key) + astuple(values))
+    _insert(db, table, names, new, "")
+    _insert(db, table, names, others, _on_conflict(table, names))
 
 
 def load(
@@ -107,7 +130,9 @@ def delete(db: Connection, table: Table, by: Collection[Struct]) -> None:
     terms, keys = _terms(_fields(by)), _tuples(by)
     if keys and is_postgres(db):
         found = _probes(db, table, terms, "ctid")
-        db.exec_driver_sql(f"DELETE FROM {table.name} WHERE ctid = ANY(ARRAY({found}))", _arrays(keys))
+        db.exec_driver_sql(
+            f"DELETE FROM {table.name} WHERE ctid = ANY(ARRAY({found}))", _arrays(table, _fields(by), keys)
+        )
     elif keys:
         db.exec_driver_sql(f"DELETE FROM {table.name} WHERE {_condition(table, terms, '?')}", keys)
 
@@ -115,13 +140,31 @@ def delete(db: Connection, table: Table, by: Collection[Struct]) -> None:
 def _insert(db: Connection, table: Table, names: Sequence[str], rows: _Tuples, conflict: str) -> int:
     if not rows:
         return 0
-    head = f"INSERT INTO {table.name} ({_listed(names)})"
+    into = f"{table.name} ({_listed(names)})"
+    if is_postgres(db) and not conflict and len(rows) >= _FEWEST_TO_COPY:
+        return _copy(db, into, [table.c[name] for name in names], rows)
     if is_postgres(db):
-        sql = f"{head} SELECT * FROM {_unnest(db, table, names)}{conflict}"
-        return db.exec_driver_sql(sql, _arrays(rows), execution_options={"preserve_rowcount": True}).rowcount
-    cursor = db.connection.cursor()
-    cursor.executemany(f"{head} VALUES ({', '.join('?' * len(names))}){conflict}", rows)
-    return cursor.rowcount
+        sql = f"INSERT INTO {into} SELECT * FROM {_unnest(db, table, names)}{conflict}"
+        arrays = _arrays(table, names, rows)
+        return db.exec_driver_sql(sql, arrays, execution_options={"preserve_rowcount": True}).rowcount
+    cursor, one, written = db.connection.cursor(), f"({', '.join('?' * len(names))})", 0
+    whole = len(rows) - len(rows) % _ROWS_PER_STATEMENT
+    for size, some in ((_ROWS_PER_STATEMENT, rows[:whole]), (1, rows[whole:])):
+        if some:
+            values = zip(*[chain.from_iterable(some)] * (size * len(names)), strict=True)
+            # OR FAIL saves SQLite a journal for each statement. An error rolls back the whole transaction.
+            sql = f"INSERT OR FAIL INTO {into} VALUES {', '.join([one] * size)}{conflict}"
+            cursor.executemany(sql, values)
+            written += cursor.rowcount
+    return written
+
+
+def _copy(db: Connection, into: str, columns: Sequence[Column[Any]], rows: _Tuples) -> int:
+    with db.connection.cursor().copy(f"COPY {into} FROM STDIN (FORMAT BINARY)") as copy:
+        copy.set_types([_type_name(column, db.dialect) for column in columns])
+        for row in rows:
+            copy.write_row(row)
+    return len(rows)
 
 
 def _on_conflict(
@@ -152,7 +195,7 @@ def _select(
         return []
     if is_postgres(db):
         sql = _probes(db, table, terms, _qualified(table, names), extra + " FOR UPDATE" * lock)
-        return list(db.exec_driver_sql(sql, _arrays(keys)).fetchall())
+        return list(db.exec_driver_sql(sql, _arrays(table, [name for name, _ in terms], keys)).fetchall())
     cursor, rows = db.connection.cursor(), list[Any]()
     sql = _sqlite_select(table, tuple(terms), tuple(names)) + extra
     for key in keys:
@@ -204,8 +247,25 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _unnest(db: Connection, table: Table, names: Iterable[str]) -> str:
-    return f"unnest({', '.join(f'%b::{table.c[name].type.compile(db.dialect)}[]' for name in names)})"
+    arrays = (
+        f"{'%t' if _is_number(column) else '%b'}::{_type_name(column, db.dialect)}[]"
+        for column in map(table.c.__getitem__, names)
+    )
+    return f"unnest({', '.join(arrays)})"
 
 
-def _arrays(rows: _Tuples) -> tuple[list[Any], ...]:
-    return tuple(map(list, zip(*rows, strict=True)))
+def _arrays(table: Table, names: Iterable[str], rows: _Tuples) -> tuple[str | list[Any], ...]:
+    """Return each column's values. Numbers go as an array's text, which msgspec writes far faster."""
+    return tuple(
+        f"{{{encode(values)[1:-1].decode()}}}" if _is_number(table.c[name]) else list(values)
+        for name, values in zip(names, zip(*rows, strict=True), strict=True)
+    )
+
+
+def _is_number(column: Column[Any]) -> bool:
+    return isinstance(column.type, Integer)
+
+
+@lru_cache(maxsize=1024)
+def _type_name(column: Column[Any], dialect: Dialect) -> str:
+    return column.type.compile(dialect).lower().replace("float", "float8")

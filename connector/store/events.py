@@ -39,7 +39,7 @@ def save_events(db: Connection, rows: list[EventRow], voids: Collection[bytes]) 
     rows = rows + [EventRow(now // DAY, _NOBODY, now, target, OTHER, voided=1) for target in voids]
     # PostgreSQL needs the order of `locks`. SQLite has one writer, and is quicker in the table's order.
     rows.sort(key=attrgetter("id") if is_postgres(db) else attrgetter("utc_day", "learner"))
-    if bulk.insert(db, events, rows, skip_existing=True) < len(rows):
+    if bulk.insert_mostly_new(db, events, rows) < len(rows):
         rows += _resolve_conflicts(db, rows)
     days = {LearnerDay(row.learner, row.utc_day) for row in rows if row.learner != _NOBODY}
     # Derive cannot find the start of a reported stay whose row was replaced.

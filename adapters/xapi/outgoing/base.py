@@ -16,7 +16,7 @@ NAMESPACE = uuid5(NAMESPACE_URL, "urn:lector")
 
 CATEGORY = [{"objectType": "Activity", "id": PROFILE}]
 _CONNECTOR = {"objectType": "Agent", "account": {"homePage": "https://lector.invalid", "name": "lector-xapi"}}
-_NAMESPACE_BYTES = NAMESPACE.bytes
+_IN_NAMESPACE = sha1(NAMESPACE.bytes, usedforsecurity=False)
 
 
 def serialise(content: dict[str, Any]) -> tuple[str, bytes]:
@@ -27,7 +27,9 @@ def serialise(content: dict[str, Any]) -> tuple[str, bytes]:
 
 def content_id(encoded: bytes) -> str:
     # What `uuid5` gives, in a third of its time.
-    x = sha1(_NAMESPACE_BYTES + encoded, usedforsecurity=False).hexdigest()
+    hashed = _IN_NAMESPACE.copy()
+    hashed.update(encoded)
+    x = hashed.hexdigest()
     return f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) & 3]}{x[17:20]}-{x[20:32]}"
 
 
@@ -38,7 +40,13 @@ def under_id(statement_id: str, encoded: bytes) -> bytes:
 @lru_cache(maxsize=1024)
 def timestamp(time_us: int) -> str:
     """Format a time to the millisecond, which every LRS gives back unchanged."""
-    return from_us(time_us).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    minute, ms = divmod(time_us // 1000, 60_000)
+    return f"{_minute(minute)}:{ms // 1000:02}.{ms % 1000:03}Z"
+
+
+@lru_cache(maxsize=20_000)
+def _minute(minute: int) -> str:
+    return from_us(minute * 60_000_000).isoformat()[:16]
 
 
 def activity(id: str, kind: str) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def _write_differences(
     gone = [key for key in old if key not in new]
     bulk.delete(db, table, gone)
     written = {key: total for key, total in new.items() if total != old.get(key)} if old else new
-    bulk.save(db, table, written)
+    bulk.save(db, table, written, old)
     return [*gone, *written]
 
 

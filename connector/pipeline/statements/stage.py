@@ -115,6 +115,6 @@ def _emit(
     ended = [one.id for targets, _ in voids.values() for one in targets]
     for start in range(0, len(ended), 5000):
         db.execute(update(statements).where(statements.c.id.in_(ended[start : start + 5000])).values(live=0))
-    bulk.save(db, series, after)
+    bulk.save(db, series, after, emitted)
     enqueue(db, rows)
     return len(rows)
