@@ -2,7 +2,7 @@
 
 A row or key is a struct whose fields are named after columns, so the order of a table's columns never
 matters. SQLAlchemy's work for each parameter would cost more than the database's own. SQLite is quickest
-with many rows in one prepared statement. PostgreSQL is quickest with COPY, and else with an array for each column.
+with many rows in one statement, and PostgreSQL with COPY or else with an array for each column.
 """
 
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence

@@ -31,14 +31,11 @@ def costs(site, events):
 
 def fill(site, days):
     events = site.runner.ingest(days_of(site, 10 * DAYS - days, days)).reading
-    statements = site.derive()
+    site.derive()
     with site.store.read() as db:
-        query = "SELECT sum(pgsize), sum(pgsize * (name LIKE 'statements%')) FROM dbstat"
-        size, outbox = db.exec_driver_sql(query).one()
-    print(
-        f"{events:,} events: {(size - outbox) / events:.0f} bytes each with their totals; "
-        f"{statements:,} statements: {outbox / statements:.0f} bytes each"
-    )
+        query = "SELECT sum(pgsize) FROM dbstat WHERE name NOT LIKE 'statement%' AND name != 'series'"
+        size = db.exec_driver_sql(query).scalar()
+    print(f"{events:,} events: {size / events:.0f} bytes each with their totals")
 
 
 def main():

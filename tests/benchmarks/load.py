@@ -4,7 +4,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lector.connector.admin.copy_database import copy_store
 from lector.connector.pipeline.refresh.course_sources import CourseSources
+from lector.scoring.progress import silent
 from tests.conftest import SHARED
 from tests.connector.site import Site
 from tests.connector.streams import copy_course
@@ -19,6 +21,20 @@ def real_site(database=None):
         site.runner.apply_settings()
         site.runner.refresh(CourseSources(site.settings).discover()[0])
         yield site
+
+
+@contextmanager
+def copy_of(site, postgres, level):
+    """A site with a copy of a SQLite site's store, on this PostgreSQL server if one is given."""
+    with TemporaryDirectory() as folder:
+        database = postgres.new_database() if postgres else f"{folder}/lector.db"
+        if not postgres:
+            with site.store.connect() as db:
+                db.exec_driver_sql("VACUUM INTO ?", (database,))
+        with Site(Path(folder), database, statements={"level": level}) as copy:
+            if postgres:
+                copy_store(site.store, copy.store, silent)
+            yield copy
 
 
 def verdict(name, figure, target, met):

@@ -1,33 +1,46 @@
 """One worker from Kafka into the store, against a bare kafka-python loop that only calls json.loads."""
 
 import json
+import os
 import sys
 import time
-from contextlib import closing
-from statistics import fmean, median
+from collections import defaultdict
+from contextlib import closing, suppress
+from itertools import product
+from pathlib import Path
+from statistics import fmean
 
+import numpy as np
 from kafka import KafkaConsumer
 
 from lector.adapters.kafka.producer import produce
 from lector.connector.cli.main import collect_seldom
 from lector.connector.offline.simulation import keyed
-from lector.connector.pipeline.derive.stage import derive
-from lector.connector.pipeline.statements.stage import build_statements
 from lector.connector.service.context import ServiceContext
 from lector.connector.service.ingest_tasks import KafkaIngestTask
 from lector.connector.service.metrics import Metrics
 from lector.connector.store.checkpoints import stored_offsets
-from lector.connector.store.course_cache import CourseCache
-from tests.benchmarks.load import real_site, verdict
+from tests.benchmarks.load import copy_of, real_site, verdict
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
 from tests.services.postgres import Postgres
+from tests.services.server import children
 
 ROUNDS = 3
+TARGETS = {("SQLite", "unit"): 0.45, ("SQLite", "topic"): 0.35, ("PostgreSQL", "unit"): 0.3}
+
+
+def clocks(postgres):
+    """The time, and the CPU time of this process and of the database's server."""
+    ticks = 0
+    for pid in (postgres.pid, *children(postgres.pid)):
+        with suppress(OSError):  # Once a process has ended, its parent has its time.
+            ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
+    return np.array([time.perf_counter(), time.process_time() + ticks / os.sysconf("SC_CLK_TCK")])
 
 
 def bare_seconds(kafka, topic, count):
-    start, seen = time.perf_counter(), 0
+    start, seen = np.array([time.perf_counter(), time.process_time()]), 0
     with closing(
         KafkaConsumer(topic, bootstrap_servers=kafka.servers, auto_offset_reset="earliest")
     ) as consumer:
@@ -35,22 +48,21 @@ def bare_seconds(kafka, topic, count):
             json.loads(record.value)
             if (seen := seen + 1) == count:
                 break
-    return time.perf_counter() - start
+    return [time.perf_counter(), time.process_time()] - start
 
 
-def our_seconds(kafka, topic, count, database):
-    """For ingest, for the totals, and for making statements; and how many were made."""
-    with real_site(database) as site:
-        settings = site.settings.model_copy(update={"kafka": kafka.settings(topic, group=site.folder.name)})
-        marks = [time.perf_counter()]
-        with closing(KafkaIngestTask(ServiceContext(site.store, settings, Metrics(site.store)))) as intake:
-            while taken(site) < count:
-                intake.step()
-            marks.append(time.perf_counter())
-        sum(derive(site.store, CourseCache(), settings.statements))
-        marks.append(time.perf_counter())
-        made = sum(build_statements(site.store, CourseCache(), site.settings.statements, everything=True))
-        return marks[1] - marks[0], marks[2] - marks[1], time.perf_counter() - marks[2], made
+def our_seconds(site, kafka, topic, count, postgres):
+    """Both clocks' seconds for ingest, for the totals, and for building statements."""
+    settings = site.settings.model_copy(update={"kafka": kafka.settings(topic, group=site.folder.name)})
+    marks = [clocks(postgres)]
+    with closing(KafkaIngestTask(ServiceContext(site.store, settings, Metrics(site.store)))) as intake:
+        while taken(site) < count:
+            intake.step()
+        marks.append(clocks(postgres))
+    site.runner.derive()
+    marks.append(clocks(postgres))
+    assert site.runner.build_statements()
+    return np.diff([*marks, clocks(postgres)], axis=0)
 
 
 def taken(site):
@@ -58,37 +70,31 @@ def taken(site):
         return sum(stored_offsets(db).values())
 
 
-def measure(name, kafka, topic, count, new_database):
-    runs = [
-        (bare_seconds(kafka, topic, count), *our_seconds(kafka, topic, count, new_database()))
-        for _ in range(ROUNDS)
-    ]
-    bare, ingest, totals, telling, made = map(median, zip(*runs, strict=True))
-    costs = ", ".join(f"{1e6 * seconds / count:.1f}" for seconds in (bare, ingest, totals, telling))
-    print(f"{name}: µs per event for the bare loop, ingest, totals, {made / count:.2f} statements: {costs}")
-    print(f"{name}, as far as the totals: {bare / (ingest + totals):.2f} of the bare rate")
-    return bare / (ingest + totals + telling)
-
-
-def main():
+def main(learners=700):
     collect_seldom()
-    with Kafka() as kafka, Postgres(durable=True) as postgres:
-        with real_site() as site:
-            records = list(keyed(reading_of(site, learners=1000, days=7, sessions_per_day=1.5), "ebook"))
+    with Kafka() as kafka, Postgres(durable=True) as postgres, real_site() as empty:
+        records = list(keyed(reading_of(empty, learners=learners, days=7, sessions_per_day=1.5), "ebook"))
         print(
             f"{len(records):,} simulated statements of {fmean(len(value) for _, value in records):.0f} bytes"
         )
         topic, count = kafka.new_topic(), len(records)
         produce(kafka.settings(topic), topic, records)
         del records
-        ratio = measure("SQLite", kafka, topic, count, lambda: None)
-        met = verdict(
-            "SQLite, ingest and derive", f"{ratio:.2f} of the bare rate", "0.4 or more", ratio >= 0.4
-        )
-        ratio = measure("PostgreSQL", kafka, topic, count, postgres.new_database)
-        print(f"PostgreSQL, ingest and derive: {ratio:.2f} of the bare rate")
-    return met
+        runs = defaultdict(list)
+        for _, (database, level) in product(range(ROUNDS), TARGETS):
+            with copy_of(empty, postgres if database == "PostgreSQL" else None, level) as site:
+                bare = bare_seconds(kafka, topic, count)
+                runs[database, level].append([bare, *our_seconds(site, kafka, topic, count, postgres)])
+    met = []
+    for (database, level), target in TARGETS.items():
+        name, seconds = f"{database}, by {level}", np.array(runs[database, level])
+        costs = ", ".join(f"{1e6 * cpu / count:.1f}" for _, cpu in np.median(seconds, axis=0))
+        print(f"{name}: µs of CPU an event for the bare loop, ingest, totals and statements: {costs}")
+        elapsed, cpu = np.median(seconds[:, 0] / seconds[:, 1:].sum(axis=1), axis=0)
+        figure = f"{elapsed:.2f} of the bare rate, and {cpu:.2f} by CPU time"
+        met.append(verdict(name, figure, f"{target} or more", elapsed >= target))
+    return all(met)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    sys.exit(0 if main(*map(int, sys.argv[1:])) else 1)
