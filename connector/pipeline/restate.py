@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, func, select, update
 
 from lector.connector.config.settings import StatementSettings
-from lector.connector.pipeline.derive.totals import replace_slide_times, topic_totals, unit_totals
+from lector.connector.pipeline.derive.totals import replace_slide_times
 from lector.connector.pipeline.refresh import course_rows
 from lector.connector.pipeline.refresh.outlines import OutlineWriter
 from lector.connector.pipeline.refresh.slide_ids import SlideIds, stored_numbers
 from lector.connector.pipeline.refresh.versions import apply_spellings, save_deck_version, twin_weights
+from lector.connector.pipeline.series_totals import totals_by_topic, totals_by_unit
 from lector.connector.pipeline.statements.changes import count_statements
 from lector.connector.store import bulk
 from lector.connector.store.course_cache import CourseCache
@@ -60,8 +61,8 @@ def preview_restate(db: Connection, course: int, settings: StatementSettings) ->
         deck: DeckVersion((), twin_weights(db, course, version, numbered))
         for deck, numbered in _deleted_decks(db, course, version).items()
     }
-    totals = topic_totals(lambda deck, v: deleted.get(deck) or cache.deck_version(deck, v), slides)
-    count = count_statements(db, cache, sample, totals | unit_totals(cache, slides), settings)
+    totals = totals_by_topic(lambda deck, v: deleted.get(deck) or cache.deck_version(deck, v), slides)
+    count = count_statements(db, cache, sample, totals | totals_by_unit(cache, slides), settings)
     scale, renamed = len(stale) / max(1, len(sample)), any(one.weights for one in deleted.values())
     return RestatePreview(
         len({day.learner for day in stale}),

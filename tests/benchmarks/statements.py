@@ -86,9 +86,8 @@ def hide_and_undo(site):
         before, sent = len(sent), site.statements()
         assert told(sent) == (site.to_tell(),) * 2
         voids = sum(one["verb"]["id"] == VOIDED for one in sent[before:])
-        print(
-            f"{'Hiding' if toml else 'Undoing'} after {before:,}: {len(sent) - before:,}, {voids:,} of them voids"
-        )
+        step = "Hiding" if toml else "Undoing"
+        print(f"{step}, after {before:,} statements: {len(sent) - before:,} more, {voids:,} of them voids")
         costs.append(len(sent) - before)
     ratio = costs[1] / costs[0]
     return verdict("Undoing", f"{ratio:.2f} times the change's statements", "2 at most", ratio <= 2)

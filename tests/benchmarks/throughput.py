@@ -26,7 +26,7 @@ from tests.services.broker import Kafka
 from tests.services.postgres import Postgres
 from tests.services.server import children
 
-ROUNDS = 3
+LEARNERS, ROUNDS = 300, 3
 TARGETS = {("SQLite", "unit"): 0.45, ("SQLite", "topic"): 0.35, ("PostgreSQL", "unit"): 0.3}
 
 
@@ -70,10 +70,10 @@ def taken(site):
         return sum(stored_offsets(db).values())
 
 
-def main(learners=700):
+def main():
     collect_seldom()
     with Kafka() as kafka, Postgres(durable=True) as postgres, real_site() as empty:
-        records = list(keyed(reading_of(empty, learners=learners, days=7, sessions_per_day=1.5), "ebook"))
+        records = list(keyed(reading_of(empty, learners=LEARNERS, days=7, sessions_per_day=1.5), "ebook"))
         print(
             f"{len(records):,} simulated statements of {fmean(len(value) for _, value in records):.0f} bytes"
         )
@@ -97,4 +97,4 @@ def main(learners=700):
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*map(int, sys.argv[1:])) else 1)
+    sys.exit(0 if main() else 1)

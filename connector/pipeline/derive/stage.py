@@ -10,12 +10,8 @@ from lector.connector.pipeline.derive.affected_days import affected_days
 from lector.connector.pipeline.derive.attribution import SlideTimeBuilder
 from lector.connector.pipeline.derive.claims import Claim, claim
 from lector.connector.pipeline.derive.day_events import DayEvents
-from lector.connector.pipeline.derive.totals import (
-    changed_slide_times,
-    replace_days,
-    topic_totals,
-    unit_totals,
-)
+from lector.connector.pipeline.derive.totals import changed_slide_times, replace_days
+from lector.connector.pipeline.series_totals import totals_by_topic, totals_by_unit
 from lector.connector.store import identities
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
@@ -53,7 +49,7 @@ def preview_totals(
 ) -> tuple[set[LearnerCourseDay], dict[SeriesKey, TopicTotal]]:
     """Return the days that deriving these would change, with their totals by topic and by unit."""
     days, slides = changed_slide_times(db, *_build(db, cache, claims, DayEvents(db)))
-    return days, topic_totals(cache.deck_version, slides) | unit_totals(cache, slides)
+    return days, totals_by_topic(cache.deck_version, slides) | totals_by_unit(cache, slides)
 
 
 def _build(

@@ -1,11 +1,12 @@
-"""Writes what has changed in slide times, and sums them by topic or by unit."""
+"""Writes what has changed in slide times, and shares it out into topic times."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from sqlalchemy import Connection, Table
 
 from lector.connector.pipeline.derive.attribution import UNMATCHED, SlideTimeBuilder
+from lector.connector.pipeline.series_totals import totals_by_topic
 from lector.connector.store import bulk
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.rows import (
@@ -21,8 +22,6 @@ from lector.connector.store.rows import (
     course_day,
 )
 from lector.connector.store.schema.times import readings, slide_times, topic_times
-from lector.scoring.reading.allocation import share
-from lector.scoring.reading.versions import DeckVersion
 
 _Key = TypeVar("_Key", bound=Row)
 _SlideTimes = Mapping[SlideKey, SlideTotal]
@@ -63,24 +62,9 @@ def replace_slide_times(
     days = set(map(course_day, _write_differences(db, slide_times, old, new)))
     before = bulk.load(db, topic_times, days, SeriesKey, TopicTotal)
     zeroed = {key: TopicTotal(0, total.end_us, total.version) for key, total in before.items()}
-    after = topic_totals(cache.deck_version, _of_days(new, days) if old else new)
+    after = totals_by_topic(cache.deck_version, _of_days(new, days) if old else new)
     _write_differences(db, topic_times, before, zeroed | after)
     return days
-
-
-def topic_totals(
-    deck_version: Callable[[int, int], DeckVersion], slides: _SlideTimes
-) -> dict[SeriesKey, TopicTotal]:
-    return _totals(
-        slides,
-        lambda at, time_us: share(time_us, deck_version(at.deck, at.version).weights.get(at.slide, ())),
-    )
-
-
-def unit_totals(cache: CourseCache, slides: _SlideTimes) -> dict[SeriesKey, TopicTotal]:
-    return _totals(
-        slides, lambda at, time_us: [(-cache.units(at.course).of(at.deck, at.version, at.slide), time_us)]
-    )
 
 
 def _of_days(slides: _SlideTimes, days: set[LearnerCourseDay]) -> _SlideTimes:
@@ -96,21 +80,3 @@ def _write_differences(
     written = {key: total for key, total in new.items() if total != old.get(key)} if old else new
     bulk.save(db, table, written, old)
     return [*gone, *written]
-
-
-def _totals(
-    slides: _SlideTimes, parts: Callable[[SlideKey, int], Iterable[tuple[int, int]]]
-) -> dict[SeriesKey, TopicTotal]:
-    """Sum slide times by series. `parts` divides a slide's time among the `topic`s of their keys."""
-    totals: dict[SeriesKey, TopicTotal] = {}
-    for at, slide in slides.items():
-        for topic, part in parts(at, slide.time_us):
-            key = SeriesKey(at.course, at.day, at.learner, topic, at.in_class)
-            earlier = totals.get(key)
-            if earlier is None:
-                totals[key] = TopicTotal(part, slide.end_us, at.version)
-            elif earlier.end_us < slide.end_us:
-                totals[key] = TopicTotal(earlier.time_us + part, slide.end_us, at.version)
-            else:
-                totals[key] = TopicTotal(earlier.time_us + part, earlier.end_us, earlier.version)
-    return totals

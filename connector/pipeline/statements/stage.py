@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select, update
 from lector.adapters.xapi.outgoing.base import voiding
 from lector.adapters.xapi.outgoing.topic_time import studied
 from lector.connector.config.settings import StatementSettings
-from lector.connector.pipeline.derive.totals import unit_totals
+from lector.connector.pipeline.series_totals import totals_by_unit
 from lector.connector.pipeline.statements.changes import changed_series, days_by_unit, voids_needed
 from lector.connector.pipeline.statements.subjects import subjects
 from lector.connector.store import bulk, surrogate_ids
@@ -79,7 +79,7 @@ def _emit(
     emitted = bulk.load(db, series, days, SeriesKey, EmittedTotal)
     by_unit = days_by_unit(cache, days, emitted, settings)
     totals = bulk.load(db, topic_times, [day for day in days if day not in by_unit], SeriesKey, TopicTotal)
-    totals |= unit_totals(cache, bulk.load(db, slide_times, sorted(by_unit), SlideKey, SlideTotal))
+    totals |= totals_by_unit(cache, bulk.load(db, slide_times, sorted(by_unit), SlideKey, SlideTotal))
     changed = changed_series(db, cache, emitted, totals)
     voids = voids_needed(db, emitted, changed, settings)
     learners = surrogate_ids.learner_keys(db, {day.learner for day in days})
