@@ -22,6 +22,8 @@ class Term:
     spellings: tuple[str, ...]
     given: bool
     pinned: bool
+    written: str
+    """What the encoder is given: the slides' own words, so that renaming a topic keeps its scores."""
 
 
 class Occurrence(NamedTuple):
@@ -104,4 +106,6 @@ def _places(
 def _term(names: Sequence[str], places: Sequence[Place], given: bool, pinned: bool) -> Term:
     forms = [passage.phrase(first, end) for passage, first, end in places]
     phrase = names[0] if names else usual_spelling(places, forms)
-    return Term(phrase, tuple(sorted({*names, *forms} - {phrase})), given, pinned)
+    renamed = names and forms and topic_key(phrase) not in map(topic_key, forms)
+    written = usual_spelling(places, forms) if renamed else phrase
+    return Term(phrase, tuple(sorted({*names, *forms} - {phrase})), given, pinned, written)

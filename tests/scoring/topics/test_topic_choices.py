@@ -31,6 +31,13 @@ def test_a_hidden_topic_leaves_its_share_to_the_others(method):
     assert sum(weights(matrix, 2, deck=1).values()) == approx(1)
 
 
+@every_method
+def test_a_new_name_leaves_a_topics_weights_as_they_were(method):
+    before = matrix_of(STRUCTURES, method, per_slide=20)
+    after = matrix_of(STRUCTURES, method, per_slide=20, merge=[["Turning", "rotation"]])
+    assert weights(after, 2, deck=1)["turning"] == approx(weights(before, 2, deck=1)["rotation"])
+
+
 def test_hiding_an_acronym_hides_its_term():
     assert "binary search tree" not in phrases(matrix_of(STRUCTURES, hide=["BST"]))
 

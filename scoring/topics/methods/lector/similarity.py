@@ -29,7 +29,7 @@ def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder, gist
     if not len(slides):
         return np.zeros(0)
     terms, term_rows = np.unique(terms, return_inverse=True)
-    phrases = unit(encoder.embed([corpus.terms[term].phrase for term in terms]))
+    phrases = unit(encoder.embed([corpus.terms[term].written for term in terms]))
     blocks = (slice(start, start + 4096) for start in range(0, len(slides), 4096))
     return np.concatenate(
         [(gists[slides[block]] * phrases[term_rows[block]]).sum(axis=1) for block in blocks]
