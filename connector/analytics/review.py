@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from lector.connector.analytics.class_times import class_median
 from lector.connector.analytics.difficulties import Difficulty
-from lector.connector.analytics.prerequisites import graph_of
+from lector.connector.analytics.prerequisites import graph_of, unit_graph_of
 from lector.connector.analytics.reading_arrays import ClassReading
 from lector.connector.analytics.roster import OwnGroups, class_of, people, within
 from lector.connector.analytics.topic_slides import Place
@@ -106,4 +106,4 @@ class Reviewer:
 
 @lru_cache(maxsize=32)
 def _needs(decks: tuple[Deck, ...], matrix: Matrix, after: int, withheld: frozenset[int]) -> list[Need]:
-    return find_needs(decks, matrix, graph_of(decks, matrix), after, withheld)
+    return find_needs(decks, matrix, graph_of(decks, matrix), unit_graph_of(decks, matrix), after, withheld)

@@ -20,7 +20,7 @@ _TROUBLES = {"wrong": "a quiz question on it was answered wrongly", "stuck": "it
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """A topic to read again. For a prerequisite, `needed_for` is the continuing topic that builds on it."""
+    """A topic to read again. For a prerequisite, `needed_for` is the topic or unit that builds on it."""
 
     topic: str
     kind: AdviceKind
@@ -32,7 +32,7 @@ class Advice:
     @property
     def reason(self) -> str:
         amount, median = amounts(self.seconds, self.median_seconds or 0)
-        needed = f"{self.needed_for} builds on it and is" if self.needed_for else "it is"
+        needed = f"{self.needed_for} builds on it, so it is" if self.needed_for else "it is"
         beside = f", and the class median is {median}" if self.median_seconds else ""
         return f"{_TROUBLES.get(self.kind, f'{needed} likely to continue')}; read {amount}{beside}"
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lector.scoring.matrix import Matrix
 from lector.scoring.prerequisites.graph import Prerequisite
+from lector.scoring.prerequisites.units import UnitEdge
 from lector.scoring.slides import Deck
 from lector.scoring.upcoming.forecast import upcoming_topics
 
@@ -39,6 +40,7 @@ def find_needs(
     decks: Sequence[Deck],
     matrix: Matrix,
     prerequisites: Sequence[Prerequisite],
+    unit_edges: Sequence[UnitEdge],
     after: int,
     withheld: Collection[int] = (),
 ) -> list[Need]:
@@ -47,6 +49,12 @@ def find_needs(
     upcoming = [one for one in upcoming_topics(decks, matrix, after) if one.topic in taught][:_CONTINUING]
     continuing = {one.topic: one.score / upcoming[0].score for one in upcoming}
     wanted: dict[str, tuple[str | None, float]] = {topic: (None, part) for topic, part in continuing.items()}
+    # A unit of the next deck or of the last one needs the main topic that it takes from an earlier deck.
+    for built in unit_edges:
+        topic, decks_used = built.topics[0], {built.prerequisite.deck, built.unit.deck}
+        recent = built.prerequisite.deck < built.unit.deck and built.unit.deck in (after - 1, after)
+        if recent and topic in taught and decks_used.isdisjoint(withheld):
+            wanted[topic] = (built.unit.name, max(_AS_PREREQUISITE, continuing.get(topic, 0)))
     for edge in sorted(prerequisites, key=lambda edge: -continuing.get(edge.topic, 0)):
         if edge.topic in continuing and edge.prerequisite in taught:
             wanted.setdefault(edge.prerequisite, (edge.topic, _AS_PREREQUISITE * continuing[edge.topic]))
