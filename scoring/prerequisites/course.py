@@ -1,21 +1,40 @@
-"""Finds prerequisites among a course's topics, taking each deck as a lecture."""
+"""Finds prerequisites among a course's topics: a topic builds on the earlier ones that it names or uses."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from lector.scoring.arrays import Floats
-from lector.scoring.matrix import Matrix
-from lector.scoring.prerequisites.generality import likeness, relatedness
-from lector.scoring.prerequisites.graph import Graph, Prerequisite, precedence, prune
+from lector.scoring.arrays import Bools, Floats, Ints
+from lector.scoring.matrix import Matrix, Topic
+from lector.scoring.prerequisites.generality import relatedness
+from lector.scoring.prerequisites.graph import Graph, Prerequisite, prune
 from lector.scoring.prerequisites.methods import DEFAULT, METHODS, check_method
 from lector.scoring.slides import Deck
+from lector.scoring.topics.matcher import TopicFinder
 from lector.scoring.upcoming.occurrences import find_occurrences
 
 _WINDOW_SLIDES = 2
 _TAUGHT_WEIGHT = 0.5
 _MENTION_WEIGHT = 0.125
-_ALIKE = 0.3
+_MOSTLY, _SELDOM = 0.5, 0.15
+# A word on this share of a course's slides, such as "data", is nobody's prerequisite.
+_EVERYWHERE, _FEW_SLIDES = 0.4, 10
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TopicPairs:
+    """The pairs of a course's best topics, by `[topic, prerequisite]`: their scores, and their kinds.
+
+    A pair scores 0 unless the prerequisite is introduced first.
+    """
+
+    phrases: tuple[str, ...]
+    scores: Floats
+    named: Bools
+    """The topic's name contains the prerequisite's."""
+    used: Bools
+    """The prerequisite is written on most of the topic's slides, and seldom the other way round."""
 
 
 def find_prerequisites(
@@ -23,19 +42,40 @@ def find_prerequisites(
 ) -> list[Prerequisite]:
     """Return a graph without cycles among the `top` best topics, by phrase, best edge first.
 
-    It is empty if no two topics are related. Raises UsageError for an unknown method.
+    It is empty if no topic names or uses an earlier one. Raises UsageError for an unknown method.
     """
     check_method(method)
-    phrases = tuple(topic.phrase for topic in matrix.topics[:top])
-    weights = _weights(matrix, len(phrases))
-    if len(phrases) < 2 or not any(matrix.weights):
+    if len(matrix.topics[:top]) < 2 or not any(matrix.weights):
         return []
-    present = _presence(decks, matrix, weights)
+    pairs = topic_pairs(decks, matrix, method, top)
+    return prune(pairs.phrases, pairs.scores * (pairs.named | pairs.used), per_topic)
+
+
+def topic_pairs(decks: Sequence[Deck], matrix: Matrix, method: str, top: int) -> TopicPairs:
+    topics = matrix.topics[:top]
+    phrases, weights = tuple(topic.phrase for topic in topics), _weights(matrix, len(topics))
+    written = [np.sign(counts) for counts in find_occurrences(decks, topics).slide_counts()]
+    # Later lectures use topics that no slide is about.
+    present = [np.sign(table + counts) for table, counts in zip(weights, written, strict=True)]
     graph = Graph(phrases, _cooccurrences(present), phrases)
-    scores = _by_order(graph, weights, present) if method == DEFAULT else METHODS[method](graph)
+    when = _introductions(weights, present)
+    scores = _closeness(graph) if method == DEFAULT else METHODS[method](graph)
+    about, says = np.vstack(weights), np.vstack(written)
+    use = about.T @ says / np.maximum(about.sum(axis=0), 1e-9)[:, None]
+    specific = says.sum(axis=0) < max(_EVERYWHERE * len(says), _FEW_SLIDES)
     taught = np.vstack(present).any(axis=0)
-    linked = ((graph.counts > 0) | (likeness(phrases) > _ALIKE)) & np.outer(taught, taught)
-    return prune(phrases, scores * linked, per_topic)
+    possible = np.outer(taught, taught & specific)
+    used = (use >= _MOSTLY) & (use.T < _SELDOM)
+    return TopicPairs(
+        phrases, scores * np.greater.outer(when, when), possible & _names_contain(topics), possible & used
+    )
+
+
+def _names_contain(topics: Sequence[Topic]) -> Bools:
+    finder, found = TopicFinder(topics), np.zeros((len(topics),) * 2, dtype=bool)
+    for row, topic in zip(found, topics, strict=True):
+        row[[mention.topic for mention in finder.find(topic.phrase, nested=True)]] = True
+    return found
 
 
 def _weights(matrix: Matrix, count: int) -> list[Floats]:
@@ -46,12 +86,6 @@ def _weights(matrix: Matrix, count: int) -> list[Floats]:
             for topic, weight in slide:
                 table[page, topic] = weight
     return [table[:, :count] for table in tables]
-
-
-def _presence(decks: Sequence[Deck], matrix: Matrix, weights: Sequence[Floats]) -> list[Floats]:
-    """Mark where a topic is written or has weight: later lectures use topics that no slide is about."""
-    written = find_occurrences(decks, matrix.topics[: weights[0].shape[1]]).slide_counts()
-    return [np.sign(table + counts) for table, counts in zip(weights, written, strict=True)]
 
 
 def _cooccurrences(present: Sequence[Floats]) -> Floats:
@@ -66,24 +100,18 @@ def _cooccurrences(present: Sequence[Floats]) -> Floats:
     return counts + counts.T
 
 
-def _by_order(graph: Graph, weights: Sequence[Floats], present: Sequence[Floats]) -> Floats:
-    """Score pairs by teaching order: the earlier lecture, then the earlier and more widely used topic."""
+def _closeness(graph: Graph) -> Floats:
+    """Return relatedness as a cosine, so that the commonest topic does not come first everywhere."""
     related = relatedness(graph)
-    # As a cosine, or the course's commonest topic would be every topic's prerequisite.
     totals = np.sqrt(related.sum(axis=1))
-    lecture, position = _introductions(weights, present)
-    spread = np.mean([deck.any(axis=0) for deck in present], axis=0)
-    basic = 2 * (spread - position) - 4 * lecture
-    return np.asarray(related / np.outer(totals, totals) * precedence(basic))
+    return np.asarray(related / np.outer(totals, totals))
 
 
-def _introductions(weights: Sequence[Floats], present: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """Return the lecture that introduces each topic, and the place in it from 0 to 1.
+def _introductions(weights: Sequence[Floats], present: Sequence[Floats]) -> Ints:
+    """Return the slide that introduces each topic, counted through all decks.
 
     A topic is introduced by half a slide's weight or four slides that mention it: a preview is not enough.
     """
     slides = np.maximum(np.vstack(weights), np.vstack(present) * _MENTION_WEIGHT)
     enough = np.minimum(slides.sum(axis=0) / 2, _TAUGHT_WEIGHT)
-    first = (slides.cumsum(axis=0) >= enough).argmax(axis=0)
-    places = np.array([(n, page / len(deck)) for n, deck in enumerate(weights) for page in range(len(deck))])
-    return places[first, 0], places[first, 1]
+    return np.asarray((slides.cumsum(axis=0) >= enough).argmax(axis=0))

@@ -1,25 +1,32 @@
 """Prints the tables on courses of docs/prerequisites.md, and exits 1 if a kind of edge that is shown fails.
 
 `unit-prerequisites/` is model-labelled. It lists every unit of the shared courses as DECK.FIRST_PAGE, with
-the units that explain a notion, method or example which it uses.
+the units that explain a notion, method or example which it uses. `topic-prerequisites/` holds
+model-labelled pairs of topics. An edge between topics that has no label is counted, but not judged.
 """
 
 import sys
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
 from lector.adapters.csv.table import read_table
+from lector.scoring.prerequisites.course import find_prerequisites, topic_pairs
+from lector.scoring.prerequisites.graph import prune
+from lector.scoring.prerequisites.methods import DEFAULT
 from lector.scoring.prerequisites.units import (
     ACROSS_DECKS,
     WITHIN_DECK,
     find_unit_prerequisites,
     teaching_units,
 )
+from lector.scoring.topics.normalize import topic_key
 from tests.benchmarks import units_data
 
 RIGHT = 0.75
+TOP = 30
 NEVER = float("inf")
 THRESHOLDS = (0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6)
 
@@ -94,6 +101,50 @@ def between_units(courses):
     return all(fmean(edge[-1] for edge in edges) >= RIGHT for edges in kinds.values())
 
 
+@cache
+def topic_labels(course):
+    path = Path(__file__).with_name("topic-prerequisites") / f"{course}.csv"
+    rows = read_table(path, ("prerequisite", "topic", "right"))
+    return {(topic_key(row["prerequisite"]), topic_key(row["topic"])): row["right"] == "yes" for row in rows}
+
+
+def topic_edges(decks, matrix):
+    """Return each kind's edges, as pairs of phrases."""
+    pairs = topic_pairs(decks, matrix, DEFAULT, TOP)
+
+    def edges(top):
+        return {(one.prerequisite, one.topic) for one in find_prerequisites(decks, matrix, top=top)}
+
+    def is_named(edge):
+        return pairs.named[pairs.phrases.index(edge[1]), pairs.phrases.index(edge[0])]
+
+    shown = edges(TOP)
+    main = (matrix.topics_of(unit.deck, unit)[:1] for unit, _ in teaching_units(decks, matrix))
+    leading = [matrix.topics[topic].phrase for best in main for topic, _ in best]
+    nearby = prune(pairs.phrases, pairs.scores * ~(pairs.named | pairs.used))
+    return {
+        "named": set(filter(is_named, shown)),
+        "used": {edge for edge in shown if not is_named(edge)},
+        f"both kinds, among {2 * TOP} topics: the further edges": edges(2 * TOP) - shown,
+        "not shown: taught nearby": {(one.prerequisite, one.topic) for one in nearby},
+        "the previous unit's main topic": {pair for pair in pairwise(leading) if pair[0] != pair[1]},
+    }
+
+
+def between_topics(courses):
+    kinds = defaultdict(list)
+    for name, decks, matrix in courses:
+        for kind, edges in topic_edges(decks, matrix).items():
+            kinds[kind] += [topic_labels(name).get(tuple(map(topic_key, edge))) for edge in edges]
+    print("\n| edges between topics | edges | labelled | right |\n|---|---|---|---|")
+    shares = {}
+    for kind, labels in kinds.items():
+        known = [label for label in labels if label is not None]
+        shares[kind] = fmean(known or [0])
+        print(f"| {kind} | {len(labels)} | {len(known)} | {shares[kind]:.0%} |")
+    return min(shares["named"], shares["used"]) >= RIGHT
+
+
 def table(heading, rows):
     print(f"\n| {heading} | edges | right |\n|---|---|---|")
     for name, edges in rows.items():
@@ -102,4 +153,4 @@ def table(heading, rows):
 
 if __name__ == "__main__":
     shared = [(name, decks, matrix) for name, decks, matrix, _ in units_data.shared_courses()]
-    sys.exit(0 if between_units(shared) else 1)
+    sys.exit(0 if all([between_units(shared), between_topics(shared)]) else 1)

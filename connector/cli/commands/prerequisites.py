@@ -60,7 +60,7 @@ def _of_course(folder: Path, config: Path | None, method: str, top: int, picture
         matrix = folders.matrix(course, decks)
     edges = find_prerequisites(decks, matrix, method=method, top=top)
     if not edges:
-        notify("No prerequisites were found: that takes two topics on the same or neighbouring slides.")
+        notify("No prerequisites were found: no topic's name or slides use an earlier topic.")
     if picture:
         _draw(edges, picture)
     _write(edges)

@@ -38,10 +38,25 @@ def test_a_preview_does_not_introduce_a_topic():
     assert pairs(found) == {("stack", "recursion")}
 
 
-def test_within_a_lecture_the_widely_used_topic_comes_first():
-    lectures = (["heap", "array", "", ""], [": array"], [": array"])
-    assert pairs(find_prerequisites(*course(*lectures))) == {("array", "heap")}
-    assert pairs(find_prerequisites(*course(lectures[0]))) == {("heap", "array")}
+def test_a_topic_builds_on_the_earlier_one_in_its_name():
+    assert pairs(find_prerequisites(*course(["search"], ["binary search: halves"]))) == {
+        ("search", "binary search")
+    }
+    assert find_prerequisites(*course(["binary search"], ["search"])) == []
+
+
+@pytest.mark.parametrize(
+    "slides",
+    [
+        ["heap", "array"],
+        ["heap: an array", "heap", "array: a heap"],
+        ["heap", "array: a heap", "array", "array"],
+        ["data", *[": data"] * 10, "array: data"],
+    ],
+    ids=["neighbours", "each uses the other", "a passing mention", "a word that is everywhere"],
+)
+def test_weaker_signs_give_no_edge(slides):
+    assert find_prerequisites(*course(slides)) == []
 
 
 def test_a_pinned_topic_that_no_slide_has_gets_no_edge():
