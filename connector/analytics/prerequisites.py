@@ -13,12 +13,6 @@ from lector.scoring.prerequisites.units import UnitEdge, find_unit_prerequisites
 from lector.scoring.slides import Deck
 
 
-def course_graph(db: Connection, course: StoredCourse) -> tuple[Prerequisite, ...]:
-    """Return the prerequisites among the newest matrix's best topics, the best edge first."""
-    stored = course_matrix(db, course)
-    return graph_of(stored.decks, stored.matrix)
-
-
 def unit_graph(db: Connection, course: StoredCourse) -> tuple[UnitEdge, ...]:
     """Return the prerequisites between the newest matrix's units, in the order of the course."""
     stored = course_matrix(db, course)

@@ -18,6 +18,8 @@ _WINDOW_SLIDES = 2
 _TAUGHT_WEIGHT = 0.5
 _MENTION_WEIGHT = 0.125
 _MOSTLY, _SELDOM = 0.5, 0.15
+# What is written beside a topic of a single slide is mostly chance.
+_LEAST_WEIGHT = 1.5
 # A word on this share of a course's slides, such as "data", is nobody's prerequisite.
 _EVERYWHERE, _FEW_SLIDES = 0.4, 10
 
@@ -65,7 +67,7 @@ def topic_pairs(decks: Sequence[Deck], matrix: Matrix, method: str, top: int) ->
     specific = says.sum(axis=0) < max(_EVERYWHERE * len(says), _FEW_SLIDES)
     taught = np.vstack(present).any(axis=0)
     possible = np.outer(taught, taught & specific)
-    used = (use >= _MOSTLY) & (use.T < _SELDOM)
+    used = (use >= _MOSTLY) & (use.T < _SELDOM) & (about.sum(axis=0).round(6) >= _LEAST_WEIGHT)[:, None]
     return TopicPairs(
         phrases, scores * np.greater.outer(when, when), possible & _names_contain(topics), possible & used
     )

@@ -34,7 +34,7 @@ def test_a_topic_builds_on_the_earlier_one_that_it_uses():
 
 
 def test_a_preview_does_not_introduce_a_topic():
-    found = find_prerequisites(*course([": next week recursion", "stack"], ["recursion: a stack"]))
+    found = find_prerequisites(*course([": next week recursion", "stack"], ["recursion: a stack"] * 2))
     assert pairs(found) == {("stack", "recursion")}
 
 
@@ -48,12 +48,19 @@ def test_a_topic_builds_on_the_earlier_one_in_its_name():
 @pytest.mark.parametrize(
     "slides",
     [
-        ["heap", "array"],
-        ["heap: an array", "heap", "array: a heap"],
+        ["heap", "array", "array"],
+        ["heap", "array: a heap"],
+        ["heap: an array", "heap", "array: a heap", "array: a heap"],
         ["heap", "array: a heap", "array", "array"],
-        ["data", *[": data"] * 10, "array: data"],
+        ["data", *[": data"] * 10, "array: data", "array: data"],
     ],
-    ids=["neighbours", "each uses the other", "a passing mention", "a word that is everywhere"],
+    ids=[
+        "neighbours",
+        "a single slide",
+        "each uses the other",
+        "a passing mention",
+        "a word that is everywhere",
+    ],
 )
 def test_weaker_signs_give_no_edge(slides):
     assert find_prerequisites(*course(slides)) == []
