@@ -27,7 +27,7 @@ FITTED: Mapping[str, float] = {
     "length": -0.61,
     "one frame": -0.56,
 }
-"""Each signal's coefficient, as `python -m tests.benchmarks.units fit` prints it."""
+"""Each signal's coefficient. `python -m tests.benchmarks.units fit` fits them anew."""
 # The likeliest cuts are fewer than an author makes, since they leave out each one that is in doubt.
 _IN_DOUBT = 0.8
 
