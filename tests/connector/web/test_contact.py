@@ -19,6 +19,7 @@ from lector.scoring.reading.events import DAY
 from tests.connector.lms import parsed, statement
 from tests.connector.site import lector, rows_of, sitting
 from tests.connector.web.people import enrol, heading, launch
+from tests.connector.web.served import Served
 
 READERS = {"11": [600], "12": [500], "13": [400], "14": [300]}
 NOTE = "<b>Ill</b> until May\n=1+1 「来週」"
@@ -146,3 +147,21 @@ def test_notes_fall_under_forget_and_retention(sqlite_tool, days, left):
     site.configure(retention={"contacts_days": 30})
     list(purge(site.store, site.settings))
     assert kept(sqlite_tool) == left
+
+
+def test_in_a_browser_the_draft_is_copied_and_the_student_marked(sqlite_site, chromium):
+    sqlite_site.deck("a.md", ["Recursion"])
+    sqlite_site.process(*(sitting(name, "a.md", system_clock() - DAY, READERS[name]) for name in READERS))
+    with (
+        Served(sqlite_site) as served,
+        served.signed_in(chromium, None, permissions=["clipboard-read"]) as page,
+    ):
+        page.get_by_role("link", name="To contact", exact=True).click()
+        first = page.locator("tbody tr").first
+        first.get_by_text("Write or make a note").click()
+        first.get_by_role("button", name="Copy").click()
+        assert page.evaluate("navigator.clipboard.readText()").startswith("Hello,\n\nI would like to know")
+        first.get_by_role("button", name="Mark as contacted").click()
+        page.get_by_role("link", name="Contacted or left alone (1)").click()
+        page.wait_for_url("**view=noted")
+        assert page.locator("tbody th a").all_inner_texts() == ["14"]
