@@ -30,13 +30,13 @@ _SIZES = {
 }
 
 
-def as_the_service(site, events):
+def as_the_service(site, events, longest_wait_s=StatementSettings().longest_wait_s):
     """Builds a learner's statements at each closing and after the longest wait. Returns how many."""
     rounds, numbers, since_us = defaultdict(list), Counter(), {}
     for event in events:
         rounds[numbers[event.learner]].append(event)
         waited_us = event.time_us - since_us.setdefault(event.learner, event.time_us)
-        if event.operation == CLOSE or waited_us >= StatementSettings().longest_wait_s * SECOND:
+        if event.operation == CLOSE or waited_us >= longest_wait_s * SECOND:
             numbers[event.learner] += 1
             del since_us[event.learner]
     return sum(site.runner.ingest(some).reading and site.derive() for some in rounds.values())
@@ -104,6 +104,9 @@ def main():
             if not server:
                 figure = f"{made / len(events):.2f} statements an event, for {len(events):,} events"
                 met.append(verdict(f"By {level}", figure, f"{most} at most", made <= most * len(events)))
+        with copy_of(site, None, "topic") as copy:
+            made = as_the_service(copy, events, longest_wait_s=3600)
+            print(f"By topic, with a longest wait of an hour: {made / len(events):.2f} statements an event")
         as_the_service(site, events)
         return all([*met, delivery(site), hide_and_undo(site)])
 

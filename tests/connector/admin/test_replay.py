@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from kafka import TopicPartition
 
+from lector.adapters.lrs.settings import LrsSinkSettings
 from lector.adapters.lrs.sink import LrsSink
 from lector.adapters.sinks.base import OutgoingStatement
 from lector.adapters.sinks.file import FileSink
@@ -123,7 +124,7 @@ def test_two_histories_of_one_series_are_reconciled(sqlite_site, learning_locker
             assert sink.send(sent) == {}
         restore()
     site.process(random.sample(events, len(events) // 3))
-    site.configure(lrs=lrs.settings())
+    site.configure(lrs=lrs.settings(LrsSinkSettings))
     run.pause_publishing(site.store, site.settings)
     run.reconcile(site.runner)
     site.derive()
