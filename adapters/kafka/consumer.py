@@ -12,6 +12,7 @@ from lector.adapters.kafka.connection import client_options
 from lector.adapters.kafka.settings import KafkaSettings
 from lector.adapters.parsed_records import ParsedRecord
 from lector.adapters.xapi.parser import StatementParser
+from lector.scoring.errors import LectorError
 
 StoredOffsets = Callable[[], Mapping[tuple[str, int], int]]
 
@@ -137,6 +138,9 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         except OffsetOutOfRangeError:
             self.rewind()
             return []
+        except AssertionError as error:
+            # The client asserts that it is still a member when it takes up its assignment.
+            raise LectorError("Kafka's consumer group dropped this worker while it was joining") from error
         for partition in fetched:
             batch.offsets[partition.topic, partition.partition] = self._consumer.position(partition)
         records = [record for some in fetched.values() for record in some if record.value is not None]

@@ -110,8 +110,8 @@ def main(kills=1000, seed=1):
             stack.callback(trial.close)
             name = f"{'SQLite' if site.store.path else 'PostgreSQL'} and {server.__name__}, by {level}"
             print(f"{name}: {len(campus.enrolments)} learners, {trial.size:,} records", flush=True)
-            runs.append(pool.submit(run, name, trial, each, seed, interrupted))
-        for one in runs:
+            runs.append(partial(run, name, trial, each, seed, interrupted))
+        for one in [pool.submit(one) for one in runs]:
             one.result()
 
 

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 from kafka import KafkaProducer, TopicPartition
+from kafka.coordinator.consumer import ConsumerCoordinator
 from structlog.testing import capture_logs
 
 from lector.adapters.kafka.consumer import OffsetGap
@@ -60,6 +61,21 @@ def settings(kafka):
 @pytest.fixture
 def single(kafka):
     return kafka.settings(kafka.new_topic(partitions=1))
+
+
+def test_a_worker_that_is_dropped_while_it_joins_tries_again(settings, monkeypatch):
+    """The client forgets the group's protocol when its session ends."""
+    complete = ConsumerCoordinator._on_join_complete
+
+    def too_late(coordinator, generation, member, _, assignment):
+        monkeypatch.undo()
+        complete(coordinator, generation, member, None, assignment)
+
+    monkeypatch.setattr(ConsumerCoordinator, "_on_join_complete", too_late)
+    write(settings, numbered(0, 10))
+    with Worker(settings) as worker, capture_logs() as logs:
+        wait_for(lambda: worker.step() and len(worker.values) == 10)
+    assert "dropped this worker" in logs[0]["problem"]
 
 
 def test_a_backlog_comes_in_full_batches_and_the_rest_at_once(settings):

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 
 from tests.connector.campus import Campus
@@ -8,7 +10,7 @@ from tests.services.proxy import FaultProxy
 
 @pytest.fixture(params=["sqlite-ralph", "postgres-learning_locker"])
 def trial(request, tmp_path, kafka):
-    """Two runs cover both databases and both LRSs."""
+    """Two runs cover both databases, both LRSs and both levels of statements."""
     database, server = request.param.split("-")
     lrs = request.getfixturevalue(server)
     lrs.clear()
@@ -16,5 +18,6 @@ def trial(request, tmp_path, kafka):
         request.getfixturevalue("postgres").new_database() if database == "postgres" else tmp_path / "s.db"
     )
     with Site(tmp_path, str(location)) as site, FaultProxy(lrs) as proxy:
-        yield (made := Trial(Campus(site, learners=12, days=3), kafka, lrs, proxy))
-        made.close()
+        campus, level = Campus(site, learners=12, days=3), "topic" if site.store.path else "unit"
+        with closing(Trial(campus, kafka, lrs, proxy, level=level)) as made:
+            yield made
