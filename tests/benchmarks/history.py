@@ -4,11 +4,15 @@ import sys
 import time
 from datetime import date, timedelta
 from itertools import islice
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from lector.connector.pipeline.ingest.stage import ingest
 from lector.connector.store.checkpoints import BACKLOG, Checkpoint
 from tests.benchmarks.load import real_site, verdict
+from tests.connector.campus import Campus
+from tests.connector.site import Site
 from tests.connector.streams import reading_of
 
 LEARNERS, DAYS, ROUNDS = 1000, 6, 7
@@ -38,7 +42,17 @@ def fill(site, days):
     print(f"{events:,} events: {size / events:.0f} bytes each with their totals")
 
 
+def other_statements():
+    with TemporaryDirectory() as folder, Site(Path(folder), f"{folder}/lector.db") as site:
+        campus = Campus(site, learners=100)
+        count = site.runner.ingest(campus.parsed(campus.reading)).other
+        with site.store.read() as db:
+            size = db.exec_driver_sql("SELECT sum(pgsize) FROM dbstat WHERE name LIKE 'actions%'").scalar()
+    print(f"{count:,} statements that are not about reading: {size / count:.0f} bytes each")
+
+
 def main():
+    other_statements()
     with real_site() as short, real_site() as long:
         fill(short, DAYS)
         fill(long, 10 * DAYS)

@@ -73,7 +73,8 @@ def deaths(trial, random, kills):
                 yield thread
     finally:
         for worker, _ in running:
-            worker.kill()
+            with worker:
+                worker.kill()
 
 
 def run(name, trial, kills, seed, interrupted):
