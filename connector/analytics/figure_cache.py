@@ -68,6 +68,11 @@ class Figures:
         value: _Value = kept[0]
         return value
 
+    def clear(self) -> None:
+        """Free the values now. Rendered pages refer to them in cycles, which are collected only rarely."""
+        with self._changing:
+            self._values.clear()
+
     def _kept(self, key: Hashable) -> tuple[Any, int] | None:
         with self._changing:
             if key in self._values:
@@ -105,14 +110,18 @@ class FigureCache:
             time_us = now_us(db)
             for number, (_, old) in self._kept.copy().items():
                 if not 0 <= time_us - old.made_us < _LONGEST_US:
-                    self._kept.pop(number, None)
+                    self._drop(number)
             if (kept := self._kept.get(course.number)) and _stands(*kept, state, time_us):
                 return kept[1]
-            self._kept.pop(course.number, None)
+            self._drop(course.number)
             figures = new_figures(db, course)
             if len(figures.students) >= _LARGE_CLASS:
                 self._kept[course.number] = state, figures
             return figures
+
+    def _drop(self, course: int) -> None:
+        if kept := self._kept.pop(course, None):
+            kept[1].clear()
 
 
 def _stands(then: _State, figures: Figures, now: _State, time_us: int) -> bool:

@@ -1,5 +1,7 @@
 """Runs the web server as a task of the service, whose only event source is then the reader."""
 
+import ctypes
+import platform
 import socket
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,10 +24,12 @@ from lector.scoring.errors import LectorError, UsageError
 
 _GRACE_S = 5
 _DEMO_STUDENT, _DEMO_HOURS = "s03", 7 * 24
+_M_ARENA_MAX = -8
 
 
 def serve_site(store: Store, settings: Settings, on_listening: Callable[[], object]) -> None:
     """Serve the pages until SIGTERM or SIGINT. Call it from the main thread."""
+    _share_one_heap()
     if settings.lti.platform_id and not settings.web.url:
         raise UsageError("LTI needs web.url: the address at which browsers reach these pages")
     owns_settings = not has_other_settings(store, settings)
@@ -56,6 +60,12 @@ def _config(store: Store, settings: Settings) -> uvicorn.Config:
     except OSError as error:
         raise UsageError(f"web.certificate and web.private_key cannot be used: {error}") from None
     return config
+
+
+def _share_one_heap() -> None:
+    """Stop glibc from giving each thread a heap of its own, in which a class's freed arrays would stay."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class _Server(uvicorn.Server):

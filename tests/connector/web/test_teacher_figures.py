@@ -1,6 +1,8 @@
 """The teacher's figures on small classes, where each can be worked out by hand."""
 
+import gc
 import re
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -135,6 +137,28 @@ def test_slides_are_ranked_by_each_sign(sqlite_tool, tina):
     recursion, closures = ("Recursion", "20 s", "–", "2"), ("Closures", "30 s", "33% (1 of 3)", "1")
     assert ranked("time") == [("Monads", "1 min 30 s", "0% (0 of 2)", "0"), closures, recursion]
     assert (ranked("reread"), ranked("gave_up"), ranked("stuck")) == ([closures], [recursion, closures], [])
+
+
+def test_outdated_figures_are_freed_without_waiting_for_the_garbage_collector(sqlite_tool, tina, monkeypatch):
+    monkeypatch.setattr(figure_cache, "_LARGE_CLASS", 1)
+    sqlite_tool.read(**CLASS)
+    tables, compute = [], class_times._slide_sums
+
+    def noted(*given):
+        times = compute(*given)
+        tables.append(weakref.ref(times.slides.table))
+        return times
+
+    monkeypatch.setattr(class_times, "_slide_sums", noted)
+    gc.disable()
+    try:
+        for page in ("", "heat?deck=1", "slides", "skipped", "quizzes", "contact"):
+            assert tina.get(page).status_code == 200
+        enrol(sqlite_tool, CLASS)
+        tina.get("heat")
+        assert [one() is None for one in tables] == [True, False]
+    finally:
+        gc.enable()
 
 
 def test_equal_requests_share_one_computation_until_something_changes(tool, monkeypatch):
