@@ -86,7 +86,7 @@ def finalise_actions(db: Connection, utc_day: int) -> int:
     of_day = results.c.time_us.between(utc_day * DAY, (utc_day + 1) * DAY - 1)
     keys = select(*results.primary_key).select_from(WITH_ACTIONS).where(of_day)
     lost = set(db.execute(keys).all()) - set(db.execute(keys.where(STANDS)).all())
-    bulk.delete(db, results, [_ResultKey(*key) for key in lost])
+    bulk.delete(db, results, [_ResultKey(**key._mapping) for key in lost])
     db.execute(update(results).where(of_day).values(action=None))
     ours = delete(actions).filter_by(utc_day=utc_day)
     gone = db.execute(ours.where(actions.c.learner != NOBODY)).rowcount

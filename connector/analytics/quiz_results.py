@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from lector.connector.analytics.deck_reading import FLICK_S
@@ -94,8 +95,8 @@ class _Answers:
     """Questions x students: what each last answered, and on which of the course's days."""
 
     students: tuple[Student, ...]
-    marks: Ints
-    days: Ints
+    marks: NDArray[np.int8]
+    days: NDArray[np.int32]
     asked: Bools
     """Whether anybody, a teacher included, has an answer to each question that was not voided or erased."""
 

@@ -25,11 +25,13 @@ from lector.connector.offline.simulation import (
 from lector.connector.pipeline import batch_jobs
 from lector.connector.pipeline.batch import BatchRunner
 from lector.connector.pipeline.ingest.files import SourceWithExtras
+from lector.connector.pipeline.quizzes import set_released
 from lector.connector.pipeline.refresh.course_sources import folder_source
 from lector.connector.pipeline.restate import restate
 from lector.connector.store.database import Store
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.queries.matrix import course_matrix
+from lector.connector.store.queries.quizzes import course_questions
 from lector.connector.store.queries.status import course_states
 from lector.connector.store.queries.times import topic_time_rows
 from lector.scoring.calendar import from_us
@@ -43,6 +45,7 @@ _MARK = ".lector-demo"
 _DAYS = 28
 _ACTIVE, _ENROLLED = 22, 24
 _SEED = 7
+_RELEASED = 3
 _HOME_PAGE = "https://lms.example.org"
 
 
@@ -105,6 +108,7 @@ class Demo:
         source = SourceWithExtras(folder_source(self.course, settings), settings, roster=self.roster)
         runner.notify("Finding the sample course's topics.")
         with runner.store.read() as db:
+            is_new = not course_states(db)
             other_method = any(one.method not in (None, settings.model.method) for one in course_states(db))
         if other_method:
             batch_jobs.raise_if_any(batch_jobs.refresh(replace(runner, notify=lambda _: None), [source]))
@@ -114,6 +118,8 @@ class Demo:
         batch_jobs.process(
             runner, source, [*filter(Path.exists, (self.reading, self.answers))], self.statements
         )
+        if is_new:
+            _release_first_quizzes(runner.store)
 
     def settings(self, site: Settings) -> Settings:
         """Return the demo's settings. It takes only the site's model, so that it can touch nothing real."""
@@ -148,6 +154,15 @@ class Demo:
         )
         write_reading(reading, self.reading, "ebook", course.calendar.time_zone)
         self.answers.write_bytes(b"".join(line + b"\n" for _, line in quiz_statements(reading, _quizzes())))
+
+
+def _release_first_quizzes(store: Store) -> None:
+    """Release some, so that the demo's student has results and its teacher has others left to release."""
+    with store.read() as db:
+        course = find_course(db, None)
+        quizzes = dict.fromkeys(question.quiz for question in course_questions(db, course))
+    for quiz in list(quizzes)[:_RELEASED]:
+        set_released(store, course.number, quiz.number, True)
 
 
 def _quizzes() -> dict[str, SimulatedQuiz]:

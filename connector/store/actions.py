@@ -52,7 +52,8 @@ def save_actions(
     context_of = {courses: found[key] for courses, key in keys.items()}
     rows, outcomes = [], []
     for event in events:
-        time_us, courses, activity = event.time_us, (), NO_ACTIVITY
+        courses: tuple[str, ...] = ()
+        time_us, activity = event.time_us, NO_ACTIVITY
         context, outcome = NO_CONTEXT, None
         if isinstance(event, OtherEvent) and time_us >= from_us and event.courses in context_of:
             context, outcome = context_of[courses := event.courses], event.outcome

@@ -44,6 +44,7 @@ def demo(
     write_table(["learner", *topics[:_COLUMNS]], minutes[:_LEARNERS], title=title)
     show(f"The statements went to {files.statements}; `lector run` would send them to your LRS.")
     show(f"All the times: lector export topic-times --db {files.database}")
+    show(f"Reading beside quiz results: lector export quiz-results --db {files.database}")
     if serve:
         from lector.connector.web.server import serve_demo
 

@@ -22,7 +22,7 @@ from lector.connector.web.rendering import PageSlice
 from lector.connector.web.teacher.downloads import csv_file
 from lector.scoring.reading.versions import NEVER
 
-_UNITS, _ROWS = 25, 50
+_UNITS, _ROWS = 15, 25
 
 router = APIRouter(prefix="/teacher/{course:int}/quizzes")
 

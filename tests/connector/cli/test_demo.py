@@ -18,6 +18,12 @@ def test_a_second_run_keeps_the_teacher_s_changes_unless_it_is_fresh(tmp_path):
         return "Keeping the demo" in said, hidden, rows
 
     first = demo("titles")[2]
+    results, asked = (
+        rows_of(lector("export", name, "--db", tmp_path / "lector.db").stdout)
+        for name in ("quiz-results", "questions")
+    )
+    assert {row["outcome"] for row in results} == {"wrong", "unread", "fine", "unanswered"}
+    assert {row["released"] for row in asked} == {"true", "false"}
     with open_store(str(tmp_path / "lector.db")) as store, store.read() as db:
         edit_topics(store, find_course(db, None).number, "hide", ["recursion"])
     assert demo("titles") == (True, ("recursion",), first)
