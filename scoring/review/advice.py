@@ -14,7 +14,7 @@ _GLANCE_SECONDS = 5
 
 Trouble = Literal["wrong", "stuck"]
 """A quiz question that the learner got wrong, or a slide of which they said "I don't get this"."""
-AdviceKind = Literal["continues", "prerequisite"] | Trouble
+AdviceKind = Literal["continues", "prerequisite", Trouble]
 _TROUBLES = {"wrong": "a quiz question on it was answered wrongly", "stuck": "it is marked as not understood"}
 
 
