@@ -68,6 +68,7 @@ PERSONAL = re.compile(
     "learner|student|teacher|author|person|user|account|alias|actor|agent|member|owner|mail|^who|_by$"
 )
 ERASED_BY_NAME = {"aliases.alias", "aliases.learner", "usernames.account", "usernames.username"}
+GOES_WITH_ITS_ROW = {"statements.actor"}
 OF_NOBODY = {"courses.teacher_choices"}
 
 
@@ -92,7 +93,7 @@ def test_no_table_with_a_column_about_a_person_escapes(site):
         for column in table.c
         if PERSONAL.search(column.name) and column.type.python_type is not bool
     }
-    assert others - {f"{name}.learner" for name in left} == ERASED_BY_NAME | OF_NOBODY
+    assert others - {f"{name}.learner" for name in left} == ERASED_BY_NAME | GOES_WITH_ITS_ROW | OF_NOBODY
 
 
 def any_value(column, number):
