@@ -75,7 +75,7 @@ class Frames:
 
     @cached_property
     def texts(self) -> csr_array:
-        return self.titles + self.vectors([slide.body for slide in self.slides])
+        return csr_array(self.titles + self.vectors([slide.body for slide in self.slides]))
 
     @cached_property
     def _presence(self) -> csr_array:
