@@ -23,7 +23,7 @@ _OWNED = contacts.join(learners, learners.c.id == contacts.c.learner)
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """A mark on a student, who is off the list `until` then. `rank` was theirs in the whole class."""
+    """A note on a student, who is off the list `until` then. `rank` was theirs in the whole class."""
 
     id: str
     kind: ContactKind

@@ -22,7 +22,7 @@ risk_scores = keyed(
     Index("risk_scores_learner", "learner"),
 )
 
-# A teacher's marks and notes on a student. `id` is a digest, so that a form sent twice adds one row.
+# A teacher's notes on a student. `id` is a digest, so that a form sent twice adds one row.
 # `rank` is the student's in the whole class at that time. They are off the list until `until_us`.
 contacts = keyed(
     "contacts",

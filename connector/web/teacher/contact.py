@@ -1,4 +1,4 @@
-"""Lists whom a teacher should write to, and takes their marks and notes."""
+"""Lists whom a teacher should write to, and takes their notes."""
 
 from functools import partial
 from typing import Annotated, Literal
