@@ -154,7 +154,7 @@ def _insert(db: Connection, table: Table, names: Sequence[str], rows: _Tuples, c
             values = zip(*[chain.from_iterable(some)] * (size * len(names)), strict=True)
             # OR FAIL saves SQLite a journal for each statement. An error rolls back the whole transaction.
             sql = f"INSERT OR FAIL INTO {into} VALUES {', '.join([one] * size)}{conflict}"
-            cursor.executemany(sql, values)
+            cursor.executemany(sql, list(values))
             written += cursor.rowcount
     return written
 

@@ -112,7 +112,8 @@ def _to_store(db: Connection, new: Sequence[OutboxRow]) -> list[_NewStatement]:
         if isinstance(body, FilledForm):
             forms.add(body.form)
             actors.add((one.learner, body.actor))
-            body, form, actor = body.values, text_id(body.form), text_id(body.actor) if body.actor else None
+            form, actor = text_id(body.form), text_id(body.actor) if body.actor else None
+            body = body.values
         rows.append(
             _NewStatement(
                 *(one.uuid, body, one.course, one.day, one.learner, one.topic, one.in_class),

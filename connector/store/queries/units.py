@@ -118,7 +118,8 @@ def unit_totals(db: Connection, page: PageQuery) -> Iterator[tuple[UnitKey, int]
         totals: Counter[UnitKey] = Counter()
         first_learner = page.after[1] if page.after and day == page.after[0] else 0
         rows = db.execute(query.filter_by(day=day).where(slide_times.c.learner >= first_learner))
-        for learner, in_class, time_us, deck, version, slide in rows:
-            totals[UnitKey(day, learner, deck, unit.of(deck, version, slide), in_class)] += time_us
+        for row in rows:
+            number = unit.of(row.deck, row.version, row.slide)
+            totals[UnitKey(day, row.learner, row.deck, number, row.in_class)] += row.time_us
         yield from sorted(totals.items())
         day = db.scalar(first_day.where(slide_times.c.day > day))
