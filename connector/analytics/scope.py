@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import wraps
+from operator import attrgetter
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -109,7 +110,7 @@ def _of_group(whole: Scope, group: str) -> Scope:
 def _named(students: Sequence[Student]) -> list[Student]:
     """Give everybody a name that no other has, by adding to it as much of their identifier as that takes."""
     names = [student.name or student.learner for student in students]
-    for detail in (lambda student: student.learner, lambda student: student.key):
+    for detail in (attrgetter("learner"), attrgetter("key")):
         keys = list(map(folded, names))
         uses = Counter(keys)
         names = [

@@ -22,7 +22,8 @@ def index_learner_columns(db: Connection) -> None:
     SQLite gets none: an erasure rewrites its whole file anyway, and every index slows its writes.
     """
     for table in learner_tables() if is_postgres(db) else ():
-        first = {next(iter(key.columns.keys()), None) for key in (table.primary_key, *table.indexes)}
+        keys = [table.primary_key.columns, *(index.columns for index in table.indexes)]
+        first = {next(iter(columns.keys()), None) for columns in keys}
         if "learner" not in first and not _by_day(table):
             db.exec_driver_sql(
                 f"CREATE INDEX IF NOT EXISTS {INDEX_PREFIX}{table.name} ON {table.name} (learner)"

@@ -51,7 +51,7 @@ def resolve_signs(passages: Sequence[Passage]) -> list[Passage]:
             tag, named = PosTag.NOUN, _is_name(places, passages)
         else:
             bound = [sign for sign in places if sign.in_title or (sign.slide, sign.text) not in loose]
-            tag, named = PosTag.LABEL, bound and _is_label(bound, len(labels[before, after]), passages)
+            tag, named = PosTag.LABEL, bool(bound) and _is_label(bound, len(labels[before, after]), passages)
         for sign in places if named else ():
             tags[sign.slide][sign.place] = max(tag, tags[sign.slide].get(sign.place, tag))
     return [_retagged(p, tags[slide]) if slide in tags else p for slide, p in enumerate(passages)]

@@ -101,7 +101,7 @@ def _housekeeping(corpus: Corpus) -> frozenset[int]:
 
 def _is_about_the_course(passage: Passage) -> bool:
     """Check the title's first part, less its function words and numbers: "For next week: trees"."""
-    keys = []
+    keys: list[Word] = []
     for word in passage.words[: passage.title_length]:
         if keys and passage.text[word.start : word.end] in ":|–—-":
             break
