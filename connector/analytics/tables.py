@@ -21,7 +21,7 @@ _Rows = Iterator[Sequence[object]]
 def heat_map_rows(db: Connection, scope: Scope, selection: Selection) -> _Rows:
     """Yield a heat map in minutes. Each row names the period and the group that were chosen."""
     seconds = heat_map(db, scope, selection.path, selection.columns).seconds
-    names = [selection.path[-1].name if selection.path else "whole course"]
+    names = [f"whole {part.kind}: {part.name}" for part in selection.path[-1:]] or ["whole course"]
     names += [part.name for part in selection.columns]
     period = f"week {week.number} ({week.first} to {week.last})" if (week := scope.week) else "all weeks"
     shown = scope.group or (", ".join(scope.own.names) or "own groups" if scope.own else "everyone")
