@@ -154,13 +154,15 @@ def test_words_in_passing_are_no_topics_and_every_topic_has_a_slide():
     assert {topic for row in matrix.weights[0] for topic, _ in row} == set(range(len(matrix.topics)))
 
 
+def test_a_title_that_the_body_repeats_leads_its_slide():
+    assert leaders(matrix_of(STRUCTURES), 1) == ["binary search tree", "rotation"]
+
+
 def test_the_reasons_add_up_to_the_weights():
     corpus = read_corpus(STRUCTURES, ModelOptions())
-    first, second, *rest = explain_slide(corpus, ModelOptions(), HashEncoder(), 1, 2)
-    shown = {found.topic.lower(): found.weight for found in (first, second, *rest)}
+    title, first, second = explain_slide(corpus, ModelOptions(), HashEncoder(), 1, 2)
+    shown = {found.topic.lower(): found.weight for found in (title, first, second)}
     assert shown == weights(matrix_of(STRUCTURES), 2, deck=1)
-    assert [one.written for one in (first, second) if "in the title" in one.reasons] == [
-        ("Rotation", "rotation")
-    ]
+    assert "in the title" in title.reasons and title.written == ("Rotation", "rotation")
     lead = sum(first.reasons.values()) - sum(second.reasons.values())
     assert first.weight / second.weight == approx(math.exp(lead))

@@ -16,6 +16,7 @@ _LEAST_MASS_ONCE = 0.5
 """What stands on one slide only is more often a scrap or part of an example, and needs more."""
 _ASIDE = 0.1
 _BORROWED = 0.5
+_LEAD = 1.25
 _USUAL_TOPICS = 3
 _LEAST_SHARE = 0.02
 _RIVAL = 0.7
@@ -54,11 +55,15 @@ def own_first(row: Mapping[int, float], uses: Mapping[int, Use], recurs: Floats)
     """Return a slide's shares, heaviest first.
 
     On a slide with a subject of its own, limit the terms that are not written there, or only in passing.
+    A title that the body repeats comes first.
     """
     if any(term in uses and uses[term].heads and uses[term].whole for term in row):
         own = {t for t in row if t in uses and (uses[t].heads or uses[t].defined or recurs[t])}
         most = _BORROWED * max(row[term] for term in own)
         row = {term: value if term in own else min(value, most) for term, value in row.items()}
+    for title in [term for term in row if term in uses and uses[term].is_title and uses[term].count > 1]:
+        others = max((value for term, value in row.items() if term != title), default=0)
+        row = {**row, title: max(row[title], _LEAD * others)}
     total = sum(row.values())
     return {term: row[term] / total for term in sorted(row, key=row.__getitem__, reverse=True)}
 
@@ -66,10 +71,10 @@ def own_first(row: Mapping[int, float], uses: Mapping[int, Use], recurs: Floats)
 def _subjects(evidence: Evidence, shares: Shares, topics: Set[int]) -> Iterator[int]:
     """Yield the terms that are a whole title, or are in one and outweigh the `topics` written there."""
     outline = evidence.outline
-    for slide, (passage, uses) in enumerate(zip(outline.corpus.passages, evidence.usage, strict=True)):
+    for slide, uses in enumerate(evidence.usage):
         written = [] if slide in outline.examples else [term for term in shares[slide] if term in uses]
         for place, term in enumerate(term for term in written if uses[term].heads or term in topics):
-            if place == 0 or (uses[term].first, uses[term].end) == (0, passage.title_length):
+            if place == 0 or uses[term].is_title:
                 yield term
 
 

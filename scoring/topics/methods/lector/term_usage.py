@@ -23,14 +23,14 @@ class Use:
 
     first: int
     end: int
+    is_title: bool
+    """Whether it is the whole title."""
     count: int = 0
     whole: int = 0
     free: int = 0
     heads: bool = False
     """Whether it is free in the title."""
     defined: bool = False
-    fills_line: bool = False
-    """Whether it is most of a line of the body, as an item of a list is."""
 
 
 def read_usage(outline: Outline) -> list[dict[int, Use]]:
@@ -68,14 +68,10 @@ def _drop_credits(outline: Outline, usage: list[dict[int, Use]], given: Sequence
             uses.pop(term, None)
 
 
-def _line(passage: Passage, word: int) -> str:
-    text, start = passage.text, passage.words[word].start
-    return text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
-
-
 def _is_name(passage: Passage, use: Use) -> bool:
     """Check whether a phrase is on a line that has no more than a name or an address would."""
-    return len(_line(passage, use.first).split()) <= 6
+    text, start = passage.text, passage.words[use.first].start
+    return len(text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0].split()) <= 6
 
 
 def _uses(
@@ -92,15 +88,15 @@ def _uses(
         free = end > covered
         if lasting[term] and not linked and words[end - 1].key not in STOP_WORDS:
             covered = max(covered, end)
-        use = uses.get(term) or uses.setdefault(term, Use(first, end))
+        use = uses.get(term) or uses.setdefault(
+            term, Use(first, end, (first, end) == (0, passage.title_length))
+        )
         whole = linked or (first, end) in runs or (given[term] and free)
         use.count += 1
         use.whole += whole
         use.free += free
         use.heads |= free and first < passage.title_length
         use.defined = use.defined or (whole and _is_defined(passage, first, end))
-        if whole and first >= passage.title_length:
-            use.fills_line |= 2 * (words[end - 1].end - words[first].start) > len(_line(passage, first))
     return uses
 
 

@@ -26,8 +26,8 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]], named: Named)
     """Return one value of each signal for each term. A term that is written nowhere has zeros."""
     corpus, size = outline.corpus, len(outline.corpus.terms)
     uses = [(slide, term, use) for slide, row in enumerate(usage) for term, use in row.items()]
-    rows = [(s, t, u.count, u.whole, u.free > 0, u.heads, u.fills_line) for s, t, u in uses]
-    slides, terms, count, whole, free, heads, fills_line = np.array(rows, dtype=int).reshape(-1, 7).T
+    rows = [(s, t, u.count, u.whole, u.free > 0, u.heads) for s, t, u in uses]
+    slides, terms, count, whole, free, heads = np.array(rows, dtype=int).reshape(-1, 6).T
 
     def total(values: Floats) -> Floats:
         return np.bincount(terms, values, size).astype(float)
@@ -46,11 +46,9 @@ def termhood(outline: Outline, usage: Sequence[Mapping[int, Use]], named: Named)
         **dict(zip(_WORDING, wording.T, strict=True)),
         "stands alone": total(whole) / np.maximum(counts, 1),
         "recurs": 1.0 * (total(whole > 0) > 1),
-        "fills a line": 1.0 * (total(fills_line) > 0),
-        "in any title": 1.0 * (total(heads) > 0),
         "listed": 1.0 * (on_agenda | among(frozenset().union(*named.sections))),
         "names a lecture": 1.0 * ((total(on_cover * heads) > 0) | among(named.decks)),
-        # Names and affiliations are on every cover, and nowhere else.
+        # A cover also names people and places, which are on no other slide.
         "on a cover": (covers > 0) * (total(1.0 - on_cover) > 0) / np.maximum(covers, 1),
     }
 
