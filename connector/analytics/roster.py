@@ -72,6 +72,12 @@ def class_of(everybody: Sequence[Student]) -> list[Student]:
     return [one for one in students if one.enrolled or one.launched]
 
 
+def listed_apart(everybody: Sequence[Student]) -> int:
+    """Count the readers who are not on the roster, although an account of their name without reading is."""
+    idle = {one.learner for one in everybody if one.enrolled and not one.has_time}
+    return sum(one.learner in idle for one in everybody if one.has_time and not one.enrolled)
+
+
 def students_of(db: Connection, course: int, own: OwnGroups | None = None) -> list[Student]:
     """Return a course's students, or only those in `own` and without the names of their other groups."""
     return within(class_of(people(db, course)), own)

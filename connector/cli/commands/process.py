@@ -33,12 +33,14 @@ def process(
     config: options.Config = None,
 ) -> None:
     """Count the reading in files, and write topic statements. Safe to repeat."""
+    from lector.connector.analytics.roster import listed_apart, people
     from lector.connector.cli.wiring import batch_runner
     from lector.connector.config.loader import load_settings
     from lector.connector.offline.course_folder import no_decks
     from lector.connector.pipeline import batch_jobs
     from lector.connector.pipeline.ingest import files
     from lector.connector.pipeline.refresh.course_sources import folder_source
+    from lector.connector.store.queries.courses import find_course
 
     settings = load_settings(config)
     materials = settings.materials.model_copy(update={"encoding": encoding or settings.materials.encoding})
@@ -52,3 +54,11 @@ def process(
         raise no_decks(folder)
     with batch_runner(db, settings, create=True) as runner:
         batch_jobs.process(runner, source.at_course_site(runner.store), logs, out)
+        with runner.store.read() as connection:
+            course = find_course(connection, source.listing().course.id)
+            apart = listed_apart(people(connection, course.number)) if roster else 0
+        if apart:
+            runner.notify(
+                f"Warning: {apart:,} of the roster's names read under another home page, and count as two "
+                "learners each. Set learners.home_page to the one in the statements, and run this again."
+            )

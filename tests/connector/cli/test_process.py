@@ -10,7 +10,7 @@ import pytest
 from lector.adapters.xapi.simulated import encode, statement_of
 from lector.scoring.errors import LectorError, UsageError
 from tests.connector.running import LECTOR, settings_of
-from tests.connector.site import lector, rows_of, sitting, told
+from tests.connector.site import HOME, lector, rows_of, sitting, told
 from tests.connector.streams import reading_of, true_times
 
 START = "2024-04-10T09:00"
@@ -176,3 +176,11 @@ def test_restate_applies_an_edited_course_file_or_says_why_not(site):
     assert [key[1] for key in site.topic_times()] == ["Recursion"]
     assert "Warning" not in lector("restate", "--config", settings_of(site)).stderr
     assert [key[1] for key in site.topic_times()] == [""]
+
+
+def test_a_roster_at_another_home_page_is_reported(site, tmp_path, monkeypatch):
+    events, roster = write(tmp_path / "1.jsonl", sitting("ann", "a.md", START, [10])), tmp_path / "roster.csv"
+    roster.write_text("userid\nann\nbob\n")
+    assert "1 of the roster's names read under another" in process(site, events, "--roster", roster).stderr
+    monkeypatch.setenv("LECTOR_LEARNERS__HOME_PAGE", HOME)
+    assert "Warning" not in process(site, events, "--roster", roster).stderr
