@@ -25,6 +25,7 @@ SCREENS = {
 }
 # What stands for each parameter of a route. A route with a new one fails until it is here.
 PARAMETERS = {"course": 1, "number": 1, "page": 1, "last": 1, "revision": 1, "index": 0, "table": "topics"}
+PARAMETERS |= {"name": "questions"}
 
 
 @pytest.fixture
