@@ -102,7 +102,8 @@ def assess(
     known = snapshot.only(judged)
     model = model or fitting_model(db, course, known.keys, settings.risk.models)
     # A week that has barely begun is judged by the model of the week before.
-    use, scored = apply_model(model, known, max(semester.week_of(day - 3), 1), settings.risk)
+    model_week = max(semester.week_of(day - 3), 1)
+    use, scored = apply_model(model, known, model_week, settings.risk) if judged.any() else (None, [])
     scores = iter(scored)
     doubts: dict[Doubt, Bools] = {"unmatched": unmatched, "other_ids": strangers}
     found = [

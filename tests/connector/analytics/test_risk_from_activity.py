@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from lector.adapters.xapi.dialects.moodle import VIEWED
 from tests.connector.classes import write_grades
 from tests.connector.lms import COURSE, QUIZ, parsed, statement
 from tests.connector.site import HOME, lector, rows_of, sitting
@@ -62,6 +63,22 @@ def test_an_earlier_week_knows_nothing_later(site):
     rows = scores(site, "--week", 1, "--roster", roster)
     assert {who: row["reasons"] for who, row in rows.items() if row["status"] != "ok" or row["reasons"]} == {
         "silent": "has not been active in the course at all"
+    }
+
+
+def test_a_class_in_which_each_is_unknown_for_a_cause_of_their_own(sqlite_site):
+    site, time = sqlite_site, "2024-04-03T09:00"
+    site.deck("1.md", ["Recursion"])
+    site.describe(f'id = "{COURSE}"\n')
+    site.process(
+        sitting("astray", "1.md", time, [60], course=COURSE),
+        sitting("astray", "unknown.md", "2024-04-03T10:00", [600], course=COURSE),
+        parsed(site, [statement("outside", VIEWED, f"{HOME}/mod/resource/view.php?id=5", f"{time}:00Z")]),
+    )
+    rows = scores(site, "--roster", write_grades(site.folder / "roster.csv", {"astray": "", "outside": ""}))
+    assert {who: (row["status"], row["rank"], row["reasons"]) for who, row in rows.items()} == {
+        "astray": ("unknown", "", "reading that may belong to this course matches no deck"),
+        "outside": ("unknown", "", "opened 1 file outside the reader, which does not tell how much was read"),
     }
 
 
