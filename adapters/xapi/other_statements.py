@@ -23,7 +23,7 @@ _NO_TASKS = (*COURSE_TYPES, "/section", "/lms", "/attempt", "/submission")
 _CONSUMED = ("/video", "/audio", "/page", "/book", "/chapter", "/file", "/link", "/slide")
 _MOST_CANDIDATES = 4
 _LONGEST_NAME, _LONGEST_QUESTION = 200, 2000
-_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w:-]+=[^<>]*)?\s*/?>")
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w:-]+=[^<>]*|\s*/?)>")
 
 
 def course_and_activity(

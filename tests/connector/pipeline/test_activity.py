@@ -218,3 +218,18 @@ def test_with_activity_off_only_learner_and_time_are_stored_until_it_is_turned_o
         {("ann", "2026-12-26"): 1, ("bob", "2026-12-26"): 1},
         {QUIZ: [("ann", NOON, True, None, None)]},
     )
+
+
+@pytest.mark.parametrize(
+    ("sent", "plain"),
+    [
+        ('<p dir="ltr" >Is a<b?<br />Or<img src="x" /></p >', "Is a<b? Or"),
+        ("<a b=" + " " * 19_000 + "c", "<a b= c"),
+    ],
+    ids=["tags", "a tag that never ends"],
+)
+def test_a_question_loses_its_tags_and_nothing_else(sqlite_site, sent, plain):
+    wording = {"description": {"en": sent}}
+    answer = statement("a", "answered", f"{HOME}/question/1", NOON, parents=[QUIZ], definition=wording)
+    (record,) = parsed(sqlite_site, [answer])
+    assert record.outcome.question.text == plain
