@@ -74,6 +74,14 @@ def furthest_pages(seconds: Floats) -> Ints:
     return np.asarray((len(seen) - seen[::-1].argmax(axis=0)) * seen.any(axis=0))
 
 
+def shown_pages(db: Connection, deck: StoredDeck, seen: set[tuple[int, int]]) -> set[int]:
+    """Leave out hidden slides, which have no text and which nobody has seen. A deck of pictures keeps all."""
+    texts = enumerate(load_text(db, deck.text).slides, 1)
+    if not (written := {page for page, text in texts if text.title or text.body}):
+        return set(deck.pages.values())
+    return written | {page for slide, page in deck.pages.items() if (deck.number, slide) in seen}
+
+
 def _deck_reading(db: Connection, scope: Scope, deck: StoredDeck) -> DeckReading:
     times, texts = class_times(db, scope), load_text(db, deck.text).slides
     keys = [(deck.number, slide) for slide in deck.version.slides]

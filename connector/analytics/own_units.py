@@ -11,11 +11,10 @@ from sqlalchemy import Connection, func, select
 
 from lector.connector.analytics.class_median import class_medians
 from lector.connector.analytics.class_times import class_times
-from lector.connector.analytics.deck_reading import FLICK_S
+from lector.connector.analytics.deck_reading import FLICK_S, shown_pages
 from lector.connector.analytics.scope import Scope
 from lector.connector.analytics.this_week import current_decks, decks_of_week
 from lector.connector.store.database import now_us
-from lector.connector.store.deck_texts import load_text
 from lector.connector.store.outlines import SlideUnits
 from lector.connector.store.queries.matrix import StoredDeck
 from lector.connector.store.queries.units import StoredUnit, course_units
@@ -92,7 +91,7 @@ def own_decks(db: Connection, scope: Scope, decks: Mapping[int, StoredDeck], lea
         last_us[deck] = max(last_us.get(deck, 0), end_us)
     seen = by_slide.keys() | class_times(db, replace(scope, week=None)).slides.rows.keys()
     found = {number: OwnDeck(deck, [], last_us.get(number, 0)) for number, deck in decks.items()}
-    shown = {number: _shown_pages(db, deck, seen) for number, deck in decks.items()}
+    shown = {number: shown_pages(db, deck, seen) for number, deck in decks.items()}
     for one in course_units(db, scope.course.number, decks):
         deck = one.deck.number
         slides = {page: slide for page, slide in enumerate(one.slides, one.first_page) if page in shown[deck]}
@@ -138,11 +137,3 @@ def _resumed(deck: OwnDeck) -> OwnUnit:
     """Return the first unfinished unit from the furthest one read on, or else the first of all."""
     furthest = max((one.unit.first_page for one in deck.units if one.read), default=0)
     return next((one for one in deck.unfinished if one.unit.first_page >= furthest), deck.unfinished[0])
-
-
-def _shown_pages(db: Connection, deck: StoredDeck, seen: set[tuple[int, int]]) -> set[int]:
-    """Leave out hidden slides, which have no text and which nobody has seen. A deck of pictures keeps all."""
-    texts = enumerate(load_text(db, deck.text).slides, 1)
-    if not (written := {page for page, text in texts if text.title or text.body}):
-        return set(deck.pages.values())
-    return written | {page for slide, page in deck.pages.items() if (deck.number, slide) in seen}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from lector.connector.analytics.deck_reading import FLICK_S
+from lector.connector.analytics.deck_reading import FLICK_S, shown_pages
 from lector.connector.analytics.quizzes import PlacedQuestion, Tally, placed_questions
 from lector.connector.analytics.roster import Student, people
 from lector.connector.analytics.scope import Scope, shared
@@ -136,11 +136,14 @@ def _results(db: Connection, scope: Scope, placed: Sequence[PlacedQuestion]) -> 
     last_days = [np.where(right | wrong, answers.days, 0)[rows[one.number]].max(axis=0) for one in ordered]
     until = np.array([np.where(days, days, _EVER) for days in last_days])
     found = []
-    reading = _slide_seconds(db, scope.course.number, answers.students, ordered, until)
+    reading, seen = _slide_seconds(db, scope.course.number, answers.students, ordered, until)
+    decks = {unit.deck.number: unit.deck for unit in ordered}
+    shown = {number: shown_pages(db, deck, seen) for number, deck in decks.items()}
     for unit, seconds in zip(ordered, reading, strict=True):
         own = rows[unit.number]
         tallies, total = (right[own].sum(axis=0), wrong[own].sum(axis=0)), seconds.sum(axis=0)
-        read = 2 * (seconds >= FLICK_S).sum(axis=0) >= len(unit.slides)
+        pages = shown[unit.deck.number].intersection(range(unit.first_page, unit.last_page + 1))
+        read = 2 * (seconds >= FLICK_S).sum(axis=0) >= max(len(pages), 1)
         outcomes = _outcomes(read, *tallies)
         found.append(UnitResult(unit, tuple(questions[row] for row in own), *tallies, total, read, outcomes))
     return QuizResults(answers.students, tuple(questions.values()), tuple(found))
@@ -183,10 +186,14 @@ def _mark(answer: Answer) -> int:
 
 def _slide_seconds(
     db: Connection, course: int, students: Sequence[Student], units: Sequence[StoredUnit], until: Ints
-) -> list[Floats]:
-    """Return slides x students for each unit: the seconds up to the days in `until`, units x students."""
+) -> tuple[list[Floats], set[tuple[int, int]]]:
+    """Return slides x students for each unit: the seconds up to the days in `until`, units x students.
+
+    The second result has each (deck, slide) of those decks that anybody has ever seen.
+    """
+    seen: set[tuple[int, int]] = set()
     if not units:
-        return []
+        return [], seen
     slides = [(unit.deck.number, slide) for unit in units for slide in unit.slides]
     rows = {key: row for row, key in enumerate(slides)}
     places = {one.number: place for place, one in enumerate(students)}
@@ -195,9 +202,11 @@ def _slide_seconds(
     where = (slide_times.c.course == course) & slide_times.c.deck.in_({d for d, _ in slides})
     wanted = slide_times.c["learner", "deck", "slide", "time_us"]
     for day, (learner, deck, slide, time_us) in columns_by_day(db, slide_times, where, *wanted):
-        row = np.array([rows.get(key, -1) for key in zip(deck.tolist(), slide.tolist(), strict=True)])
+        keys = list(zip(deck.tolist(), slide.tolist(), strict=True))
+        seen.update(keys)
+        row = np.array([rows.get(key, -1) for key in keys])
         place = np.array([places.get(number, -1) for number in learner.tolist()])
         counts = np.flatnonzero((row >= 0) & (place >= 0))
         counts = counts[day <= until[owner[row[counts]], place[counts]]]
         np.add.at(seconds, (row[counts], place[counts]), time_us[counts])
-    return np.split(seconds / SECOND, np.cumsum(sizes)[:-1])
+    return np.split(seconds / SECOND, np.cumsum(sizes)[:-1]), seen

@@ -105,6 +105,19 @@ def follow(browser, page, text):
     return browser.get(urljoin(str(page.url), tree(page).xpath(f"//a[contains(., '{text}')]/@href")[0]))
 
 
+def test_hidden_slides_need_not_be_read(sqlite_tool):
+    tool = sqlite_tool
+    tool.site.deck("a.md", [*TITLES[:2], "", "", "", "", TITLES[2]], course="2", modified="2020-01-01")
+    cut(tool, (1, 7, "Basics"))
+    tool.site.process(
+        sitting("most", "a.md", READ, [30, 30]),
+        sitting("some", "a.md", READ, [30]),
+        parsed(tool.site, [answer(tool, name, 1, False) for name in ("most", "some")]),
+    )
+    match(tool.site)
+    assert outcomes(tool, "Basics") == {"most": "wrong", "some": "unread"}
+
+
 def test_a_teacher_sees_one_student_s_results_by_unit(sqlite_tool):
     teacher = taught(sqlite_tool)
     page = follow(teacher, teacher.get("heat"), "again")
