@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lector.adapters.xapi import agents
 from lector.connector.access.errors import AccessDenied
 from lector.connector.access.sessions import expiry_s
+from lector.connector.access.sign_ins import hold_learner
 from lector.connector.access.signed_tokens import Link, sign, verified
 from lector.connector.access.signing_keys import signing_secret
 from lector.connector.config.settings import Settings
@@ -35,6 +36,8 @@ def make_link(
         if participant(db, number, student).has_left:
             warn("This learner has left the course. The link works only once they are enrolled again.")
     link = Link(number, student, expiry_s(store, hours), "student" if student else "teacher")
+    if student:
+        hold_learner(store, link)
     return _address(store, settings, link)
 
 

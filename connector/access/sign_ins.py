@@ -49,6 +49,13 @@ def start_session(
     return NewSession(session, sign(signing_secret(store), session), browser)
 
 
+def hold_learner(store: Store, link: Link) -> None:
+    """Store a sign-in that no browser has, so that a link's learner is not deleted as unused meanwhile."""
+    whose = (link.learner, link.course, link.role)
+    with store.write() as db:
+        sign_ins.add(db, SignIn(secrets.token_hex(16), "", *whose, now_us(db), link.expires_s * SECOND))
+
+
 def check_session(store: Store, token: str, browser: str) -> Session:
     """Return the session in a cookie. Raises AccessDenied, with the reason, if it is over."""
     if not (session := verified(signing_secret(store), Session, token, store.clock())):

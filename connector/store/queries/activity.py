@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select, union
 
 from lector.connector.store.columns import Places, as_arrays, select_joined
 from lector.connector.store.days import day_number
@@ -104,8 +104,16 @@ def last_action_us(db: Connection, course: StoredCourse, after_us: int, to_us: i
 
 def active_learners(db: Connection, course: StoredCourse) -> set[int]:
     """Return everybody whose statements have named a course, whatever their role."""
-    named = context_learners.c.context.in_(contexts_of(db, course))
-    return set(db.scalars(select(CANONICAL).where(named, learners.c.id == context_learners.c.learner)))
+    named = contexts_of(db, course)
+    # Counts and results outlast the statements that they came from.
+    theirs = union(
+        select(context_learners.c.learner).where(context_learners.c.context.in_(named)),
+        select(activity_days.c.learner).filter_by(course=course.number),
+        select(results.c.learner).where(
+            results.c.task == tasks.c.id, tasks.c.context.in_(named), results.c.action.is_(None)
+        ),
+    )
+    return set(db.scalars(select(CANONICAL).where(learners.c.id.in_(theirs))))
 
 
 def course_tasks(db: Connection, course: StoredCourse) -> list[Task]:

@@ -5,6 +5,7 @@ from sqlalchemy import JSON, Boolean, Index, Text
 from lector.connector.store.schema.base import key, keyed, optional, required
 
 # One row for each launch or opened link, until it expires. `learner` is 0 where a link names no person.
+# A student's link also has a row with no `browser`, from when it is made.
 # `decks` are those that it grants, and `ended` is the reason why it ended early.
 sign_ins = keyed(
     "sign_ins",

@@ -9,11 +9,13 @@ import pytest
 from sqlalchemy import func, select
 
 from lector.adapters.parsed_records import Void
+from lector.connector.access.links import check_link, make_link
+from lector.connector.access.sign_ins import start_session
 from lector.connector.admin.erasure import forget
 from lector.connector.admin.retention import purge
 from lector.connector.store.days import day_date
 from lector.connector.store.dirty_days import mark_all_dirty
-from lector.connector.store.queries.activity import course_tasks, daily_activity
+from lector.connector.store.queries.activity import active_learners, course_tasks, daily_activity
 from lector.connector.store.queries.courses import all_courses
 from lector.connector.store.schema import activity as tables
 from lector.connector.store.schema.events import events, file_views, learners
@@ -181,6 +183,29 @@ def test_unused_statements_and_strangers_go_after_their_wait_but_pages_still_end
     site.derive()
     assert (site.slide_times(), kept(site)) == before
     assert kept(site, "urn:late")[0] == {("eve", "2025-11-21"): 1}
+
+
+def test_a_link_still_opens_after_the_unused_statements_of_its_learner_are_deleted(sqlite_site):
+    site = follow(sqlite_site)
+    site.process(parsed(site, [statement(name, "login", HOME, NOON, course=None) for name in ("ann", "zed")]))
+    address = make_link(site.store, site.settings, None, "ann", 100 * 24, pytest.fail)
+    wait(site, 15)
+    assert rows(site, tables.actions, learners) == [0, 1]
+    link = check_link(site.store, address.partition("link=")[2])
+    assert start_session(site.store, site.settings, link, []).session.learner == link.learner
+
+
+def test_those_who_never_read_stay_in_the_class_once_their_statements_are_deleted(site):
+    made = [
+        statement("ann", "viewed", "urn:x", NOON),
+        statement("bob", "scored", QUIZ, NOON, result={"score": {"scaled": 1}}),
+    ]
+    follow(site).process(parsed(site, made))
+    site.configure(retention={"events_days": 2})
+    wait(site, 15)
+    assert rows(site, tables.actions, tables.context_learners) == [0, 0]
+    with site.store.read() as db:
+        assert len(active_learners(db, all_courses(db)[0])) == 2
 
 
 def test_retention_keeps_counts_and_marks_for_their_own_period_and_forget_takes_them(site):

@@ -150,7 +150,7 @@ def test_revoking_and_restoring_delete_every_sign_in(sqlite_tool, restore):
 
 def test_an_erased_learner_is_told_so_and_leaves_no_row(tool):
     alice, address = launch(tool, ALICE, name="Alice"), link(tool, "alice")
-    assert (rows(tool), rows(tool, launch_details)) == (1, 1)
+    assert (rows(tool), rows(tool, launch_details)) == (2, 1)
     forget(tool.site.store, "alice", void=False)
     pages = (alice.get(), enter(tool, address).page, launch(tool, ALICE).page)
     assert [heading(page)[1] for page in pages] == ["Your data has been erased"] * 3
