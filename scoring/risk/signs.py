@@ -11,7 +11,8 @@ from lector.scoring.risk.reasons import Kind, Reason
 from lector.scoring.risk.snapshot import RECENT_DAYS, ClassSnapshot
 
 _DAYS = 14
-_LOW_MARKS_POINTS = 10
+LOW_MARKS_POINTS = 10
+"""A mean mark is clearly low from this many points under the class median."""
 
 
 class WarningSigns:
@@ -62,7 +63,7 @@ class WarningSigns:
             yield Reason("missed", count=missed, tasks=self._tasks), True
         mark, median = int(self._marks[learner]), int(self._median_marks[learner])
         if mark < median:
-            yield Reason("marks", percent=mark, median=median), median - mark >= _LOW_MARKS_POINTS
+            yield Reason("marks", percent=mark, median=median), median - mark >= LOW_MARKS_POINTS
         if late := int(self._late[learner]):
             tasks = int(self._handed_in[learner])
             yield Reason("late", count=late, tasks=tasks), late > 1 and 2 * late > tasks

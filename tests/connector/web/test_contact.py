@@ -9,13 +9,17 @@ from sqlalchemy import func, select
 from lector.connector.admin.erasure import forget
 from lector.connector.admin.retention import purge
 from lector.connector.analytics import contacts as stored
+from lector.connector.analytics.at_risk import StudentRisk
 from lector.connector.analytics.message_pages import message_pages
 from lector.connector.analytics.roster import Student
 from lector.connector.config.clock import system_clock
 from lector.connector.store import usernames
 from lector.connector.store.queries.courses import find_course
 from lector.connector.store.schema.analytics import contacts
+from lector.connector.web.i18n import Translator
+from lector.connector.web.teacher import drafts
 from lector.scoring.reading.events import DAY
+from lector.scoring.risk.reasons import Reason
 from tests.connector.lms import parsed, statement
 from tests.connector.site import lector, rows_of, sitting
 from tests.connector.web.people import enrol, heading, launch
@@ -57,6 +61,12 @@ def test_the_list_is_the_commands_with_a_draft_and_moodles_page(sqlite_tool):
     draft = listed["10"].find_class("draft")[0].text
     assert "you have not opened the slides" in draft
     assert not re.search("median|rank|risk|fail", draft)
+
+
+@pytest.mark.parametrize(("percent", "said"), [(94, False), (85, True)])
+def test_a_draft_calls_the_tasks_hard_only_if_the_marks_are_clearly_low(percent, said):
+    risk = StudentRisk(Student(1, "ann"), "contact", None, (Reason("marks", percent=percent, median=95),))
+    assert ("have been hard" in drafts.draft(Translator("en"), "Logic", risk)) == said
 
 
 def test_a_user_name_is_never_taken_for_an_id(sqlite_tool, monkeypatch):
