@@ -35,7 +35,8 @@ def delete_strangers(store: Store) -> None:
     _delete_absences(store)
     tables = [table for table in learner_tables() if table not in _DESCRIBING]
     with store.read() as db:
-        people = db.execute(select(learners.c.id, learners.c.canonical).where(learners.c.linked)).all()
+        resolved = learners.c.canonical.is_not(None)
+        people = db.execute(select(learners.c.id, learners.c.canonical).where(resolved)).all()
         # Only those whom a statement brought, since a link holds its learner's number before it is opened.
         brought = db.scalars(
             select(learners.c.canonical).join(spellings, spellings.c.learner == learners.c.id)

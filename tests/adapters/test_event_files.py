@@ -6,6 +6,7 @@ from unittest.mock import ANY
 import pytest
 
 from lector.adapters.event_files import raw_records, read_events
+from lector.adapters.parsed_records import FileWarning
 from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.settings import ReaderSettings
 from lector.scoring.errors import LectorError, UsageError
@@ -128,7 +129,7 @@ def test_another_encoding_is_a_flag(tmp_path):
     ],
 )
 def test_a_bad_row_is_rejected_by_line_without_its_memo(tmp_path, row, reason):
-    *events, rejected = parsed(tmp_path / "a.csv", LOG + row)
+    *events, rejected = (one for one in parsed(tmp_path / "a.csv", LOG + row) if type(one) is not FileWarning)
     assert events == LOGGED
     assert rejected.source.endswith("a.csv:5") and reason in rejected.reason
     assert b"private" not in rejected.record
