@@ -45,10 +45,6 @@ class Tally(NamedTuple):
     def marked(self) -> int:
         return self.right + self.wrong
 
-    @property
-    def is_fine(self) -> bool:
-        return self.right > self.wrong
-
 
 def placed_questions(db: Connection, course: StoredCourse) -> list[PlacedQuestion]:
     if not (questions := course_questions(db, course)):

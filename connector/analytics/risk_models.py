@@ -21,7 +21,8 @@ from lector.scoring.risk.scores import Score, score_by_default, score_by_predict
 from lector.scoring.risk.snapshot import ClassSnapshot
 
 FEWEST_STUDENTS = 10
-_LEAST_OVERLAP = 0.5
+_LEAST_OVERLAP = {"lector-risk-1": 0.25, "lector-risk-2": 0.5}
+"""By the model's format. The release that wrote the first one found twice as many topics in a course."""
 _MOST_BYTES = 20_000_000
 
 Unused = Literal["chance", "overlap", "few_students"]
@@ -58,7 +59,7 @@ def read_model(path: Path) -> RiskModel:
 def fitting_model(
     db: Connection, course: StoredCourse, keys: Sequence[str], files: Sequence[Path]
 ) -> RiskModel | None:
-    """Pick a model with half its topics in the course.
+    """Pick a model with enough of its topics in the course.
 
     The nearest course that it was copied from comes first, then any other offering, overlap and recency.
     """
@@ -68,7 +69,7 @@ def fitting_model(
     def overlap(model: RiskModel) -> float:
         return len(set(model.topics).intersection(keys)) / len(model.topics) if model.topics else not keys
 
-    fitting = [model for model in models if overlap(model) >= _LEAST_OVERLAP]
+    fitting = [model for model in models if overlap(model) >= _LEAST_OVERLAP[model.format]]
     nearness = {iri: rank for rank, iri in enumerate(reversed(ancestor_ids(db, course.number)), 1)}
     return max(
         fitting,
@@ -101,7 +102,7 @@ def _by_model(
         return "chance"
     of_reading = model.format == "lector-risk-1"
     seen = reading_features(snapshot) if of_reading else features(snapshot)
-    if weight_in_use(of_week, snapshot.keys, seen) < _LEAST_OVERLAP or (
+    if weight_in_use(of_week, snapshot.keys, seen) < _LEAST_OVERLAP[model.format] or (
         of_reading and not snapshot.daily.any()
     ):
         return "overlap"

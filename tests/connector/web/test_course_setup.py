@@ -169,6 +169,15 @@ def test_a_copy_prefers_its_nearest_ancestors_risk_model(campus):
         assert fitting_model(db, campus.course(7), ["a", "b"], []).course == campus.course(2).id
 
 
+@pytest.mark.parametrize(("format", "fits"), [("lector-risk-1", True), ("lector-risk-2", False)])
+def test_the_first_release_s_model_fits_a_course_that_now_has_fewer_topics(campus, format, fits):
+    campus.launch("3,Instructor,1")
+    with campus.site.store.write() as db:
+        save_model(db, campus.course(1).number, RiskModel(format, "urn:last-year", 1, tuple("abcde"), ()))
+    with campus.site.store.read() as db:
+        assert bool(fitting_model(db, campus.course(1), ["a", "b", "z"], [])) == fits
+
+
 @pytest.fixture
 def with_token(sqlite_site, shared):
     """A campus whose platform is a Moodle that lists course 2. `follow` restarts it with a token."""
