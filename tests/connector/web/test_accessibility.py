@@ -1,6 +1,7 @@
 """axe-core on every page: each route that a browser can get, and each template."""
 
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
@@ -11,8 +12,11 @@ from lector.connector.access.platforms import registration_address
 from lector.connector.config.clock import system_clock
 from lector.connector.web import rendering
 from lector.scoring.reading.events import DAY
+from tests.connector.lms import parsed
 from tests.connector.site import sitting
 from tests.connector.web.served import Served, add_sample
+from tests.connector.web.test_quizzes import answer as quiz_answer
+from tests.connector.web.test_quizzes import match
 from tests.services.install import Missing, installed
 
 expect.set_options(timeout=30_000)
@@ -81,6 +85,9 @@ def served(sqlite_site, recorded_platform):
         site.process(
             *(sitting(f"s{n}", "01-recursion.md", yesterday, [20 * n * n, 60, 5]) for n in range(1, 7))
         )
+        course = SimpleNamespace(course=lambda number: f"{platform.url}/course/view.php?id={number}")
+        site.process(parsed(site, [quiz_answer(course, f"s{n}", 1, n > 3) for n in range(1, 7)]))
+        match(site)
         yield running
 
 
@@ -114,6 +121,10 @@ def test_no_page_has_a_fault(served, recorded_platform, chromium, audit, monkeyp
         walk(page, served, "teacher", audit)
         for opened in ("slides?deck=1", "heat?deck=1"):
             page.goto(f"{served.address}/teacher/1/{opened}")
+            audit(page)
+        page.goto(f"{served.address}/teacher/1/quizzes")
+        for part in ("units", "questions"):
+            page.goto(page.locator(f"a[href*='quizzes/{part}/']").first.evaluate("(link) => link.href"))
             audit(page)
 
         login = platform.login_fields("3,Instructor,2")
