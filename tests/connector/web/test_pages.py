@@ -134,7 +134,8 @@ def test_markup_and_formulas_stay_text(sqlite_tool):
         "slides?deck=1",
         student,
     ):
-        assert tree(teacher.get(name)).xpath("//script[not(@src='/static/signed-in.js')]") == []
+        scripts = tree(teacher.get(name)).xpath("//script[not(@src='/static/signed-in.js')]")
+        assert [script.get("src") for script in scripts] == ["/static/contact.js"] * (name == "contact"), name
     for name in ("heat-map", "topic-times", "matrix"):
         text = teacher.get(f"downloads/{name}.csv").content.decode("utf-8-sig")
         cells = {cell for row in csv.reader(io.StringIO(text)) for cell in row}

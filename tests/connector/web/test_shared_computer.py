@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.connector.web.test_browser import serving
 
-TINA, ALICE, BOB = "tina,Instructor,2", "alice,Learner,2", "bob,Learner,2"
+TINA, ALICE = "tina,Instructor,2", "alice,Learner,2"
 
 
 @pytest.fixture
