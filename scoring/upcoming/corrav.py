@@ -41,7 +41,7 @@ class CorrAvOptions(SettingsGroup):
 
 
 FORMS = {"corrav": CorrAvOptions(), "corrav-mean": CorrAvOptions(plain_mean=True, threshold=0.34)}
-"""By method name, each with the threshold that tests/benchmarks/upcoming.py fitted."""
+"""By method name, each with a threshold that tests/benchmarks/upcoming.py fitted on four courses."""
 
 
 @dataclass(frozen=True, slots=True)
