@@ -2,17 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from lector.scoring.topics.tokens import Passage, PosTag, Word
-
-WordSpan = tuple[int, int]
-"""The first word, and the one after the last."""
+from lector.scoring.topics.tokens import Passage, PosTag, Word, WordSpan
 
 Candidates = Callable[[Passage], Iterator[WordSpan]]
 
 _LONGEST = 4
-_INSIDE = frozenset(tag for tag in PosTag if tag < PosTag.LINK)
-NEVER_FIRST = frozenset((PosTag.SUFFIX, PosTag.INFIX))
-NEVER_LAST = frozenset((PosTag.MODIFIER, PosTag.INFIX))
 
 
 def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
@@ -26,20 +20,7 @@ def nouns_and_pairs(passage: Passage) -> Iterator[WordSpan]:
 
 def noun_phrases(passage: Passage) -> Iterator[WordSpan]:
     """Yield whole noun phrases of up to four words."""
-    return (run for run in noun_runs(passage) if fits(passage.words[run[0] : run[1]]))
-
-
-def noun_runs(passage: Passage) -> Iterator[WordSpan]:
-    """Yield whole runs of modifiers and nouns that end in a noun."""
-    first = end = 0
-    for index, word in enumerate(passage.words):
-        tag = word.tag
-        if tag not in _INSIDE or (index == first and tag in NEVER_FIRST):
-            if end > first:
-                yield first, end
-            first = index + 1
-        elif tag not in NEVER_LAST:
-            end = index + 1
+    return (run for run in passage.noun_runs if fits(passage.words[run[0] : run[1]]))
 
 
 def fits(words: Sequence[Word]) -> bool:
@@ -57,4 +38,4 @@ def keys_of(candidates: Candidates) -> Callable[[Sequence[Passage]], list[tuple[
 
 
 def span_key(passage: Passage, span: WordSpan) -> str:
-    return "".join([word.key for word in passage.words[span[0] : span[1]]])
+    return "".join(passage.keys[span[0] : span[1]])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 
 from lector.scoring.matrix import Topic
 from lector.scoring.topics.normalize import JAPANESE, LETTERS, topic_key
@@ -19,7 +20,7 @@ class KeyIndex:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = frozenset(keys)
-        self._prefixes = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
+        self._prefixes = set(chain.from_iterable(map(accumulate, self._keys)))
 
     def spans(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         """Yield each (first, end, key) whose words join to a key, even nested. An empty word is a barrier."""

@@ -6,8 +6,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from lector.scoring.topics.normalize import is_japanese
 from lector.scoring.topics.stopwords import STOP_WORDS
@@ -108,5 +109,5 @@ def _is_label(places: Sequence[_Sign], siblings: int, passages: Sequence[Passage
 def _retagged(passage: Passage, tags: dict[int, PosTag]) -> Passage:
     words = list(passage.words)
     for place, tag in tags.items():
-        words[place] = words[place]._replace(tag=tag)
+        words[place] = replace(words[place], tag=tag)
     return replace(passage, words=tuple(words))

@@ -1,8 +1,10 @@
 """A slide's text as tagged words."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
+
+from msgspec import Struct
 
 
 class PosTag(IntEnum):
@@ -21,7 +23,15 @@ class PosTag(IntEnum):
     BREAK = 10  # the end of a line
 
 
-class Word(NamedTuple):
+_INSIDE = frozenset(tag for tag in PosTag if tag < PosTag.LINK)
+NEVER_FIRST = frozenset((PosTag.SUFFIX, PosTag.INFIX))
+NEVER_LAST = frozenset((PosTag.MODIFIER, PosTag.INFIX))
+
+WordSpan = tuple[int, int]
+"""The first word, and the one after the last."""
+
+
+class Word(Struct, frozen=True, array_like=True, gc=False):
     """A tagged word, `text[start:end]` of its passage. Symbols and breaks have no key."""
 
     start: int
@@ -32,8 +42,7 @@ class Word(NamedTuple):
     """The key of its dictionary form, where that differs."""
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True, dict=True):
     """A slide's title and body as one text. The first `title_length` words are the title."""
 
     text: str
@@ -41,10 +50,29 @@ class Passage:
     title_length: int
     language: str = "en"
 
-    @property
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple([word.key for word in self.words])
+
+    @cached_property
     def length(self) -> int:
         """The number of words, without symbols and breaks."""
-        return len([word for word in self.words if word.key])
+        return len(self.keys) - self.keys.count("")
+
+    @cached_property
+    def noun_runs(self) -> Sequence[WordSpan]:
+        """The whole runs of modifiers and nouns that end in a noun."""
+        runs = []
+        first = end = 0
+        for index, word in enumerate(self.words):
+            tag = word.tag
+            if tag not in _INSIDE or (index == first and tag in NEVER_FIRST):
+                if end > first:
+                    runs.append((first, end))
+                first = index + 1
+            elif tag not in NEVER_LAST:
+                end = index + 1
+        return runs
 
     def phrase(self, first: int, end: int) -> str:
         """Return the text of `words[first:end]`."""

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from lector.scoring.topic_choices import TopicChoices
 from lector.scoring.topics.matcher import KeyIndex
@@ -26,7 +27,7 @@ class Term:
     """What the encoder is given: the slides' own words, so that renaming a topic keeps its scores."""
 
 
-class Occurrence(NamedTuple):
+class Occurrence(Struct, frozen=True, gc=False):
     """A place where `terms[term]` is written: a passage's `words[first:end]`."""
 
     term: int
@@ -55,7 +56,7 @@ def build_vocabulary(
     head_of = {k: h for k, h in head_of.items() if h not in hidden and (fixed is None or h in wanted)}
 
     index = KeyIndex(head_of)
-    spans = [list(index.spans([word.key for word in passage.words])) for passage in passages]
+    spans = [list(index.spans(passage.keys)) for passage in passages]
     marked = {topic_key(p) for group in named for p in group if not _MARKS.isdisjoint(p)} & head_of.keys()
     if marked:
         index = KeyIndex(marked)
@@ -89,7 +90,7 @@ def _heads(named: Iterable[Sequence[str]], found: Iterable[Sequence[str]]) -> di
 def _across_marks(passage: Passage, index: KeyIndex) -> Iterator[tuple[int, int, str]]:
     """Find a teacher's terms that contain punctuation, which ends other terms: TCP/IP, R&D, O(n)."""
     places = [n for n, word in enumerate(passage.words) if passage.text[word.start : word.end] not in _MARKS]
-    for first, end, key in index.spans([passage.words[place].key for place in places]):
+    for first, end, key in index.spans([passage.keys[place] for place in places]):
         yield places[first], places[end - 1] + 1, key
 
 

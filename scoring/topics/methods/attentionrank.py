@@ -32,7 +32,8 @@ def _slide(passage: Passage, found: Sequence[Occurrence], encoding: EncodedPassa
         return {}
     attention: dict[int, float] = defaultdict(float)
     candidates: dict[int, Floats] = {}
-    for term, first, end in found:
+    for one in found:
+        term, first, end = one.term, one.first, one.end
         attention[term] += float(encoding.last[first:end].sum())
         candidates.setdefault(term, encoding.vectors[first:end])
     lines = groupby(range(len(passage.words)), key=lambda index: passage.words[index].tag == PosTag.BREAK)

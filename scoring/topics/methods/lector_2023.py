@@ -70,9 +70,9 @@ def factorise(corpus: Corpus, options: PaperOptions, encoder: Encoder) -> Factor
             vectors.append(slide_vector(deck_title, title, body, options.phi or math.sqrt(width / 2)))
             sums = sums if len(sums) else np.zeros((len(corpus.terms), width))
             received = encoding.upper if options.attention == "upper" else encoding.last
-            for term, first, end in corpus.occurrences[slide]:
-                attention.append(float(received[first:end].sum()))
-                sums[term] += unit(encoding.vectors[first:end].mean(axis=0))
+            for one in corpus.occurrences[slide]:
+                attention.append(float(received[one.first : one.end].sum()))
+                sums[one.term] += unit(encoding.vectors[one.first : one.end].mean(axis=0))
     counts = _by_slide_and_term(corpus, np.ones(len(attention)))
     in_course = counts.sum(axis=0)
     importance = _by_slide_and_term(corpus, attention)

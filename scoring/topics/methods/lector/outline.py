@@ -52,7 +52,7 @@ def read_outline(corpus: Corpus) -> Outline:
 
 def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
     """Map each page to the fullest of the overlays around it, or to an earlier page with the same words."""
-    bags = {page: Counter([word.key for word in passages[page].words if word.key]) for page in deck}
+    bags = {page: Counter(filter(None, passages[page].keys)) for page in deck}
     runs: list[list[int]] = []
     fullest: list[int] = []
     for page in deck:
@@ -62,13 +62,13 @@ def _fullest_copies(passages: Sequence[Passage], deck: range) -> list[int]:
             and _near(bags[page], bags[fullest[-1]])
         ):
             runs[-1].append(page)
-            fullest[-1] = max(fullest[-1], page, key=lambda page: bags[page].total())
+            fullest[-1] = max(fullest[-1], page, key=lambda page: passages[page].length)
         else:
             runs.append([page])
             fullest.append(page)
     first: dict[object, int] = {}
     # Pages of a few words look alike by chance, and each has its own place in the deck.
-    names = [tuple(bags[page].items()) if bags[page].total() > _FEW_WORDS else page for page in fullest]
+    names = [tuple(bags[page].items()) if passages[page].length > _FEW_WORDS else page for page in fullest]
     return [first.setdefault(n, page) for run, page, n in zip(runs, fullest, names, strict=True) for _ in run]
 
 

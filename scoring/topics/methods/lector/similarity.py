@@ -3,7 +3,6 @@
 import numpy as np
 
 from lector.scoring.arrays import Floats, Ints
-from lector.scoring.topics.candidates import noun_runs
 from lector.scoring.topics.corpus import Corpus
 from lector.scoring.topics.encoding import Encoder, unit
 from lector.scoring.topics.tokens import Passage
@@ -39,8 +38,9 @@ def similarity(corpus: Corpus, slides: Ints, terms: Ints, encoder: Encoder, gist
 def gist(passage: Passage) -> str:
     """Shorten a slide to its title and, once each, the noun phrases with an uncommon word."""
     phrases = [passage.text.partition("\n")[0]]
-    for first, end in noun_runs(passage):
-        words = (passage.phrase(index, index + 1) for index in range(first, end))
-        if first >= passage.title_length and any(zipf(word, passage.language) < _EVERYDAY for word in words):
-            phrases.append(passage.phrase(first, end))
+    for first, end in passage.noun_runs:
+        for word in passage.words[first:end] if first >= passage.title_length else ():
+            if zipf(passage.text[word.start : word.end], passage.language) < _EVERYDAY:
+                phrases.append(passage.phrase(first, end))
+                break
     return " ".join(dict.fromkeys(filter(None, phrases))) or passage.text

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
-from lector.scoring.topics.candidates import noun_runs, span_key
+from lector.scoring.topics.candidates import span_key
 from lector.scoring.topics.european import INFLECTED
 from lector.scoring.topics.matcher import KeyIndex
 from lector.scoring.topics.normalize import is_japanese, topic_key
@@ -39,7 +39,7 @@ def _lemmas(passages: Sequence[Passage], keys: Set[str]) -> dict[str, str]:
     return {
         key: "".join(word.lemma or word.key for word in passage.words[first:end])
         for passage in passages
-        for first, end, key in index.spans([word.key for word in passage.words])
+        for first, end, key in index.spans(passage.keys)
         if passage.words[end - 1].tag < PosTag.LINK
     }
 
@@ -55,11 +55,11 @@ def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
         )
         inside = marks[opening + 1 : closing]
         key = span_key(passage, (opening + 1, closing))
-        if key not in keys or not all(word.key for word in passage.words[opening + 1 : closing]):
+        if key not in keys or not all(passage.keys[opening + 1 : closing]):
             continue
         for first in range(max(opening - _LONGEST, 0), opening):
             before, term = marks[first:opening], span_key(passage, (first, opening))
-            if term in keys and all(word.key for word in passage.words[first:opening]):
+            if term in keys and all(passage.keys[first:opening]):
                 if _abbreviates(inside, before) or _glosses(inside, before):
                     yield key, term
                     break
@@ -69,9 +69,9 @@ def _definitions(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
 
 def _neighbours(passage: Passage, keys: Set[str]) -> Iterator[tuple[str, str]]:
     """Yield (acronym, term) where both are on one slide. Two letters would fit some phrase by chance."""
-    acronyms = set(_LONG_ACRONYM.findall(passage.text))
-    for first, end in noun_runs(passage) if acronyms else ():
-        for acronym in sorted(acronyms):
+    acronyms = sorted(set(_LONG_ACRONYM.findall(passage.text)))
+    for first, end in passage.noun_runs if acronyms else ():
+        for acronym in acronyms:
             if passage.text[passage.words[first].start].upper() == acronym[0]:
                 words = [passage.phrase(index, index + 1) for index in range(first, end)]
                 pair = topic_key(acronym), span_key(passage, (first, end))

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lector.scoring.topics.candidates import WordSpan, noun_runs
 from lector.scoring.topics.methods.lector.outline import Outline
 from lector.scoring.topics.stopwords import STOP_WORDS
-from lector.scoring.topics.tokens import Passage, PosTag
+from lector.scoring.topics.tokens import Passage, PosTag, WordSpan
 from lector.scoring.topics.vocabulary import Occurrence
 
 _DEFINED_BY = re.compile(
@@ -77,17 +76,18 @@ def _is_name(passage: Passage, use: Use) -> bool:
 def _uses(
     passage: Passage, found: Sequence[Occurrence], lasting: Sequence[bool], given: Sequence[bool]
 ) -> dict[int, Use]:
-    words, runs = passage.words, set(_whole_phrases(passage))
+    tags, runs = [word.tag for word in passage.words], set(_whole_phrases(passage))
+    label, link, sign = PosTag.LABEL, PosTag.LINK, PosTag.SIGN
     uses: dict[int, Use] = {}
     covered = 0
-    for term, first, end in sorted(found, key=lambda o: (o.first, -o.end)):
-        cut = PosTag.LABEL in (words[first - 1].tag, words[end].tag)
-        if (cut or words[end - 1].tag >= PosTag.SIGN) and not given[term]:
+    for one in sorted(found, key=lambda o: (o.first, -o.end)):
+        term, first, end = one.term, one.first, one.end
+        if (label in (tags[first - 1], tags[end]) or tags[end - 1] >= sign) and not given[term]:
             continue
-        linked = end - first > 2 and any(word.tag == PosTag.LINK for word in words[first:end])
+        linked = end - first > 2 and link in tags[first:end]
         free = end > covered
-        if lasting[term] and not linked and words[end - 1].key not in STOP_WORDS:
-            covered = max(covered, end)
+        if lasting[term] and free and not linked and passage.keys[end - 1] not in STOP_WORDS:
+            covered = end
         use = uses.get(term) or uses.setdefault(
             term, Use(first, end, (first, end) == (0, passage.title_length))
         )
@@ -102,7 +102,7 @@ def _uses(
 
 def _whole_phrases(passage: Passage) -> Iterator[WordSpan]:
     """Yield the noun phrases, and what is left of them without a last word such as "example"."""
-    for first, end in noun_runs(passage):
+    for first, end in passage.noun_runs:
         yield first, end
         if passage.words[end - 1].key in STOP_WORDS:
             yield first, end - 1

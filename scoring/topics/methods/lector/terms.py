@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lector.scoring.topics.candidates import NEVER_FIRST, NEVER_LAST, WordSpan, fits, noun_runs, span_key
+from lector.scoring.topics.candidates import fits, span_key
 from lector.scoring.topics.methods.lector.synonyms import group_synonyms
 from lector.scoring.topics.normalize import is_japanese
 from lector.scoring.topics.stopwords import STOP_WORDS
-from lector.scoring.topics.tokens import Passage, PosTag
+from lector.scoring.topics.tokens import NEVER_FIRST, NEVER_LAST, Passage, PosTag, WordSpan
 
 _LONGEST_RUN = 8
 _LONGEST_HEADING = 10
@@ -26,7 +26,7 @@ def find_terms(passages: Sequence[Passage]) -> list[list[str]]:
     in_bodies: set[str] = set()
     actions: dict[str, str] = {}
     for passage in passages:
-        runs = [run for run in noun_runs(passage) if run[1] - run[0] <= _LONGEST_RUN]
+        runs = [run for run in passage.noun_runs if run[1] - run[0] <= _LONGEST_RUN]
         keys.update(span_key(passage, span) for span in _linked(passage, runs))
         for run in runs:
             whole = span_key(passage, run)
@@ -60,14 +60,14 @@ def _parts(passage: Passage, run: WordSpan) -> Iterator[WordSpan]:
 def _is_term(passage: Passage, span: WordSpan) -> bool:
     """Check that a span is more than labels and stop words, and is not cut from its label."""
     first, end = span
-    words = passage.words
+    words, label = passage.words, PosTag.LABEL
     if end <= passage.title_length and words[end - 1].key in STOP_WORDS:
         return False  # "Probability recap" is no term; "code review" will be met in a body too.
-    if words[first - 1].tag == PosTag.LABEL or words[end].tag == PosTag.LABEL:
+    if label in (words[first - 1].tag, words[end].tag):
         return False
     if end - first == 1 and _SHORT_KANA.fullmatch(words[first].key):
         return first < passage.title_length
-    return any(word.tag != PosTag.LABEL and word.key not in STOP_WORDS for word in words[first:end])
+    return any(word.tag != label and word.key not in STOP_WORDS for word in words[first:end])
 
 
 def _is_piece(passage: Passage, left: int, right: int) -> bool:
