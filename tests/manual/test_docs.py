@@ -163,7 +163,7 @@ def test_the_api_s_examples_run(demo, tmp_path):
     ) as service:
         service.wait_for(lambda: service.logged("Serving"))
         (output,) = run_examples("docs/api.md", tmp_path, SITE=f"http://127.0.0.1:{port}")
-    assert "has read nothing" in output
+    assert "the class median" in output
 
 
 def test_the_lrs_queries_run(demo, tmp_path, learning_locker, validate):
