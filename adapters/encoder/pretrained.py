@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lector.adapters.encoder.loading import LoadedEncoder
 
 _VERSION = "encoding 1"
-# Fresh results are rounded as stored ones are, so a warm cache changes no matrix.
+# Fresh results are rounded as stored ones are, so a result is the same when it is read back.
 _STORED = np.float16
 
 

@@ -70,14 +70,16 @@ def test_rules_are_evaluated_for_each_student_at_each_request(start, site):
 
 
 def test_advice_names_only_decks_that_the_student_may_open(service):
+    with service.store.read() as db:
+        reviewer = Reviewer(db, service.course(), after=5)
+
     def advised(decks):
-        numbered = decks and {deck.number: deck for deck in decks}
-        with service.store.read() as db:
-            advice = Reviewer(db, service.course(), after=5).advice_in(numbered, {}, 10)
+        advice = reviewer.advice_in({deck.number: deck for deck in decks}, {}, 10)
         return {place.deck.key for _, places in advice for place in places}
 
     every = service.decks("teacher")
-    assert advised(None) == advised(service.decks().values()) == {"1", "5"}
+    for_anybody = {reviewer.decks[slide.deck].key for one in reviewer.advice(0, 10) for slide in one.slides}
+    assert for_anybody == advised(service.decks().values()) == {"1", "5"}
     assert advised([every["6"], every["8"]]) == {"6", "8"}
 
 

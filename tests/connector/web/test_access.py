@@ -87,7 +87,7 @@ def test_links_expire_and_can_be_revoked(sqlite_tool):
     assert "alice" not in student
     assert "1 min" in browser.get(student).text
     home = browser.get(teacher).url
-    assert "alice" in browser.get(home).text
+    assert "alice" in browser.get(f"{home}heat").text
     assert browser.get(link("--teacher", "--hours", 1e-9)).status_code == 401
     assert browser.get(teacher[:-3]).status_code == 401
     lector("link", "--db", tool.site.database, "--revoke-all")
