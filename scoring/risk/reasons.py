@@ -8,7 +8,7 @@ from lector.scoring.plurals import counted
 Doubt = Literal["stale", "backlog", "gap", "no_reading", "unmatched", "other_ids"]
 OfReading = Literal["never_read", "idle", "few_reading_days", "little", "topic", "outside"]
 _OfActivity = Literal["never_came", "absent", "few_days", "few_actions", "missed", "late", "marks"]
-Kind = OfReading | _OfActivity | Literal["pattern", "overall"] | Doubt
+Kind = Literal[OfReading, _OfActivity, "pattern", "overall"] | Doubt
 
 _WORDS: dict[Kind, str] = {
     "never_read": "has read nothing; the class median is {median_with_unit}",

@@ -16,7 +16,11 @@ from lector.connector.store.queries.times import PageQuery
 
 Item = TypeVar("Item")
 Key = tuple[int, ...]
-CURSOR = r"^-?[0-9]{1,18}(_-?[0-9]{1,18}){0,4}$"
+
+
+def cursor_field(most_parts: int) -> Any:
+    pattern = f"^-?[0-9]{{1,18}}(_-?[0-9]{{1,18}}){{0,{most_parts - 1}}}$"
+    return Field(None, pattern=pattern, description="The `next` of the page before.")
 
 
 class Paged(BaseModel):
@@ -24,7 +28,7 @@ class Paged(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     limit: int = Field(500, ge=1, le=5000, description="The most items in a page.")
-    cursor: str | None = Field(None, pattern=CURSOR, description="The `next` of the page before.")
+    cursor: str | None = cursor_field(4)
 
     def key(self, parts: int) -> Key | None:
         key = tuple(map(int, self.cursor.split("_"))) if self.cursor else None

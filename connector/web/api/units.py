@@ -13,7 +13,15 @@ from lector.connector.store.outlines import courses_without_units
 from lector.connector.store.queries.matrix import stored_decks, topic_keys, topic_phrases
 from lector.connector.store.queries.units import course_units, unit_names, unit_totals
 from lector.connector.web.api.auth import TheClient, TheCourse
-from lector.connector.web.api.parameters import ByPeriod, OfLearner, Page, Paged, naming, page_of
+from lector.connector.web.api.parameters import (
+    ByPeriod,
+    OfLearner,
+    Page,
+    Paged,
+    cursor_field,
+    naming,
+    page_of,
+)
 from lector.scoring.reading.events import SECOND
 
 router = APIRouter(prefix="/courses/{course}")
@@ -67,9 +75,13 @@ def list_units(client: TheClient, course: TheCourse, asked: Annotated[Paged, Que
     return page_of((((place,), item) for place, item in enumerate(items)), asked, 1)
 
 
+class UnitTimesPeriod(ByPeriod):
+    cursor: str | None = cursor_field(5)
+
+
 @router.get("/unit-times", tags=["Reading"])
 def list_unit_times(
-    client: TheClient, course: TheCourse, asked: Annotated[ByPeriod, Query()]
+    client: TheClient, course: TheCourse, asked: Annotated[UnitTimesPeriod, Query()]
 ) -> Page[UnitTime]:
     """Seconds for each learner, unit and day, by day."""
     with client.store.read() as db:

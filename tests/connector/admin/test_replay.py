@@ -180,6 +180,6 @@ def test_what_the_built_in_reader_recorded_comes_back_from_the_lrs(sqlite_site, 
     with site.store.write() as db:
         db.execute(web_keys.insert().values(name="any", value="key"))
     events = sitting("alice", "a.md", MORNING, [10, 20], course="https://lms.example.org/c")
-    learning_locker.post([json.loads(reader_statement(event, "a.md")[1]) for event in events])
+    learning_locker.post([json.loads(reader_statement(event, "a.md", None)[1]) for event in events])
     lector("replay", "--restored", "--config", settings_of(site, lrs=learning_locker))
     assert sum(told(learning_locker.statements())[0].values()) == 30

@@ -80,7 +80,9 @@ def worked_out(outcomes, rule):
     voided = {outcome.target for outcome in outcomes if isinstance(outcome, Void)}
     events = sorted((one for one in outcomes if isinstance(one, Event)), key=lambda one: -one.time_us)
     by_learner, totals = defaultdict(list), Counter()
-    for event in {event.id or event: event for event in events if event.id not in voided}.values():
+    # Reading and other activity are stored apart, so an id is a repeat only within its own kind.
+    earliest = {(one.id or one, one.operation == OTHER): one for one in events if one.id not in voided}
+    for event in earliest.values():
         by_learner[event.learner.split()[-1]].append(event)
     for learner, own in by_learner.items():
         for visit in visits(own, rule):
