@@ -6,7 +6,8 @@ TORCH_BACKEND ?= cpu
 
 BIN := $(VENV)/bin
 INSTALL := "$(BIN)/uv" pip install --python "$(BIN)/python" --editable
-IN_PARALLEL := --numprocesses 2 --dist loadfile
+# One more than two cores, since many tests wait for a server or a browser.
+IN_PARALLEL := --numprocesses 3 --dist loadfile
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 
 # Without cached bytecode, every process that a test starts would compile its libraries anew.

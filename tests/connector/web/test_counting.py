@@ -23,6 +23,7 @@ NOTE_TIMES = """
     document.addEventListener("slide-hidden", () => hiddenAt.push(Date.now() / 1000));
     new BroadcastChannel("lector:reading").onmessage = ({ data }) => {
         if (data.claim === null) window.handedBack ??= Date.now() / 1000;
+        else window.claimed = data.claim / 1000;
     };
     addEventListener("pagehide", () => {
         if (Object.keys(shown).length) localStorage.leftAt = Date.now() / 1000;
@@ -130,17 +131,18 @@ def test_the_first_window_goes_on_counting_when_a_second_is_closed(student, othe
     second, taken = student.open(other)
     turned = turn(second, 2)
     second.wait_for_timeout(1500)
-    page.evaluate("() => delete window.handedBack")
+    # The second window takes over when it gets the focus, which may be before its slide appears.
+    claimed = page.evaluate("() => (delete window.handedBack, window.claimed)")
     second.goto("about:blank")
     resumed = page.wait_for_function("() => window.handedBack").json_value()
     page.wait_for_timeout(3000)
     closed = left_at(page)
     end = leave(page, after_s=0)
-    expected = {("a.md", 1): taken - start + end - resumed, (other, 2): closed - turned}
+    expected = {("a.md", 1): claimed - start + end - resumed, (other, 2): closed - turned}
     expected[other, 1] = expected.get((other, 1), 0) + turned - taken
     seconds = student.seconds(3)
     assert seconds == about(expected)
-    assert sum(seconds.values()) == about(end - start - (resumed - closed))
+    assert sum(seconds.values()) == about(end - start - (taken - claimed) - (resumed - closed))
 
 
 def test_of_two_windows_side_by_side_the_one_last_used_counts(student):
