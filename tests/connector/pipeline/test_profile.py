@@ -39,6 +39,8 @@ def written(tmp_path_factory):
             course = find_course(db, None)
             (deck,) = stored_decks(db, course.number).values()
         record_download(site.store, course, deck, 1)
+        site.configure(statements={"level": "unit"})
+        site.process(sitting("bob", "a.md", start, [60, 60.5]))
         return site.statements()
 
 
