@@ -135,11 +135,12 @@ for method in ("titles", "tfidf", "binary", "lector"):
 
 @pytest.mark.slow
 def test_a_fine_tuned_folder_serves_as_the_model(lector, monkeypatch):
-    before = rows(lector("topics course"))
+    """The published method shows it, because its ranking rests on the encoder."""
+    before = rows(lector("topics course --method paper"))
     assert [row["epoch"] for row in rows(lector("finetune course --out tuned --epochs 2"))] == ["1", "2"]
     monkeypatch.setenv("LECTOR_MODEL__NAME", "tuned")
-    after = rows(lector("topics course"))
-    assert after != before and after[0]["topic"] == before[0]["topic"]
+    after = rows(lector("topics course --method paper"))
+    assert after != before and {row["topic"] for row in after} == {row["topic"] for row in before}
 
 
 @pytest.mark.slow
