@@ -22,6 +22,7 @@ from random import Random
 from sqlalchemy import Engine, event
 
 from tests.benchmarks.forked import Forked
+from tests.benchmarks.load import COURSES
 from tests.connector.campus import LRS_LATENCY_S, Campus
 from tests.connector.faults.trial import Trial
 from tests.connector.site import Site
@@ -30,7 +31,6 @@ from tests.services.lrs import LearningLocker, Ralph
 from tests.services.postgres import Postgres
 from tests.services.proxy import FaultProxy
 
-COURSES = 300
 STAGES = ("--stages", "ingest,derive,publish")
 MOST_WRITES = {"kafka": 6, "derive": 10, "publish-lrs": 2, "publish-file": 2}
 """By a worker's thread, about as many writes as one round of its work makes."""

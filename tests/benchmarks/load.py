@@ -1,4 +1,4 @@
-"""Simulated reading in bulk, as statements of about 1 KB, on a real course's matrix."""
+"""The sites that the benchmarks put under load: one real course, and the simulated campus."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,9 +7,15 @@ from tempfile import TemporaryDirectory
 from lector.connector.admin.copy_database import copy_store
 from lector.connector.pipeline.refresh.course_sources import CourseSources
 from lector.scoring.progress import silent
+from lector.scoring.simulation.session import Behaviour
 from tests.conftest import SHARED
+from tests.connector.campus import Campus
 from tests.connector.site import Site
 from tests.connector.streams import copy_course
+
+COURSES = 300
+HABITS = Behaviour(unclosed=False, two_decks=False, idle_breaks=False, midnight=False)
+"""Every reading session is closed, so that its statements are due within seconds."""
 
 
 @contextmanager
@@ -21,6 +27,12 @@ def real_site(database=None):
         site.runner.apply_settings()
         site.runner.refresh(CourseSources(site.settings).discover()[0])
         yield site
+
+
+@contextmanager
+def campus_of(learners, database=None, courses=COURSES, **reading):
+    with TemporaryDirectory() as folder, Site(Path(folder), database or f"{folder}/lector.db") as site:
+        yield Campus(site, courses=courses, learners=learners, **reading)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from lector.adapters.kafka.producer import produce
 from lector.connector.admin.status import status_of
 from lector.connector.offline.simulation import write_reading
-from tests.benchmarks.load import real_site, verdict
+from tests.benchmarks.load import campus_of, real_site, verdict
 from tests.connector.running import LECTOR, Running, settings_of
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
@@ -23,7 +23,8 @@ def peak_mb(pid):
 
 
 def settings(site, **more):
-    return settings_of(site, cache_dir=site.settings.cache_dir, model={"method": "lector"}, **more)
+    model = {"method": site.settings.model.method}
+    return settings_of(site, cache_dir=site.settings.cache_dir, model=model, **more)
 
 
 def of_process(events):
@@ -48,35 +49,46 @@ def of_process(events):
 
 
 def of_service(events):
+    with real_site() as site, events.open("rb") as lines:
+        return of_run(site, ((None, line) for line in lines))
+
+
+def of_campus():
+    with campus_of(10_000, days=0.5) as campus:
+        peak = of_run(campus.site, campus.records(campus.reading), materials={"refresh_s": 300})
+        assert campus.slide_times() == campus.truth
+        return f"lector run, the campus with {len(campus.reading):,} reading events", peak
+
+
+def of_run(site, records, **more):
     def drained():
         time.sleep(2)
         status = status_of(site.store, site.settings)
         work = (status.lag, status.backlog.days_to_derive, status.backlog.days_to_tell)
         return status.sinks and not any(work) and not status.sinks[0].queued
 
-    with Kafka() as kafka, real_site() as site, events.open("rb") as lines:
+    with Kafka() as kafka:
         topic = kafka.new_topic(12)
-        produce(kafka.settings(topic), topic, ((None, line) for line in lines))
+        produce(kafka.settings(topic), topic, records)
+        config = settings(site, kafka=kafka, topic=topic, statements={"file": site.folder / "out"}, **more)
         site.configure(kafka=kafka.settings(topic), cache_dir=site.settings.cache_dir)
-        with Running(
-            settings(site, kafka=kafka, topic=topic, statements={"file": site.folder / "out"})
-        ) as service:
+        with Running(config) as service:
             service.wait_for(drained, 3600)
             return peak_mb(service.process.pid)
 
 
-def main():
-    met = []
+def peaks():
     for learners in (2_000, 20_000):
         with real_site() as site:
             events = site.folder / "events.jsonl"
             write_reading(reading_of(site, learners=learners, days=2), events, "ebook", "UTC")
             for name, measure in (("process", of_process), ("run", of_service)):
-                peak, subject = (
-                    measure(events),
-                    f"lector {name}, {events.stat().st_size / 1e6:,.0f} MB of statements",
-                )
-                met.append(verdict(subject, f"{peak:.0f} MB", f"under {MOST_MB}", peak < MOST_MB))
+                yield f"lector {name}, {events.stat().st_size / 1e6:,.0f} MB of statements", measure(events)
+    yield of_campus()
+
+
+def main():
+    met = [verdict(name, f"{peak:.0f} MB", f"under {MOST_MB}", peak < MOST_MB) for name, peak in peaks()]
     return all(met)
 
 

@@ -20,13 +20,13 @@ from lector.connector.service.context import ServiceContext
 from lector.connector.service.ingest_tasks import KafkaIngestTask
 from lector.connector.service.metrics import Metrics
 from lector.connector.store.checkpoints import stored_offsets
-from tests.benchmarks.load import copy_of, real_site, verdict
+from tests.benchmarks.load import campus_of, copy_of, real_site, verdict
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
 from tests.services.postgres import Postgres
 from tests.services.server import children
 
-LEARNERS, ROUNDS = 300, 3
+ROUNDS = 3
 TARGETS = {("SQLite", "unit"): 0.45, ("SQLite", "topic"): 0.35, ("PostgreSQL", "unit"): 0.3}
 
 
@@ -70,30 +70,42 @@ def taken(site):
         return sum(stored_offsets(db).values())
 
 
-def main():
-    collect_seldom()
-    with Kafka() as kafka, Postgres(durable=True) as postgres, real_site() as empty:
-        records = list(keyed(reading_of(empty, learners=LEARNERS, days=7, sessions_per_day=1.5), "ebook"))
-        print(
-            f"{len(records):,} simulated statements of {fmean(len(value) for _, value in records):.0f} bytes"
-        )
-        topic, count = kafka.new_topic(), len(records)
-        produce(kafka.settings(topic), topic, records)
-        del records
-        runs = defaultdict(list)
-        for _, (database, level) in product(range(ROUNDS), TARGETS):
-            with copy_of(empty, postgres if database == "PostgreSQL" else None, level) as site:
-                bare = bare_seconds(kafka, topic, count)
-                runs[database, level].append([bare, *our_seconds(site, kafka, topic, count, postgres)])
+def loads():
+    """Yield a name, a site with nothing read yet, and Kafka's records."""
+    with real_site() as site:
+        reading = reading_of(site, learners=300, days=7, sessions_per_day=1.5)
+        yield "One real course", site, keyed(reading, "ebook")
+    with campus_of(10_000, days=0.5) as campus:
+        yield "The campus, reading alone", campus.site, campus.records(campus.reading, others=0)
+        some = set(list(campus.enrolments)[::20])
+        yield "The campus", campus.site, campus.records([e for e in campus.reading if e.learner in some])
+
+
+def measure(load, empty, records, kafka, postgres):
+    topic, sizes = kafka.new_topic(), []
+    produce(kafka.settings(topic), topic, (sizes.append(len(one[1])) or one for one in records))
+    print(f"{load}: {(count := len(sizes)):,} simulated statements of {fmean(sizes):.0f} bytes")
+    runs = defaultdict(list)
+    for _, (database, level) in product(range(ROUNDS), TARGETS):
+        with copy_of(empty, postgres if database == "PostgreSQL" else None, level) as site:
+            bare = bare_seconds(kafka, topic, count)
+            runs[database, level].append([bare, *our_seconds(site, kafka, topic, count, postgres)])
     met = []
     for (database, level), target in TARGETS.items():
-        name, seconds = f"{database}, by {level}", np.array(runs[database, level])
+        name, seconds = f"  {database}, by {level}", np.array(runs[database, level])
         costs = ", ".join(f"{1e6 * cpu / count:.1f}" for _, cpu in np.median(seconds, axis=0))
-        print(f"{name}: µs of CPU an event for the bare loop, ingest, totals and statements: {costs}")
+        print(f"{name}: µs of CPU a record for the bare loop, ingest, totals and statements: {costs}")
         elapsed, cpu = np.median(seconds[:, 0] / seconds[:, 1:].sum(axis=1), axis=0)
         figure = f"{elapsed:.2f} of the bare rate, and {cpu:.2f} by CPU time"
         met.append(verdict(name, figure, f"{target} or more", elapsed >= target))
-    return all(met)
+    return met
+
+
+def main():
+    collect_seldom()
+    with Kafka() as kafka, Postgres(durable=True) as postgres:
+        verdicts = [measure(*load, kafka, postgres) for load in loads()]
+    return all(map(all, verdicts))
 
 
 if __name__ == "__main__":

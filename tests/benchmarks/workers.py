@@ -16,10 +16,9 @@ from lector.adapters.kafka.producer import Producer
 from lector.connector.config.settings import StatementSettings
 from lector.connector.store.checkpoints import living_workers, stored_offsets
 from lector.connector.store.queries.status import backlog, sink_states
-from lector.scoring.simulation.session import Behaviour
 from tests.benchmarks.forked import Forked, cpu_seconds
-from tests.benchmarks.load import verdict
-from tests.connector.campus import LRS_LATENCY_S, Campus
+from tests.benchmarks.load import COURSES, HABITS, campus_of, verdict
+from tests.connector.campus import LRS_LATENCY_S
 from tests.connector.running import settings_of
 from tests.connector.site import Site
 from tests.services.broker import Kafka
@@ -30,7 +29,6 @@ from tests.services.server import wait_for
 LOADS = {"Reading alone": (170, 0), "With 95% other statements": (50, 19)}
 """Reading events a second, and other statements for each of them."""
 TICKS, PARTITIONS, MOST = 20, 12, 1.3
-HABITS = Behaviour(unclosed=False, two_decks=False, idle_breaks=False, midnight=False)
 EVENTS_A_LEARNER = 8
 NO_LRS = SimpleNamespace(port=0, path="/xAPI", username="lector", password="secret")
 """The proxy answers every request itself, so that no LRS competes for the processor."""
@@ -113,27 +111,17 @@ def measure(name, campus, groups, producer, topic):
     return verdict(f"{name}, four workers against one", f"{ratio:.2f}", f"{MOST} at most", ratio <= MOST)
 
 
-def main(seconds=120, courses=300):
+def main(seconds=120, courses=COURSES):
     met = []
     with Kafka() as kafka, Postgres(durable=True) as postgres, FaultProxy(NO_LRS) as lrs:
         lrs.intercept = accept_slowly
         for name, (rate, _) in LOADS.items():
-            with ExitStack() as stack:
-                with Site(
-                    Path(stack.enter_context(tempfile.TemporaryDirectory())), postgres.new_database()
-                ) as site:
-                    learners = 3 * rate * seconds // (2 * EVENTS_A_LEARNER)
-                    campus = Campus(site, courses=courses, learners=learners, days=0.5, behaviour=HABITS)
+            learners, first = 3 * rate * seconds // (2 * EVENTS_A_LEARNER), postgres.new_database()
+            with campus_of(learners, first, courses, days=0.5, behaviour=HABITS) as campus:
                 topic = kafka.new_topic(PARTITIONS)
+            with ExitStack() as stack:
                 groups = [
-                    Group(
-                        stack,
-                        size,
-                        postgres.new_database(like=site.database),
-                        kafka=kafka,
-                        topic=topic,
-                        lrs=lrs,
-                    )
+                    Group(stack, size, postgres.new_database(like=first), kafka=kafka, topic=topic, lrs=lrs)
                     for size in (1, 4)
                 ]
                 for group in groups:
