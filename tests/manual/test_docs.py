@@ -167,10 +167,8 @@ def test_the_api_s_examples_run(demo, tmp_path):
 
 
 def test_the_lrs_queries_run(demo, tmp_path, learning_locker, validate):
-    lrs, sent = (
-        learning_locker,
-        [json.loads(line) for line in (demo / "statements.jsonl").read_text().splitlines()[:300]],
-    )
+    lrs, lines = learning_locker, (demo / "statements.jsonl").read_text().splitlines()
+    sent = [one for one in map(json.loads, lines) if one["actor"]["account"]["name"] == "s01"][:300]
     lrs.clear()
     lrs.post(sent)
     course = sent[0]["context"]["contextActivities"]["parent"][0]["id"]

@@ -71,7 +71,8 @@ def test_an_installed_package_runs_the_demo_and_serves_it(source, tmp_path, kind
             assert any("Serving" in line for line in server.stderr)
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
                 page = browser.get(link)
-                assert "Reading time by topic" in page.text and "s01" in page.text
+                assert "Is the class ready?" in page.text
+                assert "s01" in browser.get(page.url.join("heat")).text
                 assert browser.get(page.url.join("/static/page.css")).status_code == 200
         finally:
             server.terminate()
