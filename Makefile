@@ -27,8 +27,8 @@ lint: $(VENV)/installed-test
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-test: lint
-	"$(BIN)/python" -m tests.services.install
+test: $(VENV)/installed-test
+	"$(BIN)/python" -m tests.services.install & $(MAKE) lint && wait $$!
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" $(IN_PARALLEL) $(PYTEST_ARGS)
 
 # No servers and no pretrained model. The model is hidden, so that a test which needs it fails on every machine.

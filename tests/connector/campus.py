@@ -13,9 +13,7 @@ from functools import cached_property
 from itertools import product
 from operator import attrgetter
 from random import Random
-from unittest.mock import patch
 
-from lector.adapters.documents.formats import read_deck
 from lector.adapters.xapi.agents import display, to_agent
 from lector.adapters.xapi.parser import StatementParser
 from lector.adapters.xapi.simulated import encode
@@ -26,7 +24,7 @@ from lector.scoring.calendar import from_us
 from lector.scoring.reading.events import SECOND, Material
 from lector.scoring.simulation.semester import simulate
 from lector.scoring.simulation.session import SimulatedDeck
-from tests.connector.site import HOME, at, sitting
+from tests.connector.site import HOME, at, markdown_parsed_here, sitting
 
 START = "2024-04-08T00:00"
 DECKS = ("01-intro.md", "02-methods.md")
@@ -65,12 +63,8 @@ class Campus:
         )
         for course in self.courses:
             self._write(course)
-        self.refresh()
-
-    def refresh(self):
-        """Parse in this process, since a child process for each course would cost more than all the rest."""
-        with patch("lector.connector.pipeline.refresh.snapshot.read_decks", _read_here):
-            self.site.refresh()
+        with markdown_parsed_here():
+            site.refresh()
 
     def topics(self, course):
         """The course's own topics. Each is the title of two slides."""
@@ -135,10 +129,6 @@ class Campus:
         for number, deck in enumerate(DECKS):
             self.site.deck(deck, titles[number * self._pages :][: self._pages], course=f"c{course}")
         self.describe(course)
-
-
-def _read_here(paths, *_, **__):
-    return list(map(read_deck, paths))
 
 
 def _other_activity(who, course, time_us, random):

@@ -6,10 +6,14 @@ import json
 import os
 from collections import Counter
 from datetime import datetime
+from unittest.mock import patch
 
 from sqlalchemy import select
 from typer.testing import CliRunner
 
+from lector.adapters.documents.formats import read_deck
+from lector.adapters.documents.limits import DeckLimits
+from lector.adapters.documents.sandbox import read_decks
 from lector.connector.cli.main import build_app
 from lector.connector.config.settings import Settings
 from lector.connector.pipeline.batch import BatchRunner
@@ -51,6 +55,17 @@ def sitting(name, deck, start, seconds, *, course="", revision="", material=None
             Event(learner, time_us, CLOSE if last else MOVE, material, page, None if last else page + 1)
         )
     return events
+
+
+def markdown_parsed_here():
+    """Let a refresh parse Markdown in this process, since starting a child costs more than most tests."""
+
+    def read(paths, limits, progress, tools, **more):
+        if limits == DeckLimits() and all(path.suffix == ".md" for path in paths):
+            return [read_deck(path, limits, tools.get(path)) for path in paths]
+        return read_decks(paths, limits, progress, tools, **more)
+
+    return patch("lector.connector.pipeline.refresh.snapshot.read_decks", read)
 
 
 def lector(*arguments):

@@ -37,6 +37,8 @@ def test_reading_in_kafka_becomes_topic_time_in_the_lrs(tmp_path, shared, kafka,
         database, method = request.getfixturevalue("postgres").new_database(), "tfidf"
     with Site(tmp_path, database) as site:
         copy_course(site, shared / "courses/ja-simulation/materials")
+        for later in sorted((site.courses / "c").iterdir())[2:]:
+            later.unlink()
         site.describe(TERM)
         topic, reading = kafka.new_topic(), reading_of(site, learners=4, days=2)
         events, truth = jumbled(reading), true_times(reading)
