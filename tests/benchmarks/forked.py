@@ -4,6 +4,8 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import threading
+from multiprocessing.connection import wait
 from pathlib import Path
 
 from lector.connector.cli.main import main
@@ -26,12 +28,20 @@ _PROCESSES.set_forkserver_preload(
 class _Process(_PROCESSES.Process):
     """Has the methods of `Popen` that `Running` calls."""
 
+    _polling = threading.Lock()
+    """A start polls every process. Of two threads that poll one at the same time, the later gets 255."""
+
+    def start(self):
+        with self._polling:
+            super().start()
+
     def poll(self):
-        return self.exitcode
+        with self._polling:
+            return self.exitcode
 
     def wait(self, timeout_s=None):
-        self.join(timeout_s)
-        return self.exitcode
+        wait([self.sentinel], timeout_s)
+        return self.poll()
 
     def send_signal(self, number):
         os.kill(self.pid, number)

@@ -68,7 +68,7 @@ def deaths(trial, random, kills):
             for worker, thread in dead:
                 running.remove((worker, thread))
                 with worker:
-                    assert worker.kill() == -signal.SIGKILL
+                    assert (status := worker.kill()) == -signal.SIGKILL, status
                 trial.feed(0.4 / kills)
                 yield thread
     finally:
