@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from lector.connector.store import bulk
@@ -18,6 +19,12 @@ class _Pending(LearnerCourseDay, frozen=True):
 
 class _Change(Row, frozen=True):
     change: int
+
+
+def hurry_statements(db: Connection, due_us: Mapping[int, int]) -> None:
+    """Make all that waits for these learners, whom the caller has locked, due by these times."""
+    waiting = bulk.select_by(db, pending.c.learner, due_us, _Pending)
+    bulk.upsert(db, pending, [replace(row, due_us=due_us[row.learner]) for row in waiting], where=_SOONER)
 
 
 def schedule_statements(db: Connection, due_us: Mapping[LearnerCourseDay, int]) -> None:

@@ -81,19 +81,23 @@ def _beginning_soon(decks: list[KnownDeck], time_us: int) -> list[KnownDeck]:
 
 
 class DeckIndex:
+    """Lists each deck under its course's ids, and under the empty id, which stands for any course."""
+
     def __init__(self, decks: Iterable[KnownDeck], history: Callable[[int], VersionHistory]) -> None:
         self._history = history
-        self._by_id: dict[str, list[KnownDeck]] = defaultdict(list)
-        self._by_name: dict[str, list[KnownDeck]] = defaultdict(list)
+        self._by_id: dict[tuple[str, str], list[KnownDeck]] = defaultdict(list)
+        self._by_name: dict[tuple[str, str], list[KnownDeck]] = defaultdict(list)
         for deck in decks:
-            for deck_id in set(deck.ids):
-                self._by_id[deck_id].append(deck)
-            for name in deck_names(deck.name):
-                self._by_name[name].append(deck)
+            for course in {"", *deck.course.ids}:
+                for deck_id in set(deck.ids):
+                    self._by_id[course, deck_id].append(deck)
+                for name in deck_names(deck.name):
+                    self._by_name[course, name].append(deck)
 
-    def candidates(self, material: Material) -> tuple[list[KnownDeck], list[KnownDeck]]:
-        """Return the decks with this material's id, and those with its name, in any course at any time."""
-        return self._by_id.get(material.id, []), self._by_name.get(material_name(material.id), [])
+    def candidates(self, material: Material, course: str = "") -> tuple[list[KnownDeck], list[KnownDeck]]:
+        """Return the decks with this material's id, and those with its name, in this course or in any."""
+        name = material_name(material.id)
+        return self._by_id.get((course, material.id), []), self._by_name.get((course, name), [])
 
     def match(self, material: Material, time_us: int) -> tuple[list[Match], int]:
         """Return the decks that match a material at this moment, and the time until which that stays true."""
@@ -113,10 +117,9 @@ class DeckIndex:
         return [], until
 
     def _scopes(self, material: Material) -> Iterator[tuple[list[KnownDeck], bool]]:
-        by_id, by_name = self.candidates(material)
         if material.course:
-            for decks in (by_id, by_name):
-                yield [deck for deck in decks if material.course in deck.course.ids], True
+            yield from ((decks, True) for decks in self.candidates(material, material.course) if decks)
+        by_id, by_name = self.candidates(material)
         yield by_id, False
         yield [deck for deck in by_name if not is_other_course(material.course, deck.course.ids)], False
 

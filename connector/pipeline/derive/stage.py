@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import Connection
 
 from lector.connector.config.settings import StatementSettings
 from lector.connector.pipeline.derive.affected_days import affected_days
@@ -16,10 +16,9 @@ from lector.connector.store import identities
 from lector.connector.store.course_cache import CourseCache
 from lector.connector.store.database import Store
 from lector.connector.store.locks import kept_alive
-from lector.connector.store.pending import schedule_statements
+from lector.connector.store.pending import hurry_statements, schedule_statements
 from lector.connector.store.rows import LearnerCourseDay, LearnerDay, SeriesKey, TopicTotal
 from lector.connector.store.rule_history import rule_history
-from lector.connector.store.schema.times import pending
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.reading.events import SECOND
 from lector.scoring.reading.rule import visits_under
@@ -83,10 +82,7 @@ def _schedule(
         for work in claims
         if work.closed_us is not None
     }
-    if closed:
-        # A closing event that changes no total still sends the changes before it.
-        later = (pending.c.learner == bindparam("who")) & (pending.c.due_us > bindparam("due"))
-        hurry = update(pending).where(later).values(due_us=bindparam("due"))
-        db.execute(hurry, [{"who": learner, "due": due_us} for learner, due_us in closed.items()])
+    # A closing event that changes no total still sends the changes before it.
+    hurry_statements(db, closed)
     due |= closed
     schedule_statements(db, {day: due[day.learner] for day in changed})
