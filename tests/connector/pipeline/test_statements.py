@@ -97,10 +97,13 @@ def test_changes_go_out_after_a_closing_or_when_they_are_old(site):
     site.refresh()
     site.runner.ingest(sitting("closed", "a.md", f"{DAY}10:00", [10, 20]))
     site.runner.ingest(sitting("reading", "a.md", f"{DAY}10:00", [10, 20])[:-1])
+    *before, adds_nothing = sitting("later", "a.md", f"{DAY}10:00", [10, 0])
+    site.runner.ingest(before)
     assert told_after(0) == set()
-    assert {key[0] for key in site.topic_times()} == {"closed", "reading"}
-    assert told_after(301) == {"closed"}
-    assert told_after(901) == {"closed", "reading"}
+    assert {key[0] for key in site.topic_times()} == {"closed", "reading", "later"}
+    site.runner.ingest([adds_nothing])
+    assert told_after(301) == {"closed", "later"}
+    assert told_after(901) == {"closed", "reading", "later"}
 
 
 def test_an_id_is_the_uuid5_of_the_content():
