@@ -60,9 +60,9 @@ def sitting(name, deck, start, seconds, *, course="", revision="", material=None
 def markdown_parsed_here():
     """Let a refresh parse Markdown in this process, since starting a child costs more than most tests."""
 
-    def read(paths, limits, progress, tools, **more):
+    def read(paths, limits, progress=silent, tools=None, **more):
         if limits == DeckLimits() and all(path.suffix == ".md" for path in paths):
-            return [read_deck(path, limits, tools.get(path)) for path in paths]
+            return [read_deck(path, limits, (tools or {}).get(path)) for path in paths]
         return read_decks(paths, limits, progress, tools, **more)
 
     return patch("lector.connector.pipeline.refresh.snapshot.read_decks", read)
