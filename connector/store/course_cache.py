@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from lector.adapters.xapi.outgoing.reader_events import deck_iri
 from lector.connector.store.outlines import SlideUnits
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.schema.courses import courses, decks, editions, versions
 from lector.connector.store.shared_state import SharedCounter, counter
 from lector.scoring.calendar import Calendar
@@ -18,6 +19,22 @@ from lector.scoring.reading.matching import DeckIndex, KnownCourse, KnownDeck
 from lector.scoring.reading.versions import DeckCapabilities, DeckVersion, MatrixVersion, VersionHistory
 
 _ABSENT = DeckVersion((), {})
+_COURSE = bindparam("course", type_=courses.c.id.type)
+_RESTATED = PreparedQuery(select(courses.c.restated).filter_by(id=_COURSE))
+_DECKS = PreparedQuery(select(decks.c.id).filter_by(course=_COURSE).order_by("id"))
+_TEXTS = PreparedQuery(
+    select(*editions.c["version", "deck", "text"]).where(
+        editions.c.deck == decks.c.id, decks.c.course == _COURSE
+    )
+)
+_VERSIONS = PreparedQuery(
+    select(*versions.c["number", "start_us", "calendar", "holdings"])
+    .filter_by(course=_COURSE)
+    .order_by("number")
+)
+_EDITION = PreparedQuery(
+    select(editions.c.edition).filter_by(deck=bindparam("deck"), version=bindparam("version"))
+)
 
 
 @lru_cache(maxsize=1000)
@@ -71,11 +88,8 @@ class CourseCache:
 
     def _history(self, course: int) -> VersionHistory:
         texts: dict[int, dict[int, str]] = defaultdict(dict)
-        held = select(*editions.c["version", "deck", "text"]).where(editions.c.deck == decks.c.id)
-        for version, deck, text in self._db.execute(held.where(decks.c.course == course)):
+        for version, deck, text in _TEXTS.rows(self._db, course=course):
             texts[version][deck] = text
-        columns = select(versions.c.number, versions.c.start_us, versions.c.calendar, versions.c.holdings)
-        rows = self._db.execute(columns.where(versions.c.course == course).order_by(versions.c.number))
         found = tuple(
             MatrixVersion(
                 number,
@@ -84,23 +98,22 @@ class CourseCache:
                 msgspec.json.decode(holdings, type=dict[int, DeckCapabilities]),
                 texts[number],
             )
-            for number, start, calendar, holdings in rows
+            for number, start, calendar, holdings in _VERSIONS.rows(self._db, course=course)
         )
-        return VersionHistory(
-            found, self._db.scalar(select(courses.c.restated).where(courses.c.id == course)) or 0
-        )
+        row = _RESTATED.first(self._db, course=course)
+        return VersionHistory(found, (row and row.restated) or 0)
 
     def _deck_version(self, deck: int, version: int) -> DeckVersion:
         """Load a deck version. It is empty if that matrix version lacks the deck."""
-        stored = self._db.scalar(select(editions.c.edition).filter_by(deck=deck, version=version))
-        return read_deck_version(stored) if stored else _ABSENT
+        row = _EDITION.first(self._db, deck=deck, version=version)
+        return read_deck_version(row.edition) if row else _ABSENT
 
     def _units(self, course: int) -> SlideUnits:
         return SlideUnits(self._db, course)
 
     def _unit_topics(self, course: int, version: int) -> UnitTopics:
         slides = defaultdict(list)
-        for deck in self._db.scalars(select(decks.c.id).filter_by(course=course).order_by("id")).all():
+        for (deck,) in _DECKS.rows(self._db, course=course):
             for slide, weights in self.deck_version(deck, version).weights.items():
                 slides[self.units(course).of(deck, version, slide)].append(weights)
         topics = {unit: [topic for topic, _ in heaviest_topics(theirs)] for unit, theirs in slides.items()}

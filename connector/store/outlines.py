@@ -4,11 +4,23 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
+from lector.connector.store.prepared import PreparedQuery
 from lector.connector.store.schema.courses import decks, editions, outlines
 from lector.scoring.reading.outline import NO_UNIT, Outline
 from lector.scoring.slides import Section
+
+_OF_COURSE = decks.c.course == bindparam("course")
+_WITHOUT_UNITS = select(decks.c.course).where(
+    ~exists().where(outlines.c.deck == decks.c.id), exists().where(editions.c.deck == decks.c.id)
+)
+_LACKS_UNITS = PreparedQuery(_WITHOUT_UNITS.where(_OF_COURSE).distinct())
+_OUTLINES = PreparedQuery(
+    select(*outlines.c["deck", "version", "outline"])
+    .where(decks.c.id == outlines.c.deck, _OF_COURSE)
+    .order_by("version")
+)
 
 
 class StoredOutline(NamedTuple):
@@ -33,9 +45,9 @@ def newest_outlines(db: Connection, course: int) -> dict[int, StoredOutline]:
 
 def courses_without_units(db: Connection, course: int | None = None) -> list[int]:
     """Return the courses, of all or of this one, that an earlier release stored and that still lack units."""
-    lacks = ~exists().where(outlines.c.deck == decks.c.id) & exists().where(editions.c.deck == decks.c.id)
-    query = select(decks.c.course).where(lacks).distinct().order_by(decks.c.course)
-    return list(db.scalars(query if course is None else query.where(decks.c.course == course)))
+    if course is None:
+        return list(db.scalars(_WITHOUT_UNITS.distinct().order_by(decks.c.course)))
+    return [row.course for row in _LACKS_UNITS.rows(db, course=course)]
 
 
 class SlideUnits:
@@ -46,8 +58,7 @@ class SlideUnits:
         self._stored: dict[int, list[bytes]] = {}
         self._units: dict[tuple[int, int], dict[int, int]] = {}
         self.complete = not courses_without_units(db, course)
-        query = select(*outlines.c["deck", "version", "outline"]).join(decks, decks.c.id == outlines.c.deck)
-        for deck, version, stored in db.execute(query.where(decks.c.course == course).order_by("version")):
+        for deck, version, stored in _OUTLINES.rows(db, course=course):
             self._versions.setdefault(deck, []).append(version)
             self._stored.setdefault(deck, []).append(stored)
 
