@@ -37,6 +37,7 @@ from lector.scoring.errors import LectorError
 
 # Every write is a transaction, so work that has not ended by then can be dropped.
 _GRACE_S = 8
+_SIGNAL_CHECK_S = 0.5
 _LISTEN_S, _CLOCK_S, _PURGE_S = 2, 60, 3600
 
 log = structlog.get_logger()
@@ -77,7 +78,9 @@ def run_tasks(context: ServiceContext, stages: Collection[str], *more: Task) -> 
             context.supervisor.start(task)
         stack.enter_context(scheduled(context, stages))
         log.info("Started", store=str(context.store), stages=list(stages))
-        context.supervisor.stopping.wait()
+        # Only this thread runs signal handlers, and a signal that reaches another thread does not wake it.
+        while not context.supervisor.stopping.wait(_SIGNAL_CHECK_S):
+            pass
         deadline.start()
         context.supervisor.join()
     log.info("Stopped")

@@ -1,6 +1,8 @@
 """Our own processes are killed, frozen or slow."""
 
 import json
+import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -10,7 +12,7 @@ import pytest
 
 from lector.connector.offline.simulation import write_reading
 from tests.connector.faults.trial import freeze
-from tests.connector.running import LECTOR
+from tests.connector.running import LECTOR, Running, settings_of
 from tests.connector.site import told
 from tests.connector.streams import reading_of, true_times
 from tests.services.gates import PostgresGate
@@ -128,3 +130,12 @@ def test_a_killed_process_run_again_writes_each_statement_once(site):
     assert sent and sent == site.statements()
     assert site.slide_times() == true_times(reading)
     assert told(sent) == (site.to_tell(), site.to_tell())
+
+
+def test_sigterm_stops_the_service_whichever_thread_receives_it(sqlite_site):
+    with Running(settings_of(sqlite_site), "--stages", "derive") as service:
+        service.wait_for(lambda: service.logged("Started"))
+        # Linux gives a signal for a thread's id to that thread, as it may do with any signal under load.
+        threads = {int(path.name) for path in Path(f"/proc/{service.process.pid}/task").iterdir()}
+        os.kill(min(threads - {service.process.pid}), signal.SIGTERM)
+        assert service.process.wait(20) == 0
