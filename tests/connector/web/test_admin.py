@@ -112,11 +112,13 @@ def test_many_courses_take_no_more_queries_and_can_be_searched(sqlite_tool):
     event.listen(site.store.engine, "before_cursor_execute", lambda *_: seen.append(1))
     few = queries()
     for number in range(30):
-        site.describe(f'title = "ＡＩ & Logic {number:02}"', course=f"n{number}")
+        site.describe(f'title = "ＡＩ & Logic part{number:02}"', course=f"n{number}")
     site.refresh()
     assert 0 < queries() <= few
     assert [len(courses(browser.get(f"/admin/?rows={n}"))) for n in (1, 2)] == [25, 7]
-    assert list(courses(browser.get("/admin/", params={"search": "logic ai 17"}))) == ["ＡＩ & Logic 17"]
+    assert list(courses(browser.get("/admin/", params={"search": "logic ai part17"}))) == [
+        "ＡＩ & Logic part17"
+    ]
     assert list(courses(browser.get("/admin/", params={"search": sqlite_tool.course(3)}))) == ["3"]
     assert "No course fits" in browser.get("/admin/?search=%25%00&state=odd").text
 
