@@ -18,6 +18,8 @@ from lector.scoring.reading.events import MOVE, READ, READ_AS_TURN
 from tests.release import observe
 from tests.release.compare import losses
 
+pytestmark = pytest.mark.slow
+
 # Input that the store has had before changes none of these.
 _COUNTED = ("events", "materials", "learners", "rejects", "versions", "editions", "texts", "topics", "rules")
 _TOTALS = ("members", "slide_times", "topic_times", "series", "statements", "deliveries")

@@ -13,6 +13,8 @@ from tests.connector.streams import send
 from tests.services.moodle import serve_moodle
 from tests.services.server import free_port
 
+pytestmark = pytest.mark.slow
+
 START = "2024-04-10T09:00"
 
 

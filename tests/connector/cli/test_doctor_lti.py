@@ -7,6 +7,8 @@ from tests.connector.running import settings_of
 from tests.connector.site import lector
 from tests.services.platform import Platform
 
+pytestmark = pytest.mark.slow
+
 URL = "https://tool.example.org"
 
 

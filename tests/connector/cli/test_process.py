@@ -13,6 +13,8 @@ from tests.connector.running import LECTOR, settings_of
 from tests.connector.site import HOME, lector, rows_of, sitting, told
 from tests.connector.streams import reading_of, true_times
 
+pytestmark = pytest.mark.slow
+
 START = "2024-04-10T09:00"
 
 
@@ -131,7 +133,6 @@ def test_backfill_takes_a_past_term_from_an_lrs(site, lrs):
     assert told(lrs.statements()) == (site.to_tell(), site.to_tell())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

@@ -14,6 +14,8 @@ from lector.connector.offline.simulation import past_span
 from lector.scoring.calendar import Calendar
 from lector.scoring.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 
 def lector(*arguments):
     result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)

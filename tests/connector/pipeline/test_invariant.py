@@ -26,6 +26,8 @@ from lector.scoring.reading.events import (
 from lector.scoring.reading.rule import visits
 from tests.connector.site import HOME, Site, at, told
 
+pytestmark = pytest.mark.slow
+
 TERM = """
 time_zone = "Asia/Tokyo"
 [[lectures]]

@@ -17,6 +17,8 @@ from lector.scoring.errors import LectorError
 from tests.connector.moodle_service import MoodleService, simulate_day, unchanged_courses
 from tests.services.moodle import serve_moodle, small_pdf
 
+pytestmark = pytest.mark.slow
+
 HOUR = 3600
 
 
@@ -218,7 +220,6 @@ def test_the_log_stores_view_of_a_page_counts(service, moodle, shared):
     ]
 
 
-@pytest.mark.slow
 def test_a_day_of_unchanged_courses_takes_few_calls(sqlite_site, moodle):
     """The first release made 601 calls for each course, and 576 to list them."""
     courses = unchanged_courses(moodle, 8)

@@ -25,6 +25,8 @@ from tests.connector.web.visiting import ADDRESS
 from tests.services.moodle import serve_moodle
 from tests.services.platform import CLAIM, ROLES
 
+pytestmark = pytest.mark.slow
+
 ADMINISTRATOR = [f"{ROLES}Instructor", "http://purl.imsglobal.org/vocab/lis/v2/system/person#Administrator"]
 ELSEWHERE = "https://other.example.org/course/view.php?id=2"
 

@@ -6,6 +6,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+import pytest
 from sqlalchemy import select
 from structlog.testing import capture_logs
 
@@ -25,6 +26,8 @@ from lector.connector.web.app import build_site
 from lector.scoring.progress import silent
 from lector.scoring.reading.events import DAY
 from tests.connector.web.people import enrol, launch
+
+pytestmark = pytest.mark.slow
 
 SECRET = "<b>hush</b> 秘密"
 

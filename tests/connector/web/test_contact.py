@@ -25,6 +25,8 @@ from tests.connector.site import lector, rows_of, sitting
 from tests.connector.web.people import enrol, heading, launch
 from tests.connector.web.served import Served
 
+pytestmark = pytest.mark.slow
+
 READERS = {"11": [600], "12": [500], "13": [400], "14": [300]}
 NOTE = "<b>Ill</b> until May\n=1+1 「来週」"
 

@@ -13,6 +13,8 @@ from tests.connector.web.activities import campus_of, choices, slides
 from tests.services.moodle import serve_moodle, small_pdf
 from tests.services.platform import CLAIM, Platform, member
 
+pytestmark = pytest.mark.slow
+
 WEEK_1 = slides("Week 1.md", "Agents", "Environments")
 
 

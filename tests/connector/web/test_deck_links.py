@@ -10,6 +10,8 @@ from tests.connector.web.activities import campus_of, choices, field, slides
 from tests.services.moodle import small_pdf
 from tests.services.platform import member
 
+pytestmark = pytest.mark.slow
+
 WEEK_1 = slides("Week 1.md", "Agents", "Environments")
 SOLUTIONS = slides("solutions.md", "Answers")
 

@@ -12,6 +12,8 @@ from tests.connector.site import lector, rows_of
 from tests.connector.web.people import enrol, enter, heading, launch, link
 from tests.services.platform import CLAIM, ROLES
 
+pytestmark = pytest.mark.slow
+
 UNENROLLED = (403, "You are no longer enrolled in this course")
 CLASS = ["alice", "bob", "carol", "dave", "erin", "fred"]
 SITE_ADMINISTRATOR = "http://purl.imsglobal.org/vocab/lis/v2/system/person#Administrator"

@@ -14,6 +14,8 @@ from lector.scoring.reading.events import DAY
 from tests.connector.site import sitting
 from tests.connector.web.people import enrol, heading, launch
 
+pytestmark = pytest.mark.slow
+
 OTHERS = [f"other{number}" for number in range(5)]
 GROUPS = {"alice": "1", "bob": "1,2", **dict.fromkeys(OTHERS, "2")}
 EVERYBODY = {*GROUPS, "unlaunched"}

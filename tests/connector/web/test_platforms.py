@@ -16,6 +16,8 @@ from tests.connector.web.installation import Installation
 from tests.connector.web.visiting import ADDRESS
 from tests.services.platform import CLAIM, ROSTER_SCOPE, TOOL, Canvas, Platform
 
+pytestmark = pytest.mark.slow
+
 REGISTRATION = "/mod/lti/openid-registration.php"
 
 

@@ -25,6 +25,8 @@ from tests.connector.web.people import enrol, launch
 from tests.connector.web.test_api import caller, every
 from tests.connector.web.test_pages import table, tree
 
+pytestmark = pytest.mark.slow
+
 TITLES = ["Recursion", "Closures", "Monads", "Functors"]
 TEXTS = {1: "Does recursion stop, zebra?", 2: "What do monads bind, <b>zebra</b>?", 3: "=Is a zebra striped?"}
 READ, ASKED, LATER = (f"2024-04-{day}T09:00" for day in (10, 11, 12))
@@ -302,7 +304,6 @@ def test_a_failed_match_leaves_the_questions_waiting_and_says_so(sqlite_tool):
     assert match(site) == 1
 
 
-@pytest.mark.slow
 def test_what_a_real_moodle_sent_gives_results_through_the_commands(sqlite_site, shared):
     site = sqlite_site
     site.deck("1.md", ["Rational agents\n\nAn agent maximises its expected performance."])

@@ -16,6 +16,8 @@ from lector.connector.store.schema.events import learners
 from lector.scoring.reading.events import DAY, SECOND
 from tests.connector.site import Site
 
+pytestmark = pytest.mark.slow
+
 TITLES = ["Recursion", "Closures", "Monads"]
 LONGER = ["Graphs", "Trees", "Heaps", *TITLES]
 

@@ -12,6 +12,8 @@ from lector.connector.store.schema.people import launch_details, sign_ins
 from lector.scoring.reading.events import DAY
 from tests.connector.web.people import enter, heading, launch, link
 
+pytestmark = pytest.mark.slow
+
 TINA, ALICE, BOB = "tina,Instructor,2", "alice,Learner,2", "bob,Learner,2"
 REPLACED = (401, "Somebody else has signed in in this browser")
 SIGNED_OUT = (401, "You are signed out")

@@ -14,6 +14,8 @@ from lector.connector.store.schema.reader import deck_files
 from tests.adapters.documents.office_files import red_png
 from tests.connector.web.reading_room import picture_of, slide_of, view_of, words_of
 
+pytestmark = pytest.mark.slow
+
 TITLES = ["Queues", "Stacks", "Heaps"]
 
 

@@ -18,6 +18,8 @@ from tests.connector.site import rows_of, sitting
 from tests.connector.web.people import enrol, launch
 from tests.connector.web.test_pages import table, tree
 
+pytestmark = pytest.mark.slow
+
 CLASS = {f"s{n}": [60 * n, 120] for n in range(1, 6)}
 
 
