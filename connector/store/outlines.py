@@ -43,11 +43,13 @@ def newest_outlines(db: Connection, course: int) -> dict[int, StoredOutline]:
     }
 
 
-def courses_without_units(db: Connection, course: int | None = None) -> list[int]:
-    """Return the courses, of all or of this one, that an earlier release stored and that still lack units."""
-    if course is None:
-        return list(db.scalars(_WITHOUT_UNITS.distinct().order_by(decks.c.course)))
-    return [row.course for row in _LACKS_UNITS.rows(db, course=course)]
+def courses_without_units(db: Connection) -> list[int]:
+    """Return the courses that an earlier release stored and that still lack units."""
+    return list(db.scalars(_WITHOUT_UNITS.distinct().order_by(decks.c.course)))
+
+
+def lacks_units(db: Connection, course: int) -> bool:
+    return _LACKS_UNITS.first(db, course=course) is not None
 
 
 class SlideUnits:
@@ -57,7 +59,7 @@ class SlideUnits:
         self._versions: dict[int, list[int]] = {}
         self._stored: dict[int, list[bytes]] = {}
         self._units: dict[tuple[int, int], dict[int, int]] = {}
-        self.complete = not courses_without_units(db, course)
+        self.complete = not lacks_units(db, course)
         for deck, version, stored in _OUTLINES.rows(db, course=course):
             self._versions.setdefault(deck, []).append(version)
             self._stored.setdefault(deck, []).append(stored)

@@ -1,4 +1,4 @@
-"""Runs the few queries that every request makes, at a small part of SQLAlchemy's cost."""
+"""Runs the few queries that are made for every request or course, at a small part of SQLAlchemy's cost."""
 
 from collections.abc import Iterator
 from typing import Any

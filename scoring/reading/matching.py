@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import product
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -88,11 +89,11 @@ class DeckIndex:
         self._by_id: dict[tuple[str, str], list[KnownDeck]] = defaultdict(list)
         self._by_name: dict[tuple[str, str], list[KnownDeck]] = defaultdict(list)
         for deck in decks:
-            for course in {"", *deck.course.ids}:
-                for deck_id in set(deck.ids):
-                    self._by_id[course, deck_id].append(deck)
-                for name in deck_names(deck.name):
-                    self._by_name[course, name].append(deck)
+            courses = {"", *deck.course.ids}
+            for key in product(courses, set(deck.ids)):
+                self._by_id[key].append(deck)
+            for key in product(courses, deck_names(deck.name)):
+                self._by_name[key].append(deck)
 
     def candidates(self, material: Material, course: str = "") -> tuple[list[KnownDeck], list[KnownDeck]]:
         """Return the decks with this material's id, and those with its name, in this course or in any."""

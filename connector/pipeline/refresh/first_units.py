@@ -14,7 +14,7 @@ from lector.connector.pipeline.refresh.outlines import OutlineWriter
 from lector.connector.store.course_cache import read_deck_version
 from lector.connector.store.database import Store
 from lector.connector.store.deck_texts import load_text
-from lector.connector.store.outlines import courses_without_units
+from lector.connector.store.outlines import lacks_units
 from lector.connector.store.queries.matrix import StoredDeck, stored_decks
 from lector.connector.store.schema.courses import courses, editions, versions
 from lector.connector.store.shared_state import SharedCounter, advance
@@ -44,7 +44,7 @@ def add_first_units(
     method are the stored ones. Raises LectorError.
     """
     with store.read() as db:
-        if not courses_without_units(db, course):
+        if not lacks_units(db, course):
             return
         newest = (versions.c.course == courses.c.id) & (versions.c.number == courses.c.version)
         query = select(courses.c.language, versions.c.method, versions.c.recipe).join(versions, newest)

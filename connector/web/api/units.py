@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from lector.adapters.xapi.outgoing.topic_time import topic_iri
 from lector.connector.store.database import Connection
 from lector.connector.store.days import day_date, in_class_flag
-from lector.connector.store.outlines import courses_without_units
+from lector.connector.store.outlines import lacks_units
 from lector.connector.store.queries.matrix import stored_decks, topic_keys, topic_phrases
 from lector.connector.store.queries.units import course_units, unit_names, unit_totals
 from lector.connector.web.api.auth import TheClient, TheCourse
@@ -107,6 +107,6 @@ def list_unit_times(
 
 
 def _require_units(db: Connection, course: int) -> None:
-    if courses_without_units(db, course):
+    if lacks_units(db, course):
         message = "This course gets its units at the next refresh since Lector was upgraded."
         raise HTTPException(503, message, headers={"Retry-After": "60"})
