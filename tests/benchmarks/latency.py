@@ -16,9 +16,9 @@ from lector.adapters.kafka.producer import Producer
 from lector.connector.admin.status import status_of
 from lector.connector.offline.simulation import keyed
 from lector.scoring.reading.events import CLOSE
-from tests.benchmarks.load import HABITS, campus_of, real_site, verdict
+from tests.benchmarks.load import EVENTS_A_LEARNER, HABITS, new_campus, real_site, same_model, verdict
 from tests.connector.campus import LRS_LATENCY_S
-from tests.connector.running import Running, settings_of
+from tests.connector.running import Running
 from tests.connector.site import told
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
@@ -36,7 +36,7 @@ def loads():
             reading = reading_of(site, learners=RATE * SECONDS // 24, days=days, pace=pace, behaviour=HABITS)
             events = list(reading)
             yield f"One real course, {pace} pace", site, events, keyed(events, "ebook"), RATE
-    with campus_of(CAMPUS_RATE * SECONDS // 8, days=0.1, behaviour=HABITS) as campus:
+    with new_campus(CAMPUS_RATE * SECONDS // EVENTS_A_LEARNER, days=0.1, behaviour=HABITS) as campus:
         yield "The campus", campus.site, campus.reading, campus.records(campus.reading), CAMPUS_RATE
 
 
@@ -71,8 +71,7 @@ def measure(name, site, events, records, rate, kafka, lrs):
             "statements": {"after_close_s": 5, "longest_wait_s": 900},
             "materials": {"refresh_s": 300},
         }
-        same = {"cache_dir": site.settings.cache_dir, "model": {"method": site.settings.model.method}}
-        with Running(settings_of(site, kafka=kafka, topic=topic, lrs=proxy, **defaults, **same)) as service:
+        with Running(same_model(site, kafka=kafka, topic=topic, lrs=proxy, **defaults)) as service:
             service.wait_for(lambda: status_of(site.store, site.settings).sources)
             closed = send(kafka.settings(topic), topic, events, records, rate)
             time.sleep(5)

@@ -10,10 +10,13 @@ from lector.scoring.progress import silent
 from lector.scoring.simulation.session import Behaviour
 from tests.conftest import SHARED
 from tests.connector.campus import Campus
+from tests.connector.running import settings_of
 from tests.connector.site import Site
 from tests.connector.streams import copy_course
 
 COURSES = 300
+EVENTS_A_LEARNER = 8
+"""About how many a short run of the campus gives."""
 HABITS = Behaviour(unclosed=False, two_decks=False, idle_breaks=False, midnight=False)
 """Every reading session is closed, so that its statements are due within seconds."""
 
@@ -30,7 +33,7 @@ def real_site(database=None):
 
 
 @contextmanager
-def campus_of(learners, database=None, courses=COURSES, **reading):
+def new_campus(learners, database=None, courses=COURSES, **reading):
     with TemporaryDirectory() as folder, Site(Path(folder), database or f"{folder}/lector.db") as site:
         yield Campus(site, courses=courses, learners=learners, **reading)
 
@@ -47,6 +50,12 @@ def copy_of(site, postgres, level):
             if postgres:
                 copy_store(site.store, copy.store, silent)
             yield copy
+
+
+def same_model(site, **groups):
+    """A settings file with the site's method and cache, so that a service builds no matrix again."""
+    model = {"method": site.settings.model.method}
+    return settings_of(site, cache_dir=site.settings.cache_dir, model=model, **groups)
 
 
 def verdict(name, figure, target, met):

@@ -9,8 +9,8 @@ from pathlib import Path
 from lector.adapters.kafka.producer import produce
 from lector.connector.admin.status import status_of
 from lector.connector.offline.simulation import write_reading
-from tests.benchmarks.load import campus_of, real_site, verdict
-from tests.connector.running import LECTOR, Running, settings_of
+from tests.benchmarks.load import new_campus, real_site, same_model, verdict
+from tests.connector.running import LECTOR, Running
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
 
@@ -22,11 +22,6 @@ def peak_mb(pid):
     return int(found[1]) * 1024 / 1e6 if found else 0
 
 
-def settings(site, **more):
-    model = {"method": site.settings.model.method}
-    return settings_of(site, cache_dir=site.settings.cache_dir, model=model, **more)
-
-
 def of_process(events):
     with real_site() as site:
         call = [
@@ -35,7 +30,7 @@ def of_process(events):
             site.courses / "c",
             events,
             "--config",
-            settings(site),
+            same_model(site),
             "--out",
             site.folder / "out",
         ]
@@ -54,7 +49,7 @@ def of_service(events):
 
 
 def of_campus():
-    with campus_of(10_000, days=0.5) as campus:
+    with new_campus(10_000, days=0.5) as campus:
         peak = of_run(campus.site, campus.records(campus.reading), materials={"refresh_s": 300})
         assert campus.slide_times() == campus.truth
         return f"lector run, the campus with {len(campus.reading):,} reading events", peak
@@ -70,7 +65,7 @@ def of_run(site, records, **more):
     with Kafka() as kafka:
         topic = kafka.new_topic(12)
         produce(kafka.settings(topic), topic, records)
-        config = settings(site, kafka=kafka, topic=topic, statements={"file": site.folder / "out"}, **more)
+        config = same_model(site, kafka=kafka, topic=topic, statements={"file": site.folder / "out"}, **more)
         site.configure(kafka=kafka.settings(topic), cache_dir=site.settings.cache_dir)
         with Running(config) as service:
             service.wait_for(drained, 3600)

@@ -20,7 +20,7 @@ from lector.connector.service.context import ServiceContext
 from lector.connector.service.ingest_tasks import KafkaIngestTask
 from lector.connector.service.metrics import Metrics
 from lector.connector.store.checkpoints import stored_offsets
-from tests.benchmarks.load import campus_of, copy_of, real_site, verdict
+from tests.benchmarks.load import copy_of, new_campus, real_site, verdict
 from tests.connector.streams import reading_of
 from tests.services.broker import Kafka
 from tests.services.postgres import Postgres
@@ -75,16 +75,18 @@ def loads():
     with real_site() as site:
         reading = reading_of(site, learners=300, days=7, sessions_per_day=1.5)
         yield "One real course", site, keyed(reading, "ebook")
-    with campus_of(10_000, days=0.5) as campus:
+    with new_campus(10_000, days=0.5) as campus:
         yield "The campus, reading alone", campus.site, campus.records(campus.reading, others=0)
         some = set(list(campus.enrolments)[::20])
         yield "The campus", campus.site, campus.records([e for e in campus.reading if e.learner in some])
 
 
 def measure(load, empty, records, kafka, postgres):
-    topic, sizes = kafka.new_topic(), []
-    produce(kafka.settings(topic), topic, (sizes.append(len(one[1])) or one for one in records))
-    print(f"{load}: {(count := len(sizes)):,} simulated statements of {fmean(sizes):.0f} bytes")
+    topic, records = kafka.new_topic(), list(records)
+    count, size = len(records), fmean(len(value) for _, value in records)
+    print(f"{load}: {count:,} simulated statements of {size:.0f} bytes")
+    produce(kafka.settings(topic), topic, records)
+    del records
     runs = defaultdict(list)
     for _, (database, level) in product(range(ROUNDS), TARGETS):
         with copy_of(empty, postgres if database == "PostgreSQL" else None, level) as site:

@@ -17,7 +17,7 @@ from lector.connector.config.settings import StatementSettings
 from lector.connector.store.checkpoints import living_workers, stored_offsets
 from lector.connector.store.queries.status import backlog, sink_states
 from tests.benchmarks.forked import Forked, cpu_seconds
-from tests.benchmarks.load import COURSES, HABITS, campus_of, verdict
+from tests.benchmarks.load import COURSES, EVENTS_A_LEARNER, HABITS, new_campus, verdict
 from tests.connector.campus import LRS_LATENCY_S
 from tests.connector.running import settings_of
 from tests.connector.site import Site
@@ -29,7 +29,6 @@ from tests.services.server import wait_for
 LOADS = {"Reading alone": (170, 0), "With 95% other statements": (50, 19)}
 """Reading events a second, and other statements for each of them."""
 TICKS, PARTITIONS, MOST = 20, 12, 1.3
-EVENTS_A_LEARNER = 8
 NO_LRS = SimpleNamespace(port=0, path="/xAPI", username="lector", password="secret")
 """The proxy answers every request itself, so that no LRS competes for the processor."""
 SESSIONS = (
@@ -117,7 +116,7 @@ def main(seconds=120, courses=COURSES):
         lrs.intercept = accept_slowly
         for name, (rate, _) in LOADS.items():
             learners, first = 3 * rate * seconds // (2 * EVENTS_A_LEARNER), postgres.new_database()
-            with campus_of(learners, first, courses, days=0.5, behaviour=HABITS) as campus:
+            with new_campus(learners, first, courses, days=0.5, behaviour=HABITS) as campus:
                 topic = kafka.new_topic(PARTITIONS)
             with ExitStack() as stack:
                 groups = [
